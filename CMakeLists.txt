@@ -1,0 +1,55 @@
+cmake_minimum_required(VERSION 3.20)
+project(cairn VERSION 0.1.0 LANGUAGES C)
+
+option(CAIRN_BPF "Build the bpf engine (libbpf; clang and bpftool at build time)" ON)
+option(CAIRN_CTF "Read CTF traces (libbabeltrace2)" ON)
+option(CAIRN_CAPSTONE "Disassemble in annotate --asm (Capstone)" ON)
+option(CAIRN_TESTS "Build the unit tests (cmocka)" OFF)
+option(CAIRN_WERROR "Treat warnings as errors" OFF)
+set(CAIRN_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(CAIRN_SANITIZE)
+  set(CMAKE_C_FLAGS_RELWITHDEBINFO "-O1 -g")
+  add_compile_options(-fsanitize=${CAIRN_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${CAIRN_SANITIZE})
+endif()
+add_compile_options(-Wall -Wextra -Wshadow -Wvla -Wmissing-prototypes $<$<BOOL:${CAIRN_WERROR}>:-Werror>)
+add_link_options(-Wl,--as-needed)
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+
+# Everything but the command line, as a library that the tests link too.
+file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS src/cli/*.c)
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
+list(REMOVE_ITEM library_sources ${cli_sources})
+add_library(cairn_library STATIC)
+target_include_directories(cairn_library PUBLIC src)
+target_include_directories(cairn_library SYSTEM PUBLIC ${PROJECT_BINARY_DIR}/generated)
+target_compile_definitions(cairn_library PUBLIC _GNU_SOURCE CAIRN_VERSION="${PROJECT_VERSION}"
+  CAIRN_BPF=$<BOOL:${CAIRN_BPF}> CAIRN_CTF=$<BOOL:${CAIRN_CTF}> CAIRN_CAPSTONE=$<BOOL:${CAIRN_CAPSTONE}>)
+target_link_libraries(cairn_library PUBLIC Threads::Threads m)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/generated)
+
+include(cmake/helpers.cmake)
+cairn_use(libzstd zlib libxxhash yajl libpcre2-8)
+# Each part brings its own libraries and generated files, and may edit library_sources.
+file(GLOB parts CONFIGURE_DEPENDS cmake/parts/*.cmake)
+foreach(part ${parts})
+  include(${part})
+endforeach()
+target_sources(cairn_library PRIVATE ${library_sources})
+
+add_executable(cairn ${cli_sources})
+target_link_libraries(cairn PRIVATE cairn_library)
+
+if(CAIRN_TESTS)
+  enable_testing()
+  include(cmake/tests.cmake)
+endif()

@@ -1,0 +1,16 @@
+# cairn_use(MODULE...): compiles and links Cairn against these pkg-config modules.
+function(cairn_use)
+  foreach(module ${ARGN})
+    string(MAKE_C_IDENTIFIER ${module} name)
+    pkg_check_modules(${name} REQUIRED QUIET IMPORTED_TARGET ${module})
+    target_link_libraries(cairn_library PUBLIC PkgConfig::${name})
+  endforeach()
+endfunction()
+
+# cairn_embed(NAME FILE): makes the file's bytes `extern const char NAME[]`, with a NUL after them.
+function(cairn_embed name file)
+  set(source ${PROJECT_BINARY_DIR}/generated/${name}.c)
+  configure_file(${PROJECT_SOURCE_DIR}/cmake/embed.c.in ${source} @ONLY)
+  set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS ${file})
+  target_sources(cairn_library PRIVATE ${source} ${file})
+endfunction()

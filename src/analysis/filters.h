@@ -1,0 +1,9 @@
+/* The steps of view_create() that turn options into a view's selections. */
+#pragma once
+
+#include "analysis/view.h"
+
+/* Fills keeps_thread, from and to. */
+struct error *filter_threads_and_time(struct view *view);
+/* Fills stacks, stack_of and keeps_call. Needs the symbols. */
+struct error *filter_stacks(struct view *view);

@@ -1,0 +1,17 @@
+/* A profile's metrics side by side, and the choice among them. */
+#pragma once
+
+#include "base/error.h"
+#include "profile/profile.h"
+
+struct metric_total {
+	cost_t total;	/* times 10^decimals */
+	cost_t samples; /* calls, for a trace */
+};
+
+/* One for each metric. The caller frees them. */
+NEVER_NULL struct metric_total *metric_totals(const struct profile *profile);
+
+/* The metric called `name`, or if that is NULL the first with most samples; NO_ID if there is none.
+ * "cycles" also finds "cycles:u" where that is the only one it could mean. */
+struct error *metric_choose(const struct profile *profile, const char *name, uint32_t *metric);

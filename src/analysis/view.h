@@ -1,0 +1,97 @@
+/*
+ * A view: one metric of a profile under the options that all commands share. Every table, tree, picture and
+ * export is computed from a view, and a view never changes its profile.
+ *
+ * Filters work on distinct stacks, not on samples: each stack of the profile is dropped or rewritten once,
+ * and one pass then sums the samples, or the calls' self times, into tallies.
+ */
+#pragma once
+
+#include "base/error.h"
+#include "base/strbuf.h"
+#include "profile/profile.h"
+
+enum weighting { WEIGHT_VALUE, WEIGHT_SAMPLES, WEIGHT_CALLS };
+
+/* Zero-initialized shows everything. All borrowed, for as long as the view lives. */
+struct view_options {
+	const char *metric;	     /* by default the one with most samples */
+	int weighting;		     /* enum weighting */
+	name_vec threads, processes; /* ids or patterns */
+	const char *time;	     /* "FROM..TO", from the start of the profile */
+	name_vec focus, ignore, hide;
+	uint64_t max_depth;
+	bool per_thread, no_inline, full_names, fold_recursion;
+};
+
+/* A function as the view shows it. Overloads share one symbol once their names are shortened. */
+struct symbol {
+	struct str name;   /* without a terminator */
+	uint32_t function; /* the first of the profile's functions with this name in this module */
+	uint32_t module;
+};
+
+/* What one thread spent with exactly this stack. */
+struct tally {
+	cost_t self; /* under the view's weighting, times 10^decimals */
+	cost_t samples;
+	uint64_t calls;
+	uint32_t thread, stack;
+};
+
+struct view {
+	const struct profile *profile;
+	struct view_options options;
+	uint32_t metric; /* NO_ID if the profile has none */
+	const char *metric_name, *unit;
+	unsigned decimals;
+	bool is_trace;
+
+	VEC(struct symbol) symbols;
+	uint32_t *symbol_of_function;
+
+	const struct stacks *stacks; /* after the filters; made of the profile's frames */
+	struct stacks rewritten;
+	uint32_t *stack_of; /* for each stack of the profile: the view's, or NO_ID if it is filtered out */
+	bool *keeps_call;   /* for each stack of the profile: whether its innermost frame is still shown */
+	bool *keeps_thread;
+	int64_t from, to; /* both included */
+
+	VEC(struct tally) tallies; /* each pair of thread and stack once, in order of first appearance */
+	cost_t total, samples, unfiltered_total;
+	uint64_t calls;
+	VEC(char *) notes; /* for the user: patterns that matched nothing, and the like */
+};
+
+/* Fails on wrong options, such as an unknown metric. */
+struct error *view_create(const struct profile *profile, const struct view_options *options,
+			  struct view **result);
+void view_destroy(struct view *view);
+DEFINE_AUTO(view_destroy, struct view *)
+
+static inline uint32_t view_frame_symbol(const struct view *view, uint32_t frame)
+{
+	return view->symbol_of_function[view->profile->frames.data[frame].function];
+}
+
+/* The view's stack for a sample of any metric, or NO_ID if the filters drop it. */
+static inline uint32_t view_sample_stack(const struct view *view, const struct sample *sample)
+{
+	bool kept =
+		view->keeps_thread[sample->thread] && sample->time >= view->from && sample->time <= view->to;
+	return kept ? view->stack_of[sample->stack] : NO_ID;
+}
+
+/* What a sample of the view's metric adds, under the view's weighting. */
+static inline cost_t view_sample_cost(const struct view *view, const struct sample *sample)
+{
+	bool counts = view->options.weighting == WEIGHT_SAMPLES &&
+		      view->profile->metrics.data[sample->metric].kind != METRIC_COUNTED;
+	return counts ? sample->count : sample->weight;
+}
+
+/* Cuts a call to the view's time range. False if it lies outside, or its thread is filtered out. */
+bool view_clip_call(const struct view *view, struct call *call);
+
+/* The root frame for a thread: its name, or "name-pid/tid" when `with_ids`. Empty if nothing is known. */
+void thread_add_label(struct strbuf *out, const struct profile *profile, uint32_t thread, bool with_ids);

@@ -1,0 +1,15 @@
+/* The limits on input, all far above real use. docs/limits.md states them for users. */
+#pragma once
+
+#include <stdint.h>
+
+#define MAX_LINE_BYTES (UINT64_C(256) << 20) /* a folded line holds a whole stack */
+#define MAX_NAME_BYTES (UINT64_C(1) << 20)
+#define MAX_STACK_DEPTH UINT32_C(4000000)
+#define MAX_NESTING 100000 /* of JSON arrays and objects; old V8 profiles nest twice for each frame */
+#define MAX_METRICS 4096
+#define MAX_WHOLE_BYTES (UINT64_C(2) << 30) /* decompressed, of what must be in memory in one piece */
+
+/* Streamed input may be any size, but not expand more than this once it is past the allowance. */
+#define MAX_EXPANSION 5000
+#define EXPANSION_ALLOWANCE (UINT64_C(1) << 30)

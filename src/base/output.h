@@ -1,0 +1,23 @@
+/*
+ * Where a result goes. A file is written under a temporary name and takes its place only in
+ * output_commit(), so a failure never leaves half a result over a good file. A symbolic link at the path is
+ * replaced, not followed. Devices and pipes, such as /dev/stdout, are written directly.
+ */
+#pragma once
+
+#include <stdio.h>
+
+#include "base/error.h"
+
+struct output {
+	FILE *file;
+	char *path;	 /* NULL for standard output */
+	char *temporary; /* NULL when written directly */
+};
+
+/* NULL and "-" are standard output. */
+struct error *output_init(struct output *output, const char *path);
+/* Discards the file unless it was committed. */
+void output_deinit(struct output *output);
+/* Reports any failed write since output_init(), so writers need not check each one. */
+struct error *output_commit(struct output *output);

@@ -1,0 +1,11 @@
+/* Running independent jobs on threads. Results must not depend on how many threads there are. */
+#pragma once
+
+#include <stddef.h>
+
+/* The CPUs that this process may use, or CAIRN_THREADS if that is set. */
+unsigned parallel_threads(void);
+
+/* Calls job(context, i) for each i below `count`, starting them in order, and returns when all are done.
+ * The caller's thread takes part. */
+void parallel_for(size_t count, void (*job)(void *context, size_t index), void *context);

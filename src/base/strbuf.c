@@ -1,0 +1,63 @@
+#include "base/strbuf.h"
+
+#include <stdio.h>
+
+void strbuf_vprintf(struct strbuf *buf, const char *format, va_list args)
+{
+	va_list again;
+	va_copy(again, args);
+	vec_reserve(buf, 64);
+	int len = vsnprintf(buf->data + buf->len, buf->cap - buf->len, format, args);
+	if (len > 0 && (size_t)len >= buf->cap - buf->len) {
+		vec_reserve(buf, (size_t)len + 1);
+		vsnprintf(buf->data + buf->len, buf->cap - buf->len, format, again);
+	}
+	va_end(again);
+	if (len > 0)
+		buf->len += (size_t)len;
+}
+
+void strbuf_printf(struct strbuf *buf, const char *format, ...)
+{
+	va_list args;
+	va_start(args, format);
+	strbuf_vprintf(buf, format, args);
+	va_end(args);
+}
+
+void strbuf_add_u64(struct strbuf *buf, uint64_t value)
+{
+	char digits[20], *end = digits + sizeof digits, *at = end;
+	do
+		*--at = (char)('0' + value % 10);
+	while (value /= 10);
+	strbuf_add(buf, str_between(at, end));
+}
+
+void strbuf_add_hex(struct strbuf *buf, struct str bytes)
+{
+	for (size_t i = 0; i < bytes.len; i++)
+		strbuf_printf(buf, "%02x", (unsigned char)bytes.ptr[i]);
+}
+
+void strbuf_add_uleb(struct strbuf *buf, uint64_t value)
+{
+	vec_reserve(buf, 10);
+	for (; value >= 0x80; value >>= 7)
+		buf->data[buf->len++] = (char)(value | 0x80);
+	buf->data[buf->len++] = (char)value;
+}
+
+const char *strbuf_cstr(struct strbuf *buf)
+{
+	vec_reserve(buf, 1);
+	buf->data[buf->len] = '\0';
+	return buf->data;
+}
+
+char *strbuf_take(struct strbuf *buf)
+{
+	vec_push(buf, '\0');
+	buf->len = buf->cap = 0;
+	return TAKE(buf->data);
+}

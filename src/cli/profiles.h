@@ -1,0 +1,26 @@
+/* What the commands that read profiles share: their options, and the way from paths to a view. */
+#pragma once
+
+#include "cli/command.h"
+#include "formats/format.h"
+
+#define DEFAULT_PROFILE "profile.cairn"
+
+struct profile_options {
+	struct view_options view;
+	struct read_options read;
+};
+
+extern const struct option_row view_option_rows[], read_option_rows[];
+
+struct opened_profile {
+	struct profile *profile;
+	struct view *view;
+	const char *name; /* of the first input, for titles */
+};
+
+/* Loads and merges the files (DEFAULT_PROFILE if there are none), makes the view, and tells the user of
+ * any warnings and of the metrics that the view leaves out. */
+struct error *opened_profile_init(struct opened_profile *opened, const struct profile_options *options,
+				  const char *const *paths, size_t count);
+void opened_profile_deinit(struct opened_profile *opened);

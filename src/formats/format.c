@@ -1,0 +1,26 @@
+#include "formats/format.h"
+
+extern const struct format cairn_format, perf_data_format, pmclog_format, pmcstat_format, ctf_format,
+	speedscope_format, cpuprofile_format, trace_event_format, firefox_format, pprof_format,
+	callgrind_format, perf_script_format, dtrace_format, bpftrace_format, folded_format;
+
+const struct format *const formats[] = {
+	&cairn_format,	 &perf_data_format,  &pmclog_format,	 &pmcstat_format,
+	&ctf_format,	 &speedscope_format, &cpuprofile_format, &trace_event_format,
+	&firefox_format, &callgrind_format,  &pprof_format,	 &perf_script_format,
+	&dtrace_format,	 &bpftrace_format,   &folded_format,	 NULL,
+};
+
+struct error *format_for_writing(const char *name, const struct format **result)
+{
+	SCOPED(strbuf_deinit) struct strbuf known = {0};
+	for (const struct format *const *format = formats; *format; format++) {
+		if (!(*format)->write)
+			continue;
+		*result = *format;
+		if (strcmp((*format)->name, name) == 0)
+			return NULL;
+		strbuf_printf(&known, "%s%s", known.len ? ", " : "", (*format)->name);
+	}
+	return error_usage("cannot write '%s'; the formats are: %s", name, strbuf_cstr(&known));
+}

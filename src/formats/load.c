@@ -1,0 +1,102 @@
+#include "formats/load.h"
+
+#include <sys/stat.h>
+
+#include "base/text.h"
+
+/* A merged profile names its formats as "a+b". */
+static void note_format(struct builder *builder, const struct format *format)
+{
+	struct profile *profile = builder->profile;
+	struct str so_far = profile_str(profile, profile->format);
+	for (struct str rest = so_far; rest.len;)
+		if (str_equal(str_split(&rest, '+'), str_from(format->name)))
+			return;
+	AUTO(free) char *joined = xasprintf("%s%s%s", so_far.ptr, so_far.len ? "+" : "", format->name);
+	profile->format = builder_string(builder, str_from(joined));
+}
+
+static struct error *read_as(const struct format *format, const struct source *source,
+			     struct builder *builder)
+{
+	const struct profile *profile = builder->profile;
+	size_t entries_before = profile->samples.len + profile->calls.len;
+	note_format(builder, format);
+	AUTO(error_destroy) struct error *err = format->read(source, builder);
+	struct error *stream_error = source->input ? input_take_error(source->input) : NULL;
+	if (stream_error && (err || profile->samples.len + profile->calls.len == entries_before))
+		return stream_error;
+	builder_warn_error(builder, stream_error, "showing what came before");
+	return err ? TAKE(err) : error_wrap(TAKE(builder->error), "%s", source->path);
+}
+
+static struct error *explain_unknown(const char *name, struct str head)
+{
+	SCOPED(strbuf_deinit) struct strbuf text = {0};
+	if (str_starts_with(head, STR("\xff\xfe")) || str_starts_with(head, STR("\xfe\xff"))) {
+		text_add_shell(&text, str_from(name));
+		return error_new("%s: this is UTF-16 text, as PowerShell redirects it. Convert it:\n"
+				 "  iconv -f UTF-16 -t UTF-8 %s > converted.txt",
+				 name, strbuf_cstr(&text));
+	}
+	if (str_starts_with(head, STR("\177ELF")))
+		return error_new("%s: this is a program, not a profile; 'cairn record -- PROGRAM' makes one",
+				 name);
+	if (!str_trim(head).len)
+		return error_new("%s: the file is empty", name);
+	for (const struct format *const *format = formats; *format; format++)
+		if ((*format)->read)
+			strbuf_printf(&text, "%s%s", text.len ? ", " : "", (*format)->name);
+	return error_new("%s: unknown format; Cairn reads: %s", name, strbuf_cstr(&text));
+}
+
+static const struct format *recognize(struct str head)
+{
+	const struct format *best = NULL;
+	enum fit best_fit = FIT_NONE;
+	for (const struct format *const *format = formats; *format && best_fit != FIT_CERTAIN; format++) {
+		enum fit fit = (*format)->sniff ? (*format)->sniff(head) : FIT_NONE;
+		if (fit > best_fit) {
+			best = *format;
+			best_fit = fit;
+		}
+	}
+	return best;
+}
+
+struct error *load_input(struct input *input, const struct read_options *options, struct builder *builder)
+{
+	const struct str byte_order_mark = STR("\xef\xbb\xbf");
+	input_set_progress(input, options->progress);
+	if (str_starts_with(input_peek(input, byte_order_mark.len), byte_order_mark))
+		input_skip(input, byte_order_mark.len);
+	struct str head = str_head(input_peek(input, SNIFF_BYTES), SNIFF_BYTES);
+	const struct format *format = head.len ? recognize(head) : NULL;
+	if (format)
+		return read_as(format, &(struct source){input_name(input), input, options}, builder);
+	TRY(input_take_error(input));
+	return explain_unknown(input_name(input), head);
+}
+
+static struct error *load_path(const char *path, const struct read_options *options, struct builder *builder)
+{
+	struct stat status;
+	if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
+		for (const struct format *const *format = formats; *format; format++)
+			if ((*format)->reads_folders)
+				return read_as(*format, &(struct source){path, NULL, options}, builder);
+	AUTO(input_destroy) struct input *input = NULL;
+	TRY(input_open(path, &input));
+	return load_input(input, options, builder);
+}
+
+struct error *load_profile(const char *const *paths, size_t count, const struct read_options *options,
+			   struct profile **result)
+{
+	SCOPED(builder_deinit) struct builder builder;
+	builder_init(&builder);
+	for (size_t i = 0; i < count; i++)
+		TRY(load_path(paths[i], options, &builder));
+	return error_wrap(builder_finish(&builder, result), "%s",
+			  count == 1 ? paths[0] : "the merged profile");
+}

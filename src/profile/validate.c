@@ -1,0 +1,55 @@
+#include "profile/validate.h"
+
+#include "base/bounds.h"
+
+static struct error *validate_depths(const struct profile *profile)
+{
+	if (profile->stacks.len <= MAX_STACK_DEPTH)
+		return NULL;
+	AUTO(free) uint32_t *depths = stacks_depths(&profile->stacks);
+	for (size_t i = 0; i < profile->stacks.len; i++)
+		if (depths[i] > MAX_STACK_DEPTH)
+			return error_new("a stack is deeper than the limit of %u frames", MAX_STACK_DEPTH);
+	return NULL;
+}
+
+static bool time_is_valid(int64_t time)
+{
+	return time >= -MAX_TIME && time <= MAX_TIME;
+}
+
+static struct error *validate_samples(const struct profile *profile)
+{
+	for (size_t i = 0; i < profile->samples.len; i++) {
+		const struct sample *sample = &profile->samples.data[i];
+		if (sample->stack >= profile->stacks.len || sample->thread >= profile->threads.len ||
+		    sample->metric >= profile->metrics.len || sample->end >= STACK_END_COUNT)
+			return error_new("sample %zu refers to something that is not in the profile", i + 1);
+		if (sample->time != NO_TIME && !time_is_valid(sample->time))
+			return error_new("sample %zu has a time more than 146 years from zero", i + 1);
+	}
+	return NULL;
+}
+
+static struct error *validate_calls(const struct profile *profile)
+{
+	if (profile->calls.len && profile->threads.len > 1 << 24)
+		return error_new("a trace has more threads than the limit of %d", 1 << 24);
+	for (size_t i = 0; i < profile->calls.len; i++) {
+		const struct call *call = &profile->calls.data[i];
+		if (call->stack == EMPTY_STACK || call->stack >= profile->stacks.len ||
+		    call->thread >= profile->threads.len)
+			return error_new("call %zu refers to something that is not in the profile", i + 1);
+		if (!time_is_valid(call->start) || call->duration < 0 ||
+		    call->duration > MAX_TIME - call->start)
+			return error_new("call %zu has an impossible time or duration", i + 1);
+	}
+	return NULL;
+}
+
+struct error *profile_validate(const struct profile *profile)
+{
+	TRY(validate_depths(profile));
+	TRY(validate_samples(profile));
+	return validate_calls(profile);
+}

@@ -1,0 +1,108 @@
+/*
+ * Raw samples in, profile stacks out. Live capture, perf.data, pmclog, CTF and pprof all come through here.
+ *
+ * The caller reports what happened to processes and their mappings in order of time, with the samples in
+ * between. A sample is unwound at once, against the mappings of that moment, and only its addresses are
+ * kept. resolver_flush() names the new addresses and adds the waiting samples to the profile.
+ * Use a resolver from one thread at a time.
+ */
+#pragma once
+
+#include "binary/search_paths.h"
+#include "profile/builder.h"
+
+#define KERNEL_PID (-1)
+
+struct resolver_options {
+	const struct search_paths *paths;
+	uint16_t machine; /* EM_X86_64 and so on: the CPU that ran the code */
+	bool live;	  /* the processes run on this machine now, so /proc and this kernel describe them */
+};
+
+struct resolver;
+
+struct resolver *resolver_create(struct builder *builder, const struct resolver_options *options);
+void resolver_destroy(struct resolver *resolver);
+DEFINE_AUTO(resolver_destroy, struct resolver *)
+
+/* What a mapping's `start` is. Logs that give no length or offset leave both to the ELF file. */
+enum placement {
+	PLACED_AT_OFFSET, /* the address of the file's byte `offset`, as mmap has it */
+	PLACED_AT_BIAS,	  /* what was added to every ELF address */
+	PLACED_AT_BASE,	  /* the address of the lowest loadable segment */
+	PLACED_AT_TEXT,	  /* the address of the page with the first executable segment */
+	PLACED_AT_ENTRY,  /* the address of the entry point */
+};
+
+struct mapping_event {
+	int32_t pid; /* KERNEL_PID for the kernel and its modules */
+	enum placement placement;
+	uint64_t start, size, offset; /* size 0 is unknown: the file's extent, or up to the next mapping */
+	struct str path;
+	struct str build_id;	/* raw bytes; empty when unknown */
+	uint64_t device, inode; /* 0 when unknown */
+};
+
+/* Executable mappings only. A new one replaces what it overlaps. */
+void resolver_map(struct resolver *resolver, const struct mapping_event *mapping);
+void resolver_unmap(struct resolver *resolver, int32_t pid, uint64_t start, uint64_t end);
+/* A new thread, or if the pids differ a new process with a copy of its parent's mappings and name. */
+void resolver_fork(struct resolver *resolver, int32_t parent_pid, int32_t parent_tid, int32_t pid,
+		   int32_t tid);
+/* Empties the process's mappings. */
+void resolver_exec(struct resolver *resolver, int32_t pid);
+void resolver_rename(struct resolver *resolver, int32_t pid, int32_t tid, struct str name);
+/* Samples may still follow shortly after; the process's memory is reclaimed later. */
+void resolver_exit(struct resolver *resolver, int32_t pid, int32_t tid);
+
+/* Addresses that somebody else unwound, innermost first. All but the first are return addresses. */
+struct address_chain {
+	const uint64_t *addresses;
+	size_t len;
+};
+
+/* One readable piece of a thread's stack. What lies between pieces is a hole. */
+struct stack_piece {
+	uint64_t address;
+	struct str bytes;
+};
+
+#define SNAPSHOT_REGISTERS 33
+
+/* A thread's user registers and stack at the moment of a sample. */
+struct snapshot {
+	uint64_t pc;
+	uint64_t registers[SNAPSHOT_REGISTERS]; /* by DWARF number */
+	uint64_t known;				/* bit n: registers[n] is valid */
+	const struct stack_piece *pieces;
+	size_t piece_count;
+	bool may_join; /* if the copy runs out, try to complete the stack from the live process */
+};
+
+struct raw_sample {
+	int32_t pid, tid;
+	int64_t time, weight;
+	uint32_t metric, cpu;
+	uint32_t count; /* the samples that it stands for; 0 means 1 */
+	struct address_chain kernel;
+	const struct snapshot *snapshot; /* the user stack to unwind, or NULL to take `user` and `end` */
+	struct address_chain user;
+	enum stack_end end;
+	uint32_t leaf_marker; /* a frame such as [blocked] to put innermost, or 0 */
+};
+
+/* Gives how the stack ended. Nothing in `sample` is needed afterwards. */
+enum stack_end resolver_add_sample(struct resolver *resolver, const struct raw_sample *sample);
+/* The last sample again, under another metric and weight, without unwinding it anew. */
+void resolver_repeat_sample(struct resolver *resolver, uint32_t metric, int64_t weight);
+
+/* May be called as often as wanted, while recording for example. It never waits for the network. */
+void resolver_flush(struct resolver *resolver);
+/* The last flush. It also tries the slow sources of names, and adds the warnings about modules. */
+void resolver_finish(struct resolver *resolver);
+
+/* Whether a mapping of the process (or of the kernel) holds the address now. */
+bool resolver_is_mapped(struct resolver *resolver, int32_t pid, uint64_t address);
+/* Names one address at once: replaces `frames` by the profile's frames for it, outermost first. There is
+ * always at least one. */
+void resolver_lookup(struct resolver *resolver, int32_t pid, uint64_t address, id_vec *frames);
