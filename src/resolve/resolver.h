@@ -10,6 +10,7 @@
 
 #include "binary/search_paths.h"
 #include "profile/builder.h"
+#include "unwind/snapshot.h"
 
 #define KERNEL_PID (-1)
 
@@ -17,6 +18,7 @@ struct resolver_options {
 	const struct search_paths *paths;
 	uint16_t machine; /* EM_X86_64 and so on: the CPU that ran the code */
 	bool live;	  /* the processes run on this machine now, so /proc and this kernel describe them */
+	bool addresses;	  /* tell unnamed frames apart by address, not by function */
 };
 
 struct resolver;
@@ -59,24 +61,6 @@ void resolver_exit(struct resolver *resolver, int32_t pid, int32_t tid);
 struct address_chain {
 	const uint64_t *addresses;
 	size_t len;
-};
-
-/* One readable piece of a thread's stack. What lies between pieces is a hole. */
-struct stack_piece {
-	uint64_t address;
-	struct str bytes;
-};
-
-#define SNAPSHOT_REGISTERS 33
-
-/* A thread's user registers and stack at the moment of a sample. */
-struct snapshot {
-	uint64_t pc;
-	uint64_t registers[SNAPSHOT_REGISTERS]; /* by DWARF number */
-	uint64_t known;				/* bit n: registers[n] is valid */
-	const struct stack_piece *pieces;
-	size_t piece_count;
-	bool may_join; /* if the copy runs out, try to complete the stack from the live process */
 };
 
 struct raw_sample {

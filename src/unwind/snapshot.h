@@ -1,0 +1,21 @@
+/* A thread's user registers and stack at the moment of a sample: what the unwinder starts from. */
+#pragma once
+
+#include "base/str.h"
+
+/* One readable piece of a thread's stack. What lies between pieces is a hole. */
+struct stack_piece {
+	uint64_t address;
+	struct str bytes;
+};
+
+#define SNAPSHOT_REGISTERS 33
+
+struct snapshot {
+	uint64_t pc;
+	uint64_t registers[SNAPSHOT_REGISTERS]; /* by DWARF number */
+	uint64_t known;				/* bit n: registers[n] is valid */
+	const struct stack_piece *pieces;	/* in any order, but found fastest when ascending */
+	size_t piece_count;
+	bool may_join; /* if the copy runs out, try to complete the stack from the live process */
+};
