@@ -1,0 +1,65 @@
+/*
+ * A module: its ELF file, its separate debug file, and the names in both.
+ *
+ * Creating one only finds and opens the file; all else is read when first needed. Use a binary from one
+ * thread at a time. Different binaries share nothing.
+ */
+#pragma once
+
+#include <elfutils/libdw.h>
+
+#include "base/input.h"
+#include "binary/image.h"
+#include "binary/search_paths.h"
+#include "binary/symbol.h"
+#include "profile/profile.h"
+
+/* What is known of a module. Only `path` is needed. A file that contradicts the rest is never used. */
+struct binary_request {
+	struct str path;     /* as recorded; it may end in " (deleted)", or be "[vdso]" */
+	struct str build_id; /* raw bytes */
+	uint16_t machine;
+	/* A process that maps the file on this machine now, or did a moment ago; else 0. The file is then
+	 * sought in that process's own file system, and whatever it refers to is opened with that process's
+	 * rights. */
+	int32_t pid;
+	uint64_t start, end; /* of that mapping */
+	uint64_t inode;
+};
+
+struct binary;
+
+/* Always succeeds: a binary whose file is missing or damaged has no image. `paths` must outlive it. */
+NEVER_NULL struct binary *binary_create(const struct search_paths *paths,
+					const struct binary_request *request);
+void binary_destroy(struct binary *binary);
+DEFINE_AUTO(binary_destroy, struct binary *)
+
+/* NULL if no file was found. Where only the debug file was, this is it: see `is_debug_only`. */
+struct image *binary_image(const struct binary *binary);
+/* The rules in .eh_frame, and in .debug_frame of either file; NULL where there are none. The second opens
+ * the debug information, so ask for it only when the first has no rule. The binary owns both. */
+Dwarf_CFI *binary_eh_frame(struct binary *binary);
+Dwarf_CFI *binary_debug_frame(struct binary *binary);
+
+/* What Go's own tables say about the frame at an address. */
+struct go_frame {
+	uint32_t size;	     /* from the stack pointer up to the return address */
+	bool is_outermost;   /* runtime.goexit, runtime.mstart and the like */
+	bool switches_stack; /* runtime.systemstack and the like: only the frame pointer leads on */
+};
+/* False unless Go compiled the code at `address`. */
+bool binary_go_frame(struct binary *binary, uint64_t address, struct go_frame *frame);
+
+/* Answers each query, in any order of addresses. One large batch is much faster than many small ones.
+ * The answers last as long as the binary. */
+void binary_lookup(struct binary *binary, struct symbol_query *queries, size_t count);
+
+/* Asks the debuginfod servers in DEBUGINFOD_URLS, if that is set, for what the binary lacks. It may wait for
+ * the network. True if something came: earlier answers, and the image, are then worth asking for again. */
+bool binary_download(struct binary *binary, struct progress progress);
+
+enum module_state binary_state(struct binary *binary);
+/* What the user should know so far, each a whole message: a file with another build id, damage, debug
+ * information that cannot be read. A file that is simply absent or stripped is not among them. */
+const struct strset *binary_warnings(const struct binary *binary);

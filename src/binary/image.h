@@ -1,0 +1,75 @@
+/*
+ * One ELF file, of any class, byte order and machine: its identity, segments and sections.
+ *
+ * An "offset" counts bytes of the file, and an "address" is what the file's own tables use, before the
+ * loader adds its bias. A relocatable file (a Linux kernel module) has one segment: .text, at address 0.
+ * Use an image from one thread at a time.
+ */
+#pragma once
+
+#include <gelf.h>
+#include <sys/stat.h>
+
+#include "base/cursor.h"
+#include "base/vec.h"
+
+struct segment {
+	uint64_t address, offset;
+	uint64_t file_size, memory_size;
+	bool executable;
+};
+
+struct image {
+	char *name;
+	Elf *elf;
+	uint16_t type, machine; /* ET_DYN, EM_X86_64 and so on */
+	bool is_64, swap;	/* swap: its byte order is not this machine's */
+	bool is_debug_only;	/* the code was left out; the segments' offsets are inferred */
+	uint64_t entry;
+	struct str build_id;	      /* raw bytes; empty if it has none */
+	VEC(struct segment) segments; /* the loadable ones, by address */
+
+	/* Private. */
+	int fd;
+	struct stat opened;
+	char *memory;
+	VEC(void *) inflated;
+};
+
+enum image_access {
+	IMAGE_MAPPED, /* fastest, but the file must not shrink while it is in use */
+	IMAGE_COPIED, /* each section is read when first needed, so nothing done to the file can hurt */
+};
+
+/* Takes `fd` over, also when it fails. */
+struct error *image_from_fd(int fd, const char *name, enum image_access access, struct image **result);
+/* Copies `bytes`. */
+struct error *image_from_memory(struct str bytes, const char *name, struct image **result);
+void image_destroy(struct image *image);
+DEFINE_AUTO(image_destroy, struct image *)
+
+/* Whether the file was written to since it was opened. What was read meanwhile must not be trusted. */
+bool image_has_changed(const struct image *image);
+
+/* Segments may share a page of the file, and a mapping starts at a page. This gives the executable segment
+ * that a mapping of `size` bytes (0 if unknown) at `offset` is for, or NULL. */
+const struct segment *image_mapped_segment(const struct image *image, uint64_t offset, uint64_t size);
+
+static inline uint64_t segment_address(const struct segment *segment, uint64_t offset)
+{
+	return offset - segment->offset + segment->address;
+}
+
+/* The first section of this name that has contents, or NULL. */
+Elf_Scn *image_section(const struct image *image, const char *name, GElf_Shdr *header);
+/* A section's contents, decompressed. Empty if it is missing or damaged. They last as long as the image. */
+struct str image_section_bytes(struct image *image, const char *name);
+/* The file's bytes from `address` on: `size` of them, or fewer where the segment ends. */
+struct str image_bytes_at(struct image *image, uint64_t address, uint64_t size);
+
+static inline struct cursor image_cursor(const struct image *image, const char *name, struct str bytes)
+{
+	struct cursor cursor = cursor_over(name, bytes, 0);
+	cursor.swap = image->swap;
+	return cursor;
+}
