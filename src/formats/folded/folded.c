@@ -1,0 +1,9 @@
+#include "formats/folded/folded.h"
+
+const struct format folded_format = {
+	.name = "folded",
+	.description = "folded stacks, as FlameGraph's stackcollapse scripts write them",
+	.sniff = folded_sniff,
+	.read = folded_read,
+	.write = folded_write,
+};
