@@ -11,6 +11,8 @@
 #include "base/strbuf.h"
 #include "profile/profile.h"
 
+#define UNKNOWN_NAME "[unknown]"
+
 enum weighting { WEIGHT_VALUE, WEIGHT_SAMPLES, WEIGHT_CALLS };
 
 /* Zero-initialized shows everything. All borrowed, for as long as the view lives. */

@@ -35,6 +35,13 @@ static inline bool str_equal(struct str a, struct str b)
 	return a.len == b.len && (!a.len || memcmp(a.ptr, b.ptr, a.len) == 0);
 }
 
+/* Byte order, as strcmp() gives it. */
+static inline int str_compare(struct str a, struct str b)
+{
+	int order = a.len && b.len ? memcmp(a.ptr, b.ptr, a.len < b.len ? a.len : b.len) : 0;
+	return order ? order : (a.len > b.len) - (a.len < b.len);
+}
+
 /* The first `count` bytes, or all there are. */
 static inline struct str str_head(struct str s, size_t count)
 {
