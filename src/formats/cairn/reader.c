@@ -1,0 +1,232 @@
+#include "formats/cairn/reader.h"
+
+#include <inttypes.h>
+
+#include "formats/cairn/chunk_reader.h"
+
+struct reader {
+	struct chunk_reader chunk;
+	struct builder *builder;
+	/* For each row of the file's tables, its id in the builder, which may hold other inputs. */
+	id_vec ids[TABLE_METRICS + 1];
+	id_vec metric_decimals;
+	uint64_t counters[COUNTER_COUNT];
+};
+
+static void reader_deinit(struct reader *reader)
+{
+	chunk_reader_deinit(&reader->chunk);
+	for (size_t i = 0; i < ARRAY_LEN(reader->ids); i++)
+		vec_deinit(&reader->ids[i]);
+	vec_deinit(&reader->metric_decimals);
+}
+
+static inline uint32_t translate(struct reader *reader, enum cairn_table table, uint64_t row)
+{
+	const id_vec *ids = &reader->ids[table];
+	reader->chunk.bad_value |= row >= ids->len;
+	return row < ids->len ? ids->data[row] : 0;
+}
+
+static inline uint32_t get_id(struct reader *reader, enum cairn_table table)
+{
+	return translate(reader, table, chunk_get(&reader->chunk));
+}
+
+static inline uint32_t get_id_by_delta(struct reader *reader, enum cairn_table table)
+{
+	return translate(reader, table, chunk_get_delta(&reader->chunk));
+}
+
+static inline uint32_t get_below(struct reader *reader, uint64_t bound)
+{
+	return chunk_check(&reader->chunk, chunk_get(&reader->chunk), bound);
+}
+
+static struct str get_text(struct reader *reader)
+{
+	return profile_str(reader->builder->profile, get_id(reader, TABLE_STRINGS));
+}
+
+static void read_string(struct reader *reader)
+{
+	uint64_t size = chunk_get(&reader->chunk);
+	vec_push(&reader->ids[TABLE_STRINGS],
+		 builder_string(reader->builder, chunk_get_bytes(&reader->chunk, size)));
+}
+
+static void read_module(struct reader *reader)
+{
+	struct str path = get_text(reader), build_id = get_text(reader);
+	vec_push(&reader->ids[TABLE_MODULES], builder_module(reader->builder, path, build_id));
+}
+
+static void read_function(struct reader *reader)
+{
+	struct function function = {.name = get_id_by_delta(reader, TABLE_STRINGS)};
+	function.linkage_name = get_id_by_delta(reader, TABLE_STRINGS);
+	function.module = get_id(reader, TABLE_MODULES);
+	function.file = get_id(reader, TABLE_STRINGS);
+	function.line = (uint32_t)chunk_get(&reader->chunk);
+	vec_push(&reader->ids[TABLE_FUNCTIONS], builder_function(reader->builder, function));
+}
+
+static void read_frame(struct reader *reader)
+{
+	struct frame frame = {.address = chunk_get_delta(&reader->chunk)};
+	frame.function = get_id_by_delta(reader, TABLE_FUNCTIONS);
+	frame.file = get_id_by_delta(reader, TABLE_STRINGS);
+	frame.line = (uint32_t)chunk_get_delta(&reader->chunk);
+	uint32_t flags = get_below(reader, FRAME_KIND_COUNT << 1);
+	frame.kind = (uint8_t)(flags >> 1);
+	frame.inlined = flags & 1;
+	vec_push(&reader->ids[TABLE_FRAMES], builder_frame(reader->builder, frame));
+}
+
+static void read_stack(struct reader *reader)
+{
+	id_vec *stacks = &reader->ids[TABLE_STACKS];
+	uint32_t parent = translate(reader, TABLE_STACKS, stacks->len - chunk_get(&reader->chunk));
+	vec_push(stacks, builder_stack(reader->builder, parent, get_id(reader, TABLE_FRAMES)));
+}
+
+static void read_thread(struct reader *reader)
+{
+	struct thread thread = {.pid = (int64_t)chunk_get_delta(&reader->chunk)};
+	thread.tid = (int64_t)chunk_get_delta(&reader->chunk);
+	thread.name = get_id(reader, TABLE_STRINGS);
+	thread.process_name = get_id(reader, TABLE_STRINGS);
+	vec_push(&reader->ids[TABLE_THREADS], builder_thread(reader->builder, thread));
+}
+
+static void read_metric(struct reader *reader)
+{
+	struct str name = get_text(reader), unit = get_text(reader);
+	uint32_t metric = builder_metric(reader->builder, name, unit, get_below(reader, METRIC_KIND_COUNT));
+	uint64_t decimals = chunk_get(&reader->chunk);
+	reader->chunk.bad_value |= decimals != 0 && decimals != FRACTION_DECIMALS;
+	if (decimals)
+		builder_use_fractions(reader->builder, metric);
+	vec_push(&reader->ids[TABLE_METRICS], metric);
+	vec_push(&reader->metric_decimals, (uint32_t)decimals);
+}
+
+/* Reads a metric, and brings the weight to its scale, which another input may have raised. */
+static inline uint32_t get_metric(struct reader *reader, int64_t *weight)
+{
+	uint64_t row = chunk_get(&reader->chunk);
+	uint32_t metric = translate(reader, TABLE_METRICS, row);
+	if (!reader->chunk.bad_value && !reader->metric_decimals.data[row] &&
+	    reader->builder->profile->metrics.data[metric].decimals)
+		reader->chunk.bad_value = __builtin_mul_overflow(*weight, 1000000, weight);
+	return metric;
+}
+
+static void read_sample(struct reader *reader)
+{
+	struct sample sample = {.time = (int64_t)chunk_get_delta(&reader->chunk)};
+	sample.weight = (int64_t)chunk_get_delta(&reader->chunk);
+	sample.stack = get_id_by_delta(reader, TABLE_STACKS);
+	sample.thread = get_id(reader, TABLE_THREADS);
+	sample.count = (uint32_t)chunk_get(&reader->chunk);
+	sample.metric = get_metric(reader, &sample.weight);
+	sample.cpu = get_below(reader, NO_CPU + 1);
+	sample.end = get_below(reader, STACK_END_COUNT);
+	if (!reader->chunk.bad_value)
+		builder_add_sample(reader->builder, sample);
+}
+
+static void read_call(struct reader *reader)
+{
+	struct call call = {.start = (int64_t)chunk_get_delta(&reader->chunk)};
+	call.duration = (int64_t)chunk_get(&reader->chunk);
+	call.stack = get_id(reader, TABLE_STACKS);
+	call.thread = get_id(reader, TABLE_THREADS);
+	call.flags = get_below(reader, UINT8_MAX + 1);
+	if (!reader->chunk.bad_value)
+		vec_push(&reader->builder->profile->calls, call);
+}
+
+static void read_edge(struct reader *reader)
+{
+	struct edge edge = {.metric = get_id(reader, TABLE_METRICS)};
+	edge.caller = get_id(reader, TABLE_FUNCTIONS);
+	edge.callee = get_id(reader, TABLE_FUNCTIONS);
+	edge.cost = (int64_t)unzigzag(chunk_get(&reader->chunk));
+	edge.calls = chunk_get(&reader->chunk);
+	if (!reader->chunk.bad_value)
+		vec_push(&reader->builder->profile->edges, edge);
+}
+
+static void read_warning(struct reader *reader)
+{
+	struct str warning = get_text(reader);
+	if (warning.len)
+		builder_warn(reader->builder, "%s", warning.ptr);
+}
+
+/* Facts and counters that this version does not know are passed over. */
+static void read_fact(struct reader *reader)
+{
+	struct profile *profile = reader->builder->profile;
+	uint64_t fact = chunk_get(&reader->chunk), subject = chunk_get(&reader->chunk);
+	uint64_t value = chunk_get(&reader->chunk);
+	if (fact == FACT_ENGINE)
+		profile->engine = translate(reader, TABLE_STRINGS, value);
+	else if (fact == FACT_COMMAND)
+		profile->command = translate(reader, TABLE_STRINGS, value);
+	else if (fact == FACT_COUNTER && subject < COUNTER_COUNT)
+		reader->counters[subject] = value;
+	else if (fact == FACT_MODULE_STATE)
+		profile->modules.data[translate(reader, TABLE_MODULES, subject)].state =
+			chunk_check(&reader->chunk, value, MODULE_STATE_COUNT);
+}
+
+static struct error *read_rows(struct reader *reader)
+{
+	static void (*const row_readers[TABLE_COUNT])(struct reader *) = {
+		[TABLE_STRINGS] = read_string,	   [TABLE_MODULES] = read_module,
+		[TABLE_FUNCTIONS] = read_function, [TABLE_FRAMES] = read_frame,
+		[TABLE_STACKS] = read_stack,	   [TABLE_THREADS] = read_thread,
+		[TABLE_METRICS] = read_metric,	   [TABLE_SAMPLES] = read_sample,
+		[TABLE_CALLS] = read_call,	   [TABLE_EDGES] = read_edge,
+		[TABLE_WARNINGS] = read_warning,   [TABLE_FACTS] = read_fact,
+	};
+	struct chunk_reader *chunk = &reader->chunk;
+	if (chunk->table >= TABLE_COUNT || !row_readers[chunk->table])
+		return NULL;
+	for (uint32_t row = 0; row < chunk->rows; row++) {
+		row_readers[chunk->table](reader);
+		chunk_next_row(chunk);
+		if (chunk->bad_value)
+			return error_new("row %u of a chunk of table %u is not valid", row + 1, chunk->table);
+	}
+	return NULL;
+}
+
+static struct error *read_chunks(struct reader *reader)
+{
+	do {
+		TRY(chunk_read(&reader->chunk));
+		TRY(read_rows(reader));
+	} while (reader->chunk.table != TABLE_END);
+	reader->chunk.offset = input_offset(reader->chunk.input);
+	return input_peek(reader->chunk.input, 1).len ? error_new("there are bytes after the profile's end")
+						      : NULL;
+}
+
+struct error *cairn_read(const struct source *source, struct builder *builder)
+{
+	SCOPED(reader_deinit) struct reader reader = {.builder = builder};
+	TRY(chunk_reader_init(&reader.chunk, source->input));
+	for (enum cairn_table table = TABLE_STRINGS; table <= TABLE_THREADS; table++)
+		vec_push(&reader.ids[table], 0);
+	struct error *err = read_chunks(&reader);
+	err = error_wrap(err, "%s+0x%" PRIx64, source->path, reader.chunk.offset);
+	if (!reader.ids[TABLE_METRICS].len)
+		return err;
+	builder_warn_error(builder, err, "showing what came before");
+	for (size_t i = 0; i < COUNTER_COUNT; i++)
+		builder->profile->counters[i] += reader.counters[i];
+	return NULL;
+}
