@@ -229,6 +229,34 @@ struct error *input_peek_all(struct input *input, struct str *bytes)
 	return input_take_error(input);
 }
 
+struct error *input_make_whole(struct input *input)
+{
+	if (input->whole)
+		return NULL;
+	const char *folder = getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp";
+	AUTO(close) int fd = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+	size_t size = 0;
+	for (struct str bytes; (bytes = input_peek(input, 1)).len;) {
+		ssize_t written = fd < 0 ? -1 : write(fd, bytes.ptr, bytes.len);
+		if (written < 0)
+			return error_errno("%s: cannot make a temporary copy in %s", input->name, folder);
+		input_skip(input, (size_t)written);
+		size += (size_t)written;
+	}
+	void *mapping = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
+	if (mapping == MAP_FAILED)
+		return error_errno("%s: cannot map a temporary copy", input->name);
+	if (input->mapping)
+		munmap(input->mapping, input->source_size);
+	decompressor_destroy(TAKE(input->decompressor));
+	input->mapping = mapping;
+	input->source_size = size;
+	input->window = (struct str){mapping, size};
+	input->offset = input->last_milestone = 0;
+	input->whole = true;
+	return NULL;
+}
+
 bool input_line(struct input *input, struct str *line)
 {
 	const char *newline = NULL;

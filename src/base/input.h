@@ -37,6 +37,8 @@ struct str input_peek(struct input *input, size_t want);
 bool input_skip(struct input *input, uint64_t count);
 /* All the rest in one piece, without skipping it. Fails past MAX_WHOLE_BYTES or if reading failed. */
 struct error *input_peek_all(struct input *input, struct str *bytes);
+/* Makes the input whole, if need be through a nameless temporary file. Only before anything is skipped. */
+struct error *input_make_whole(struct input *input);
 
 /* Gives the next line without its LF or CRLF, and skips it. False at the end. */
 bool input_line(struct input *input, struct str *line);

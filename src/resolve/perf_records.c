@@ -7,6 +7,15 @@
 #define BRANCH_COUNTERS (UINT64_C(1) << 19)
 #define CONTEXT_USER_DEFERRED ((uint64_t)-640)
 
+bool perf_record_read(struct cursor *records, struct perf_record *record)
+{
+	record->type = cursor_u32(records);
+	record->misc = cursor_u16(records);
+	record->body =
+		cursor_slice(records, cursor_u16(records) - (uint64_t)sizeof(struct perf_event_header));
+	return !records->failed;
+}
+
 static uint64_t optional_u64(struct cursor *body, uint64_t present)
 {
 	return present ? cursor_u64(body) : 0;

@@ -12,6 +12,9 @@ struct perf_record {
 	struct cursor body; /* after the header */
 };
 
+/* Takes the next record from `records`. False if its length is impossible, or runs past their end. */
+bool perf_record_read(struct cursor *records, struct perf_record *record);
+
 /* A sample's fields, or those of another record's trailer. The strings point into the record. */
 struct perf_sample {
 	uint64_t id, ip, time, period;
