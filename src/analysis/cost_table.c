@@ -39,54 +39,24 @@ static void subjects_deinit(struct subjects *subjects)
 	free(subjects->is_outermost);
 }
 
-static uint32_t number_of(struct map *numbers, uint64_t key)
-{
-	uint32_t *slot = map_slot(numbers, key);
-	if (*slot == NO_ID)
-		*slot = (uint32_t)numbers->entries.len - 1;
-	return *slot;
-}
-
 static void number_subjects(const struct cost_table *table, struct subjects *subjects)
 {
 	const struct stacks *stacks = table->view->stacks;
 	SCOPED(map_deinit) struct map numbers = {0}, places = {0};
 	subjects->of_stack = xcalloc(stacks->len, sizeof *subjects->of_stack);
 	/* Stacks without frames are a subject of their own. */
-	number_of(&numbers, UINT64_MAX);
+	map_number(&numbers, UINT64_MAX);
 	for (uint32_t i = 1; i < stacks->len; i++) {
 		struct cost_row row = blank_row(table, i);
-		uint32_t detail = table->grouping == BY_LINE ? number_of(&places, id_pair(row.file, row.line))
+		uint32_t detail = table->grouping == BY_LINE
+					  ? map_number(&places, id_pair(row.file, row.line))
 				  : table->grouping == BY_FILE ? row.file
 				  : table->grouping == BY_CALL ? row.caller
 							       : row.module;
-		subjects->of_stack[i] = number_of(&numbers, id_pair(row.symbol, detail));
+		subjects->of_stack[i] = map_number(&numbers, id_pair(row.symbol, detail));
 	}
 	subjects->count = numbers.entries.len;
-}
-
-/* A depth-first walk that knows how often each subject is on the path. */
-static void find_outermost(const struct stacks *stacks, struct subjects *subjects)
-{
-	AUTO(free) uint32_t *next_child = xcalloc(stacks->len, sizeof *next_child);
-	AUTO(free) uint32_t *sibling = xcalloc(stacks->len, sizeof *sibling);
-	for (uint32_t i = 1; i < stacks->len; i++) {
-		sibling[i] = next_child[stacks->data[i].parent];
-		next_child[stacks->data[i].parent] = i;
-	}
-	AUTO(free) uint32_t *active = xcalloc(subjects->count, sizeof *active);
-	subjects->is_outermost = xcalloc(stacks->len, sizeof *subjects->is_outermost);
-	for (uint32_t at = EMPTY_STACK; at != EMPTY_STACK || next_child[at];) {
-		uint32_t child = next_child[at];
-		if (child) {
-			next_child[at] = sibling[child];
-			subjects->is_outermost[child] = active[subjects->of_stack[child]]++ == 0;
-			at = child;
-		} else {
-			active[subjects->of_stack[at]]--;
-			at = stacks->data[at].parent;
-		}
-	}
+	subjects->is_outermost = stacks_find_outermost(stacks, subjects->of_stack, subjects->count);
 }
 
 /* The work of summing one thread, or all of them together. */
@@ -181,7 +151,6 @@ static void sum_frames(struct cost_table *table, bool per_thread)
 	const struct view *view = table->view;
 	SCOPED(summing_deinit) struct summing summing = {.table = table, .thread = NO_ID};
 	number_subjects(table, &summing.subjects);
-	find_outermost(view->stacks, &summing.subjects);
 	vec_resize(&summing.row_of_subject, summing.subjects.count, 0xff);
 	summing.subtrees = xcalloc(view->stacks->len, sizeof *summing.subtrees);
 	AUTO_VEC id_vec order = {0};
@@ -213,9 +182,9 @@ static void sum_threads(struct cost_table *table)
 		const struct thread *thread = &threads[tally->thread];
 		uint64_t key = tally->thread;
 		if (table->grouping == BY_PROCESS)
-			key = id_pair(number_of(&pids, (uint64_t)thread->pid),
+			key = id_pair(map_number(&pids, (uint64_t)thread->pid),
 				      thread->pid == NO_PID ? process_name(thread) : thread->process_name);
-		uint32_t number = number_of(&numbers, key);
+		uint32_t number = map_number(&numbers, key);
 		if (number == table->rows.len)
 			vec_push(&table->rows, (struct cost_row){.symbol = NO_ID, .thread = tally->thread});
 		struct cost_row *row = &table->rows.data[number];

@@ -46,3 +46,12 @@ static inline uint32_t *map_slot(struct map *map, uint64_t key)
 	table_insert(&map->table, &probe, vec_push(&map->entries, (struct map_entry){key, NO_ID}));
 	return &vec_last(&map->entries).value;
 }
+
+/* Numbers the keys from 0 in order of arrival, so that `entries` gives the key of each number. */
+static inline uint32_t map_number(struct map *map, uint64_t key)
+{
+	uint32_t *slot = map_slot(map, key);
+	if (*slot == NO_ID)
+		*slot = (uint32_t)map->entries.len - 1;
+	return *slot;
+}

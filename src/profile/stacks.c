@@ -31,3 +31,28 @@ uint32_t *stacks_depths(const struct stacks *stacks)
 		depths[i] = depths[stacks->data[i].parent] + 1;
 	return depths;
 }
+
+/* A depth-first walk that knows how often each subject is on the path. */
+bool *stacks_find_outermost(const struct stacks *stacks, const uint32_t *subjects, size_t count)
+{
+	AUTO(free) uint32_t *next_child = xcalloc(stacks->len, sizeof *next_child);
+	AUTO(free) uint32_t *sibling = xcalloc(stacks->len, sizeof *sibling);
+	for (uint32_t i = 1; i < stacks->len; i++) {
+		sibling[i] = next_child[stacks->data[i].parent];
+		next_child[stacks->data[i].parent] = i;
+	}
+	AUTO(free) uint32_t *active = xcalloc(count, sizeof *active);
+	bool *is_outermost = xcalloc(stacks->len, sizeof *is_outermost);
+	for (uint32_t at = EMPTY_STACK; at != EMPTY_STACK || next_child[at];) {
+		uint32_t child = next_child[at];
+		if (child) {
+			next_child[at] = sibling[child];
+			is_outermost[child] = active[subjects[child]]++ == 0;
+			at = child;
+		} else {
+			active[subjects[at]]--;
+			at = stacks->data[at].parent;
+		}
+	}
+	return is_outermost;
+}

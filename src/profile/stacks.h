@@ -34,3 +34,7 @@ static inline uint32_t stacks_add(struct stacks *stacks, uint32_t parent, uint32
 void stacks_frames(const struct stacks *stacks, uint32_t stack, id_vec *frames);
 /* The number of frames in each stack. The caller frees it. */
 NEVER_NULL uint32_t *stacks_depths(const struct stacks *stacks);
+/* Given a subject below `count` for each stack, such as its innermost function: whether no shorter stack on
+ * its path has the same one. Only those add to a subject's total, so recursion counts once. The caller frees
+ * the result. */
+NEVER_NULL bool *stacks_find_outermost(const struct stacks *stacks, const uint32_t *subjects, size_t count);
