@@ -231,6 +231,12 @@ static void name_rows(struct cost_table *table)
 	}
 }
 
+const char *grouping_title(enum grouping grouping)
+{
+	static const char *const titles[] = {"Function", "Module", "File", "Line", "Thread", "Process"};
+	return titles[grouping < ARRAY_LEN(titles) ? grouping : BY_FUNCTION];
+}
+
 void cost_table_init(struct cost_table *table, const struct view *view, enum grouping grouping,
 		     bool per_thread)
 {
@@ -257,13 +263,13 @@ static int compare_rows(const void *left, const void *right, void *context)
 	const int first[] = {[ORDER_TOTAL] = by_total,
 			     [ORDER_CALLS] = COMPARE(b->calls, a->calls),
 			     [ORDER_NAME] = by_name};
-	const int verdicts[] = {first[order], COMPARE(cost_abs(b->self), cost_abs(a->self)), by_total,
+	const int verdicts[] = {first[order],
+				COMPARE(cost_abs(b->self), cost_abs(a->self)),
+				by_total,
 				by_name,
-				COMPARE(id_pair(a->thread, a->module), id_pair(b->thread, b->module))};
-	for (size_t i = 0; i < ARRAY_LEN(verdicts); i++)
-		if (verdicts[i])
-			return verdicts[i];
-	return COMPARE(id_pair(a->symbol, a->caller), id_pair(b->symbol, b->caller));
+				COMPARE(id_pair(a->thread, a->module), id_pair(b->thread, b->module)),
+				COMPARE(id_pair(a->symbol, a->caller), id_pair(b->symbol, b->caller))};
+	return first_verdict(verdicts, ARRAY_LEN(verdicts));
 }
 
 void cost_table_sort(struct cost_table *table, enum row_order order)

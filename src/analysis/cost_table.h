@@ -17,6 +17,8 @@ enum grouping {
 	BY_CALL, /* a function under one caller */
 };
 
+const char *grouping_title(enum grouping grouping);
+
 struct cost_row {
 	cost_t self, total;
 	cost_t self_samples, samples; /* behind each */

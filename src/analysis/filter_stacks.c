@@ -1,6 +1,6 @@
 #include "analysis/filters.h"
 
-#include "base/pattern.h"
+#include "analysis/find_function.h"
 
 enum mark { FOCUSED = 1, IGNORED = 2, HIDDEN = 4 };
 
@@ -8,19 +8,17 @@ static struct error *mark_symbols(struct view *view, const char *option, const n
 				  enum mark mark, uint8_t *marks)
 {
 	vec_foreach (expression, expressions) {
-		AUTO(pattern_destroy) struct pattern *pattern = NULL;
-		TRY(pattern_create(*expression, &pattern));
-		bool found = false;
-		for (size_t i = 1; i < view->symbols.len; i++) {
-			struct str name = view->symbols.data[i].name;
-			if (str_equal(name, str_from(*expression)) || pattern_matches(pattern, name)) {
-				marks[i] |= mark;
-				found = true;
-			}
-		}
-		if (!found)
-			vec_push(&view->notes,
-				 xasprintf("--%s '%s' matches no function", option, *expression));
+		AUTO(free) bool *matches = xcalloc(view->symbols.len, sizeof *matches);
+		bool found;
+		TRY(match_functions(view, *expression, matches, &found));
+		for (size_t i = 0; i < view->symbols.len; i++)
+			marks[i] |= matches[i] ? mark : 0;
+		if (found)
+			continue;
+		struct strbuf note = {0};
+		strbuf_printf(&note, "--%s ", option);
+		add_no_match(&note, view, *expression);
+		vec_push(&view->notes, strbuf_take(&note));
 	}
 	return NULL;
 }

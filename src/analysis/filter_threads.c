@@ -1,6 +1,26 @@
 #include "analysis/filters.h"
 
+#include "analysis/near_names.h"
 #include "base/pattern.h"
+
+static struct str name_of(const struct profile *profile, const struct thread *thread, bool by_process)
+{
+	return profile_str(profile, by_process && thread->process_name ? thread->process_name : thread->name);
+}
+
+static void note_no_match(struct view *view, const char *wanted, bool by_process)
+{
+	struct near_names near = {.wanted = str_from(wanted)};
+	vec_foreach (thread, &view->profile->threads)
+		near_names_offer(&near, name_of(view->profile, thread, by_process));
+	const char *noun = by_process ? "process" : "thread";
+	struct strbuf note = {0};
+	strbuf_printf(&note, "--%s '%s' matches no %s", noun, wanted, noun);
+	near_names_add_question(&note, &near);
+	if (!near.count)
+		strbuf_printf(&note, "; 'cairn report --by %s' lists them", noun);
+	vec_push(&view->notes, strbuf_take(&note));
+}
 
 /* Marks the threads that one --thread or --process argument names: by id if it is a number. */
 static struct error *mark_named(struct view *view, const char *wanted, bool by_process, bool *marks)
@@ -13,16 +33,12 @@ static struct error *mark_named(struct view *view, const char *wanted, bool by_p
 	bool found = false;
 	for (size_t i = 0; i < profile->threads.len; i++) {
 		const struct thread *thread = &profile->threads.data[i];
-		uint32_t name = by_process && thread->process_name ? thread->process_name : thread->name;
-		if (pattern ? pattern_matches(pattern, profile_str(profile, name))
+		if (pattern ? pattern_matches(pattern, name_of(profile, thread, by_process))
 			    : id == (by_process ? thread->pid : thread->tid))
 			found = marks[i] = true;
 	}
-	const char *noun = by_process ? "process" : "thread";
 	if (!found)
-		vec_push(&view->notes,
-			 xasprintf("--%s '%s' matches nothing; 'cairn report --by %s' lists them", noun,
-				   wanted, noun));
+		note_no_match(view, wanted, by_process);
 	return NULL;
 }
 

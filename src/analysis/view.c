@@ -73,7 +73,10 @@ static void tally_samples(struct view *view, struct map *index)
 			continue;
 		struct tally *tally = tally_for(view, index, sample->thread, stack);
 		tally->self += cost;
-		tally->samples += sample_count(view->profile, sample);
+		uint64_t count = sample_count(view->profile, sample);
+		tally->samples += count;
+		if (stack_end_status(sample->end) == STATUS_TRUNCATED)
+			view->truncated_samples += count;
 	}
 }
 

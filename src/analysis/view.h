@@ -61,6 +61,7 @@ struct view {
 
 	VEC(struct tally) tallies; /* each pair of thread and stack once, in order of first appearance */
 	cost_t total, samples, unfiltered_total;
+	cost_t truncated_samples;
 	uint64_t calls;
 	VEC(char *) notes; /* for the user: patterns that matched nothing, and the like */
 };

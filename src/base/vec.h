@@ -80,6 +80,15 @@ NEVER_NULL void *vec_grow(void *data, size_t *cap, size_t len, size_t extra, siz
 	((vec)->len > 1 ? qsort_r((vec)->data, (vec)->len, sizeof *(vec)->data, compare, context) : (void)0)
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
+/* For an order with several keys: the first of their comparisons that is not a tie. */
+static inline int first_verdict(const int *verdicts, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (verdicts[i])
+			return verdicts[i];
+	return 0;
+}
+
 /* Binary search. Gives the first index below `count` at which `is_before`, an expression in the variable
  * `index`, is false: PARTITION_POINT(i, n, ranges[i].start <= address) is one past the candidate range. */
 #define PARTITION_POINT(index, count, is_before)                  \

@@ -1,0 +1,129 @@
+#include "render/report/header.h"
+
+#include "base/text.h"
+#include "profile/vocabulary.h"
+#include "render/quantity.h"
+
+static void add_count(struct strbuf *out, cost_t count, const char *noun)
+{
+	strbuf_printf(out, "%s %s%s", cost_text(count, 0).digits, noun, count == 1 ? "" : "s");
+}
+
+void header_add_totals(struct strbuf *out, const struct view *view)
+{
+	if (view->metric == NO_ID) {
+		strbuf_add(out, STR("no samples"));
+		return;
+	}
+	if (strcmp(view->metric_name, view->unit) != 0)
+		strbuf_printf(out, "%s, ", view->metric_name);
+	quantity_add_phrase(out, view, view->total);
+	if (view->options.weighting != WEIGHT_VALUE ||
+	    view->profile->metrics.data[view->metric].kind == METRIC_COUNTED)
+		return;
+	strbuf_add(out, STR(" in "));
+	add_count(out, view->is_trace ? view->calls : view->samples, view->is_trace ? "call" : "sample");
+}
+
+static void add_option(struct strbuf *out, const char *name, const char *value)
+{
+	strbuf_printf(out, "%s--%s", out->len ? " " : "", name);
+	if (!value)
+		return;
+	SCOPED(strbuf_deinit) struct strbuf printable = {0};
+	text_add_printable(&printable, str_from(value));
+	strbuf_add_char(out, ' ');
+	text_add_shell(out, strbuf_str(&printable));
+}
+
+void header_add_filters(struct strbuf *out, const struct view *view)
+{
+	const struct view_options *options = &view->options;
+	const struct {
+		const char *name;
+		const name_vec *values;
+	} lists[] = {{"thread", &options->threads},
+		     {"process", &options->processes},
+		     {"focus", &options->focus},
+		     {"ignore", &options->ignore},
+		     {"hide", &options->hide}};
+	for (size_t i = 0; i < ARRAY_LEN(lists); i++)
+		vec_foreach (value, lists[i].values)
+			add_option(out, lists[i].name, *value);
+	if (options->time)
+		add_option(out, "time", options->time);
+	if (options->no_inline)
+		add_option(out, "no-inline", NULL);
+	if (options->fold_recursion)
+		add_option(out, "fold-recursion", NULL);
+	if (options->max_depth)
+		add_option(out, "max-depth", cost_text(options->max_depth, 0).digits);
+}
+
+static void write_filters(const struct view *view, FILE *out)
+{
+	SCOPED(strbuf_deinit) struct strbuf line = {0};
+	header_add_filters(&line, view);
+	if (!line.len)
+		return;
+	cost_t dropped = view->unfiltered_total - view->total;
+	if (dropped) {
+		strbuf_printf(&line, " (left out %.2f%% of ", cost_percent(dropped, view->unfiltered_total));
+		quantity_add_phrase(&line, view, view->unfiltered_total);
+		strbuf_add_char(&line, ')');
+	}
+	fprintf(out, "Filters: %s\n", strbuf_cstr(&line));
+}
+
+static void write_cautions(const struct view *view, const struct report_style *style, FILE *out)
+{
+	static const enum counter doubts[] = {COUNTER_LOST,
+					      COUNTER_THROTTLED,
+					      COUNTER_OPEN_CALLS,
+					      COUNTER_UNMATCHED_EXITS,
+					      COUNTER_MISMATCHED_EXITS,
+					      COUNTER_LOST_EVENTS};
+	SCOPED(strbuf_deinit) struct strbuf list = {0}, line = {0};
+	if (view->truncated_samples)
+		strbuf_printf(&list, "; stacks truncated: %s (%.2f%%)",
+			      cost_text(view->truncated_samples, 0).digits,
+			      cost_percent(view->truncated_samples, view->samples));
+	for (size_t i = 0; i < ARRAY_LEN(doubts); i++) {
+		uint64_t count = view->profile->counters[doubts[i]];
+		if (count)
+			strbuf_printf(&list, "; %s: %s", counter_terms[doubts[i]].phrase,
+				      cost_text(count, 0).digits);
+	}
+	if (!list.len)
+		return;
+	add_tinted(&line, style, TINT_WARM, STR("Caution:"));
+	fprintf(out, "%s%s\n", strbuf_cstr(&line), strbuf_cstr(&list) + 1);
+}
+
+void header_write_text(const struct view *view, const char *title, const struct report_style *style,
+		       FILE *out)
+{
+	SCOPED(strbuf_deinit) struct strbuf line = {0};
+	text_add_printable(&line, str_from(title));
+	strbuf_add(&line, STR(": "));
+	header_add_totals(&line, view);
+	fprintf(out, "%s\n", strbuf_cstr(&line));
+	write_filters(view, out);
+	write_cautions(view, style, out);
+}
+
+void header_write_json(const struct view *view, struct json_writer *json)
+{
+	json_string(json, "metric", view->metric_name);
+	json_string(json, "unit", view->unit);
+	json_number(json, "total", cost_text(view->total, view->decimals).digits);
+	json_number(json, "samples", cost_text(view->samples, 0).digits);
+	if (view->is_trace)
+		json_uint(json, "calls", view->calls);
+	json_number(json, "unfiltered_total", cost_text(view->unfiltered_total, view->decimals).digits);
+	SCOPED(strbuf_deinit) struct strbuf filters = {0};
+	header_add_filters(&filters, view);
+	json_str(json, "filters", strbuf_str(&filters));
+	json_number(json, "truncated", cost_text(view->truncated_samples, 0).digits);
+	json_uint(json, "lost", view->profile->counters[COUNTER_LOST]);
+}

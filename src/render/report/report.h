@@ -1,0 +1,22 @@
+/* What `cairn report` writes: a table, a call tree, or one function with its callers and callees. */
+#pragma once
+
+#include "analysis/call_tree.h"
+#include "analysis/cost_table.h"
+#include "render/report/sheet.h"
+
+struct report_options {
+	const char *title;
+	struct report_style style;
+	int grouping;	    /* enum grouping */
+	int order;	    /* enum row_order */
+	int direction;	    /* enum tree_direction */
+	uint32_t symbol;    /* the function to look at, or 0 */
+	bool fractal;	    /* a tree's percentages are of the parent */
+	double min_percent; /* of the whole; what has less is left out */
+	uint64_t limit;	    /* of a table's rows; 0 for none */
+};
+
+void report_write_table(const struct view *view, const struct report_options *options, FILE *out);
+void report_write_tree(const struct view *view, const struct report_options *options, FILE *out);
+void report_write_function(const struct view *view, const struct report_options *options, FILE *out);
