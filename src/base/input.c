@@ -35,6 +35,12 @@ struct input {
 	struct error *error;
 };
 
+static struct error *past_limit(struct error *err)
+{
+	err->errnum = EFBIG;
+	return err;
+}
+
 static void end_with(struct input *input, struct error *err)
 {
 	input->ended = true;
@@ -268,8 +274,9 @@ bool input_line(struct input *input, struct str *line)
 		newline = str_find_char(str_skip(bytes, searched), '\n');
 	}
 	if (!newline && searched > MAX_LINE_BYTES) {
-		end_with(input, error_new("line %" PRIu64 " is longer than the limit of %" PRIu64 " MiB",
-					  input->line_number + 1, MAX_LINE_BYTES >> 20));
+		end_with(input,
+			 past_limit(error_new("line %" PRIu64 " is longer than the limit of %" PRIu64 " MiB",
+					      input->line_number + 1, MAX_LINE_BYTES >> 20)));
 		input->window.len = 0;
 	}
 	if (!input->window.len)

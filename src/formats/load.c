@@ -1,5 +1,6 @@
 #include "formats/load.h"
 
+#include <errno.h>
 #include <sys/stat.h>
 
 #include "base/text.h"
@@ -24,7 +25,8 @@ static struct error *read_as(const struct format *format, const struct source *s
 	note_format(builder, format);
 	AUTO(error_destroy) struct error *err = format->read(source, builder);
 	struct error *stream_error = source->input ? input_take_error(source->input) : NULL;
-	if (stream_error && (err || profile->samples.len + profile->calls.len == entries_before))
+	bool gave_nothing = err || profile->samples.len + profile->calls.len == entries_before;
+	if (stream_error && (gave_nothing || stream_error->errnum == EFBIG))
 		return stream_error;
 	builder_warn_error(builder, stream_error, "showing what came before");
 	return err ? TAKE(err) : error_wrap(TAKE(builder->error), "%s", source->path);

@@ -1,0 +1,67 @@
+# A short front for CMake. Plain `make` only builds; demo, test, lint, bench, fuzz and deb first install the
+# Debian packages that they need. OPTIONS passes CMake options, such as OPTIONS=-DCAIRN_CTF=OFF.
+PREFIX ?= /usr/local
+PYTHON ?= /usr/bin/python3
+JOBS ?= $(shell nproc)
+MAKEFLAGS += --no-print-directory
+
+# $(call build,FOLDER,CMAKE OPTIONS)
+build = cmake -S . -B $(1) --log-level=WARNING $(OPTIONS) $(2) && cmake --build $(1) -j $(JOBS)
+STRICT = -DCAIRN_TESTS=ON -DCAIRN_WERROR=ON
+ASAN = -DCAIRN_SANITIZE=address,undefined
+
+.PHONY: all demo test test-sanitizers lint bench fuzz install deb clean
+
+all:
+	@$(call build,build)
+
+demo:
+	@scripts/install-packages build
+	@$(MAKE) all
+	@scripts/demo
+
+test: viewer/node_modules
+	@$(call build,build,$(STRICT))
+	ctest --test-dir build --output-on-failure
+	$(PYTHON) -m pytest
+	npm --prefix viewer test
+
+test-sanitizers: viewer/node_modules
+	@$(call build,build-asan,$(STRICT) $(ASAN))
+	ctest --test-dir build-asan --output-on-failure
+	CAIRN_BUILD=build-asan $(PYTHON) -m pytest
+	@$(call build,build-tsan,-DCAIRN_SANITIZE=thread)
+	CAIRN_BUILD=build-tsan $(PYTHON) -m pytest tests/e2e/test_threads.py
+
+lint: viewer/node_modules
+	@scripts/install-packages lint
+	@$(call build,build,$(STRICT))
+	scripts/lint
+
+bench: viewer/node_modules
+	@$(MAKE) all
+	$(PYTHON) bench/run.py $(ONLY)
+
+fuzz:
+	@scripts/install-packages build test fuzz
+	@$(call build,build-fuzz,-DCMAKE_C_COMPILER=clang -DCAIRN_FUZZ=ON)
+	scripts/fuzz $(ONLY)
+
+install: all
+	cmake --install build --prefix $(PREFIX)
+
+deb:
+	@scripts/install-packages build deb
+	@$(MAKE) all
+	cd build && cpack
+
+clean:
+	rm -rf build build-* viewer/node_modules
+
+viewer/node_modules: viewer/package-lock.json | test-packages
+	npm --prefix viewer ci --no-audit --no-fund
+	@touch $@
+
+.PHONY: test-packages
+test-packages:
+	@scripts/install-packages build test

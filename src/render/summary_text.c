@@ -1,0 +1,203 @@
+#include <inttypes.h>
+#include <sys/param.h>
+
+#include "analysis/census.h"
+#include "analysis/cost_table.h"
+#include "analysis/metrics.h"
+#include "profile/vocabulary.h"
+#include "render/name_fit.h"
+#include "render/quantity.h"
+#include "render/summary.h"
+
+enum { BRIEF_FUNCTIONS = 5, BRIEF_MODULES = 3, BRIEF_NAME_WIDTH = 72, LISTED_MODULES = 12 };
+#define LABEL "%-12s"
+
+static const char *const remedies[MODULE_STATE_COUNT] = {
+	[MODULE_SYMBOLS] = "For lines and inlined frames, build with -g or install the -dbgsym package.",
+	[MODULE_STRIPPED] =
+		"For names, install the -dbgsym package, set DEBUGINFOD_URLS, or pass --debug-dir.",
+	[MODULE_MISSING] =
+		"For a file that was not found, pass --sysroot or --debug-dir; for a kernel, --kallsyms.",
+	[MODULE_DAMAGED] = "For a damaged file, pass --debug-dir with a good copy.",
+};
+
+static const char *plural(uint64_t count, const char *ending)
+{
+	return count == 1 ? "" : ending;
+}
+
+static void write_statuses(const struct census *census, FILE *out)
+{
+	const char *separator = "";
+	for (size_t i = 0; i < STACK_STATUS_COUNT; i++) {
+		if (!census->by_status[i])
+			continue;
+		fprintf(out, "%s%s %s (%.2f%%)", separator, cost_text(census->by_status[i], 0).digits,
+			stack_status_terms[i].phrase, cost_percent(census->by_status[i], census->samples));
+		separator = ", ";
+	}
+	fputc('\n', out);
+}
+
+static void write_reasons(const struct census *census, FILE *out)
+{
+	for (size_t i = END_CUT; i < STACK_END_COUNT; i++)
+		if (census->by_end[i])
+			fprintf(out, LABEL "%s truncated: %s\n", "", cost_text(census->by_end[i], 0).digits,
+				stack_end_terms[i].phrase);
+}
+
+/* Writes those counters from `first` to `last` that are not zero, under one label. */
+static void write_counters(const struct profile *profile, const char *label, enum counter first,
+			   enum counter last, FILE *out)
+{
+	for (size_t i = first; i <= last; i++) {
+		if (!profile->counters[i])
+			continue;
+		fprintf(out, LABEL "%" PRIu64 " %s\n", label, profile->counters[i], counter_terms[i].phrase);
+		label = "";
+	}
+}
+
+static void write_sampling_faults(const struct profile *profile, FILE *out)
+{
+	write_counters(profile, "Throttled", COUNTER_THROTTLED, COUNTER_THROTTLED, out);
+	write_counters(profile, "Thinned", COUNTER_THINNED, COUNTER_THINNED, out);
+	uint64_t enabled = profile->counters[COUNTER_ENABLED_NS],
+		 running = profile->counters[COUNTER_RUNNING_NS];
+	if (running < enabled)
+		fprintf(out,
+			LABEL "the events had a counter for %.1f%% of the time; totals cover only that\n",
+			"Multiplexed", cost_percent(running, enabled));
+}
+
+static void write_metrics(const struct view *view, FILE *out)
+{
+	const struct profile *profile = view->profile;
+	AUTO(free) struct metric_total *totals = metric_totals(profile);
+	for (size_t i = 0; i < profile->metrics.len; i++) {
+		const struct metric *metric = &profile->metrics.data[i];
+		fprintf(out, LABEL "%s: %s %s in %s %s%s\n", i ? "" : "Metrics",
+			profile_string(profile, metric->name),
+			cost_text(totals[i].total, metric->decimals).digits,
+			profile_string(profile, metric->unit), cost_text(totals[i].samples, 0).digits,
+			metric->kind == METRIC_TRACED ? "calls" : "samples",
+			profile->metrics.len > 1 && i == view->metric ? " (shown)" : "");
+	}
+}
+
+static void write_modules(const struct view *view, const struct census *census, FILE *out)
+{
+	const struct profile *profile = view->profile;
+	size_t lacking = 0;
+	bool seen[MODULE_STATE_COUNT] = {0};
+	vec_foreach (share, &census->modules) {
+		const struct module *module = &profile->modules.data[share->module];
+		if (!remedies[module->state])
+			continue;
+		if (!lacking)
+			fputs("\nModules that lack something, with the share that passes through them:\n",
+			      out);
+		seen[module->state] = true;
+		if (lacking++ < LISTED_MODULES)
+			fprintf(out, "  %6.2f%%  %-21s %s\n", cost_percent(share->total, view->total),
+				module_state_terms[module->state].phrase,
+				profile_string(profile, module->path));
+	}
+	if (lacking > LISTED_MODULES)
+		fprintf(out, "  and %zu more, which --format json lists\n", lacking - LISTED_MODULES);
+	for (size_t i = 0; i < MODULE_STATE_COUNT; i++)
+		if (seen[i])
+			fprintf(out, "%s\n", remedies[i]);
+}
+
+static void write_field(const struct profile *profile, const char *label, uint32_t string, FILE *out)
+{
+	if (string)
+		fprintf(out, LABEL "%s\n", label, profile_string(profile, string));
+}
+
+static void write_threads(const struct census *census, FILE *out)
+{
+	fprintf(out, LABEL "%" PRIu64 " in %" PRIu64 " process%s\n", "Threads", census->threads,
+		census->processes, plural(census->processes, "es"));
+}
+
+void summary_write_text(const struct view *view, FILE *out)
+{
+	const struct profile *profile = view->profile;
+	SCOPED(census_deinit) struct census census;
+	census_init(&census, view);
+	write_field(profile, "Format", profile->format, out);
+	write_field(profile, "Engine", profile->engine, out);
+	write_field(profile, "Command", profile->command, out);
+	if (census.duration >= 0)
+		fprintf(out, LABEL "%s\n", "Duration", duration_text((double)census.duration).digits);
+	write_threads(&census, out);
+	write_metrics(view, out);
+	if (profile->calls.len)
+		fprintf(out, LABEL "%zu\n", "Calls",
+			view->is_trace ? (size_t)view->calls : profile->calls.len);
+	write_counters(profile, "Inexact", COUNTER_OPEN_CALLS, COUNTER_LOST_EVENTS, out);
+	if (census.samples || !profile->calls.len)
+		fprintf(out, LABEL "%s, and %" PRIu64 " lost\n", "Samples",
+			cost_text(census.samples, 0).digits, profile->counters[COUNTER_LOST]);
+	write_sampling_faults(profile, out);
+	if (census.samples) {
+		fprintf(out, LABEL, "Stacks");
+		write_statuses(&census, out);
+		write_reasons(&census, out);
+	}
+	write_counters(profile, "Frames", COUNTER_FRAMES_BY_RULE, COUNTER_FRAMES_BY_CHAIN, out);
+	write_modules(view, &census, out);
+}
+
+/* Names the modules without symbols that matter, if there are any. */
+static void write_nameless(const struct view *view, const struct census *census, FILE *out)
+{
+	size_t listed = 0;
+	vec_foreach (share, &census->modules) {
+		if (view->profile->modules.data[share->module].state < MODULE_STRIPPED ||
+		    listed == BRIEF_MODULES || cost_percent(share->total, view->total) < 1)
+			continue;
+		if (listed++)
+			fputs(", ", out);
+		else
+			fprintf(out, LABEL, "No symbols");
+		fputs(profile_module_name(view->profile, share->module), out);
+	}
+	if (listed)
+		fputs("; 'cairn info' gives the remedy\n", out);
+}
+
+static void write_top_functions(const struct view *view, FILE *out)
+{
+	SCOPED(cost_table_deinit) struct cost_table table;
+	cost_table_init(&table, view, BY_FUNCTION, false);
+	cost_table_sort(&table, ORDER_SELF);
+	fputs("\n   self    total  function\n", out);
+	for (size_t i = 0; i < MIN(table.rows.len, BRIEF_FUNCTIONS) && table.rows.data[i].self; i++) {
+		const struct cost_row *row = &table.rows.data[i];
+		SCOPED(strbuf_deinit) struct strbuf name = {0};
+		name_add_fitted(&name, row->name, BRIEF_NAME_WIDTH);
+		fprintf(out, "%6.2f%%  %6.2f%%  %s\n", cost_percent(row->self, view->total),
+			cost_percent(row->total, view->total), strbuf_cstr(&name));
+	}
+}
+
+void summary_write_brief(const struct view *view, FILE *out)
+{
+	SCOPED(census_deinit) struct census census;
+	census_init(&census, view);
+	fprintf(out, LABEL "%s from %" PRIu64 " thread%s, and %" PRIu64 " lost\n", "Samples",
+		cost_text(census.samples, 0).digits, census.threads, plural(census.threads, "s"),
+		view->profile->counters[COUNTER_LOST]);
+	write_sampling_faults(view->profile, out);
+	if (!census.samples)
+		return;
+	fprintf(out, LABEL, "Stacks");
+	write_statuses(&census, out);
+	write_reasons(&census, out);
+	write_nameless(view, &census, out);
+	write_top_functions(view, out);
+}
