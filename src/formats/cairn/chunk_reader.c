@@ -2,6 +2,13 @@
 
 #include <endian.h>
 
+/* A fuzzer would never get past a checksum. */
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+#define CHECKSUMS_COUNT false
+#else
+#define CHECKSUMS_COUNT true
+#endif
+
 static struct cursor little_endian(struct str bytes)
 {
 	struct cursor cursor = cursor_over("", bytes, 0);
@@ -62,7 +69,7 @@ struct error *chunk_read(struct chunk_reader *chunk)
 	struct str stored = str_head(str_skip(bytes, CHUNK_HEADER_BYTES), stored_size);
 	if (header.failed || stored.len < stored_size)
 		return error_new("the file is cut short, or its recording did not finish");
-	if (checksum != chunk_checksum(bytes.ptr, stored))
+	if (CHECKSUMS_COUNT && checksum != chunk_checksum(bytes.ptr, stored))
 		return error_new("a chunk's checksum is wrong");
 	chunk->raw.len = 0;
 	vec_reserve(&chunk->raw, raw_size);
