@@ -107,6 +107,11 @@ bool call_builder_is_running(struct call_builder *calls, uint32_t thread, uint32
 	return *open_count(calls, thread, label) > 0;
 }
 
+size_t call_builder_depth(const struct call_builder *calls, uint32_t thread)
+{
+	return thread < calls->threads.len ? calls->threads.data[thread].calls.len : 0;
+}
+
 void call_builder_exit(struct call_builder *calls, uint32_t thread, int64_t time, uint32_t label)
 {
 	struct running_calls *running = advance(calls, thread, time);
@@ -137,7 +142,8 @@ void call_builder_cut(struct call_builder *calls, uint32_t thread, int64_t time)
 
 void call_builder_lose(struct call_builder *calls, uint64_t count, int64_t from, int64_t to)
 {
-	calls->lost_events += count;
+	calls->lost_events += count ? count : 1;
+	calls->lost_uncounted |= !count;
 	vec_push(&calls->losses, (struct lost_span){from, to});
 }
 
@@ -201,8 +207,10 @@ void call_builder_finish(struct call_builder *calls, const char *source, const s
 		{COUNTER_MISMATCHED_EXITS, calls->mismatched_exits, "exit does", "exits do",
 		 "not match the innermost call, as after a longjmp or an exception; the calls cut short are "
 		 "marked inexact"},
-		{COUNTER_LOST_EVENTS, calls->lost_events, "event was", "events were",
-		 "lost by the tracer; any count may be too low, so all are marked inexact"},
+		{COUNTER_LOST_EVENTS, calls->lost_events, 
+		 calls->lost_uncounted ? "or more events were" : "event was",
+		 calls->lost_uncounted ? "or more events were" : "events were",
+		 "lost; any count may be too low, so all are marked inexact"},
 	};
 	flag_lossy_calls(calls);
 	turn_paths_into_stacks(calls, namer);

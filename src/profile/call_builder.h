@@ -23,6 +23,7 @@ struct call_builder {
 	VEC(struct lost_span) losses;
 	int64_t latest;
 	uint64_t unmatched_exits, mismatched_exits, lost_events;
+	bool lost_uncounted;
 };
 
 void call_builder_init(struct call_builder *calls, struct builder *builder);
@@ -35,8 +36,9 @@ void call_builder_exit(struct call_builder *calls, uint32_t thread, int64_t time
 /* Ends the innermost running call as mismatched: the input shows that it cannot go on. */
 void call_builder_cut(struct call_builder *calls, uint32_t thread, int64_t time);
 bool call_builder_is_running(struct call_builder *calls, uint32_t thread, uint32_t label);
+size_t call_builder_depth(const struct call_builder *calls, uint32_t thread);
 
-/* The tracer lost `count` events, of any threads, between these times. */
+/* Events of any threads are missing between these times: `count` of them, or 0 if nobody counted. */
 void call_builder_lose(struct call_builder *calls, uint64_t count, int64_t from, int64_t to);
 /* The trace lasts at least until `time`. */
 void call_builder_extend(struct call_builder *calls, int64_t time);

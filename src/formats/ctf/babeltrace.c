@@ -1,0 +1,71 @@
+#include "formats/ctf/babeltrace.h"
+
+#include <dlfcn.h>
+
+#define LIBRARY "libbabeltrace2.so.0"
+
+struct babeltrace bt;
+
+static struct error *load_functions(void)
+{
+	static const struct {
+		const char *name;
+		size_t offset;
+	} functions[] = {
+#define FUNCTION_ROW(name) {"bt_" #name, offsetof(struct babeltrace, name)},
+		BABELTRACE_FUNCTIONS(FUNCTION_ROW)};
+	void *library = dlopen(LIBRARY, RTLD_LAZY);
+	for (size_t i = 0; library && i < ARRAY_LEN(functions); i++) {
+		void *address = dlsym(library, functions[i].name);
+		if (!address)
+			return error_new("%s", dlerror());
+		__builtin_memcpy((char *)&bt + functions[i].offset, &address, sizeof address);
+	}
+	return library ? NULL : error_new("%s", dlerror());
+}
+
+struct error *babeltrace_load(void)
+{
+	if (bt.ctf_source)
+		return NULL;
+	TRY(error_wrap(load_functions(), "reading CTF needs libbabeltrace2 (on Debian, libbabeltrace2-0)"));
+	/* The plug-in is kept, like the library, until the process ends. */
+	static const bt_plugin *plugin;
+	if (bt.plugin_find("ctf", BT_TRUE, BT_FALSE, BT_TRUE, BT_TRUE, BT_FALSE, &plugin) ==
+	    BT_PLUGIN_FIND_STATUS_OK)
+		bt.ctf_source = bt.plugin_borrow_source_component_class_by_name_const(plugin, "fs");
+	return bt.ctf_source ? NULL : error_new("libbabeltrace2 is installed without its ctf plug-in");
+}
+
+struct error *babeltrace_take_error(void)
+{
+	const bt_error *failure = bt.current_thread_take_error();
+	const char *cause = failure && bt.error_get_cause_count(failure)
+				    ? bt.error_cause_get_message(bt.error_borrow_cause_by_index(failure, 0))
+				    : "it gives no reason";
+	struct error *err = error_new("libbabeltrace2 failed: %s", cause);
+	if (failure)
+		bt.error_release(failure);
+	return err;
+}
+
+bt_graph *babeltrace_graph_create(void)
+{
+	bt_graph *graph = bt.graph_create(bt.get_maximal_mip_version());
+	if (!graph)
+		alloc_failed();
+	return graph;
+}
+
+struct error *babeltrace_add_source(bt_graph *graph, const char *folder, const bt_component_source **source)
+{
+	bt_value *parameters = bt.value_map_create(), *inputs;
+	if (!parameters || bt.value_map_insert_empty_array_entry(parameters, "inputs", &inputs) ||
+	    bt.value_array_append_string_element(inputs, folder))
+		alloc_failed();
+	bool failed = bt.graph_add_source_component(graph, bt.ctf_source, folder, parameters,
+						    BT_LOGGING_LEVEL_NONE, source);
+	struct error *err = failed ? babeltrace_take_error() : NULL;
+	bt.value_put_ref(parameters);
+	return err;
+}

@@ -1,0 +1,99 @@
+#include "formats/ctf/folders.h"
+
+#include <fts.h>
+
+#include "formats/ctf/reader.h"
+
+static int compare_entries(const FTSENT **a, const FTSENT **b)
+{
+	return strverscmp((*a)->fts_name, (*b)->fts_name);
+}
+
+static struct str folder_of(const char *file)
+{
+	const char *slash = strrchr(file, '/');
+	return slash ? str_between(file, slash + (slash == file)) : STR(".");
+}
+
+static struct error *find_traces(const char *root, struct strset *folders)
+{
+	AUTO(free) char *start = xstrdup(root);
+	FTS *walk = fts_open((char *[]){start, NULL}, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, compare_entries);
+	if (!walk)
+		return error_errno("%s", root);
+	struct error *err = NULL;
+	for (const FTSENT *entry; !err && (entry = fts_read(walk));) {
+		if (entry->fts_info == FTS_DNR)
+			err = error_new("%s: %s", entry->fts_path, strerror(entry->fts_errno));
+		else if ((entry->fts_info == FTS_F || entry->fts_info == FTS_SL) &&
+			 strcmp(entry->fts_name, "metadata") == 0)
+			strset_add(folders, folder_of(entry->fts_path));
+	}
+	fts_close(walk);
+	return err;
+}
+
+static struct error *read_style(const char *folder, enum metadata_style *style)
+{
+	AUTO(free) char *path = xasprintf("%s/metadata", folder);
+	AUTO(input_destroy) struct input *input = NULL;
+	TRY(input_open(path, &input));
+	*style = metadata_style(str_head(input_peek(input, SNIFF_BYTES), SNIFF_BYTES));
+	return NULL;
+}
+
+/* An LTTng session's kernel trace is large, has no calls, and its losses say nothing about the program's. */
+static bool is_beside_the_point(const struct source *source, const struct strset *folders, struct str folder)
+{
+	return folders->items.len > 1 && !source->options->trace.entry_event &&
+	       str_equal(str_basename(folder), STR("kernel"));
+}
+
+static struct error *read_alone(const struct source *source, const char *folder, enum metadata_style style,
+				struct builder *builder)
+{
+	struct error *err = ctf_read(folder, &(name_vec){&folder, 1, 1}, source->options, builder);
+	if (!err || style != METADATA_JSON || !strstr(err->message, "libbabeltrace2 failed"))
+		return err;
+	return error_wrap(err, "this trace is in CTF 2, which needs libbabeltrace2 2.1 or later");
+}
+
+/*
+ * LTTng, the one tracer that wraps its metadata in packets, spreads a session over folders by user, process
+ * and rotation, so those are read as one. Any other folder is a run of its own, with its own ids and clock.
+ */
+static struct error *read_traces(const struct source *source, const struct strset *folders,
+				 struct builder *builder)
+{
+	AUTO_VEC name_vec session = {0};
+	size_t found = 0;
+	vec_foreach (folder, &folders->items) {
+		enum metadata_style style;
+		TRY(read_style(folder->ptr, &style));
+		if (style == NOT_METADATA || is_beside_the_point(source, folders, *folder))
+			continue;
+		found++;
+		if (style == METADATA_PACKETS)
+			vec_push(&session, folder->ptr);
+		else
+			TRY(read_alone(source, folder->ptr, style, builder));
+	}
+	if (!found)
+		return error_new("%s: this is a folder, and it holds no CTF trace: no file in or below it is "
+				 "CTF's 'metadata'",
+				 source->path);
+	return session.len ? ctf_read(source->path, &session, source->options, builder) : NULL;
+}
+
+struct error *ctf_read_folders(const struct source *source, struct builder *builder)
+{
+	SCOPED(strset_deinit) struct strset folders = {0};
+	if (!source->input)
+		TRY(find_traces(source->path, &folders));
+	else if (str_equal(str_basename(str_from(source->path)), STR("metadata")))
+		strset_add(&folders, folder_of(source->path));
+	else
+		return error_new("%s: this is only the metadata of a CTF trace; name the trace's folder",
+				 source->path);
+	return read_traces(source, &folders, builder);
+}

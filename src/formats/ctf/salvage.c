@@ -1,0 +1,120 @@
+#include "formats/ctf/salvage.h"
+
+#include <dirent.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+#include "base/input.h"
+#include "base/output.h"
+#include "formats/ctf/babeltrace.h"
+
+/* Every packet of a stream starts with the same bytes: CTF's magic number, then as a rule the trace's UUID. */
+#define PACKET_MARK_BYTES 8
+
+static bool opens(const char *folder)
+{
+	AUTO(babeltrace_graph_destroy) bt_graph *graph = babeltrace_graph_create();
+	const bt_component_source *source;
+	AUTO(error_destroy) struct error *err = babeltrace_add_source(graph, folder, &source);
+	return !err;
+}
+
+static struct str without_last_packet(struct str stream)
+{
+	struct str mark = str_head(stream, PACKET_MARK_BYTES), kept = STR("");
+	for (const char *next; (next = str_find(str_skip(stream, kept.len + 1), mark));)
+		kept = str_between(stream.ptr, next);
+	return kept;
+}
+
+static struct error *copy_whole_packets(const char *original, const char *copy)
+{
+	AUTO(input_destroy) struct input *input = NULL;
+	TRY(input_open(original, &input));
+	struct str bytes;
+	TRY(input_peek_all(input, &bytes));
+	bytes = without_last_packet(bytes);
+	if (!bytes.len)
+		return error_new("%s: it has no whole packet", original);
+	SCOPED(output_deinit) struct output output;
+	TRY(output_init(&output, copy));
+	fwrite(bytes.ptr, 1, bytes.len, output.file);
+	return output_commit(&output);
+}
+
+/* Tries the stream alone with the metadata, and leaves what opens under a name that the library ignores. */
+static struct error *set_aside(struct salvage *salvage, const char *original, const char *name)
+{
+	AUTO(free) char *tried = xasprintf("%s/%s", salvage->folder, name);
+	AUTO(free) char *aside = xasprintf("%s/.%s", salvage->folder, name);
+	if (symlink(original, tried) < 0)
+		return error_errno("%s", tried);
+	if (!opens(salvage->folder)) {
+		unlink(tried);
+		TRY(copy_whole_packets(original, tried));
+		if (!opens(salvage->folder)) {
+			unlink(tried);
+			return error_new("%s: its packets are damaged", original);
+		}
+		strset_add(&salvage->shortened, str_from(name));
+	}
+	return rename(tried, aside) < 0 ? error_errno("%s", aside) : NULL;
+}
+
+static void gather_streams(struct salvage *salvage, const char *folder, const struct ctf_listener *listener)
+{
+	SCOPED(strset_deinit) struct strset kept = {0};
+	struct dirent **entries = NULL;
+	int count = scandir(folder, &entries, NULL, alphasort);
+	for (int i = 0; i < count; i++) {
+		AUTO(free) struct dirent *entry = entries[i];
+		AUTO(free) char *original = xasprintf("%s/%s", folder, entry->d_name);
+		struct stat status;
+		if (entry->d_name[0] == '.' || strcmp(entry->d_name, "metadata") == 0 ||
+		    stat(original, &status) < 0 || !S_ISREG(status.st_mode))
+			continue;
+		struct error *err = set_aside(salvage, original, entry->d_name);
+		if (err)
+			listener->failure(listener->context, err, INT64_MIN);
+		else
+			strset_add(&kept, str_from(entry->d_name));
+	}
+	free(entries);
+	vec_foreach (name, &kept.items) {
+		AUTO(free) char *aside = xasprintf("%s/.%s", salvage->folder, name->ptr);
+		AUTO(free) char *path = xasprintf("%s/%s", salvage->folder, name->ptr);
+		rename(aside, path);
+	}
+}
+
+bool salvage_init(struct salvage *salvage, const char *folder, const struct ctf_listener *listener)
+{
+	*salvage = (struct salvage){0};
+	AUTO(free) char *absolute = realpath(folder, NULL);
+	AUTO(free) char *temporary = xasprintf("%s/cairn-ctf-XXXXXX", getenv("TMPDIR") ?: P_tmpdir);
+	if (!absolute || opens(folder) || !mkdtemp(temporary))
+		return false;
+	salvage->folder = TAKE(temporary);
+	AUTO(free) char *metadata = xasprintf("%s/metadata", absolute);
+	AUTO(free) char *link = xasprintf("%s/metadata", salvage->folder);
+	if (symlink(metadata, link) < 0 || !opens(salvage->folder)) {
+		salvage_deinit(salvage);
+		return false;
+	}
+	gather_streams(salvage, absolute, listener);
+	return true;
+}
+
+void salvage_deinit(struct salvage *salvage)
+{
+	DIR *listing = salvage->folder ? opendir(salvage->folder) : NULL;
+	if (listing) {
+		for (const struct dirent *entry; (entry = readdir(listing));)
+			unlinkat(dirfd(listing), entry->d_name, 0);
+		closedir(listing);
+		rmdir(salvage->folder);
+	}
+	free(salvage->folder);
+	strset_deinit(&salvage->shortened);
+	*salvage = (struct salvage){0};
+}

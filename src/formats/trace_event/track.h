@@ -1,0 +1,40 @@
+/* The B, E and X events of one thread. A file may have them in any order, so they wait here for its end. */
+#pragma once
+
+#include "profile/call_builder.h"
+
+#define NEVER_ENDS INT64_MAX
+
+/* A B or E event. */
+struct track_mark {
+	int64_t time;
+	uint32_t frame; /* INNERMOST_CALL for an end without a name */
+	uint32_t order : 31, is_end : 1;
+};
+
+/* An X event. */
+struct track_span {
+	int64_t start, end;
+	uint32_t frame, order;
+};
+
+/* Zero-initialized is empty. */
+struct track {
+	VEC(struct track_mark) marks;
+	VEC(struct track_span) spans;
+};
+
+void track_deinit(struct track *track);
+
+static inline void track_add_mark(struct track *track, int64_t time, uint32_t frame, bool is_end)
+{
+	vec_push(&track->marks, (struct track_mark){time, frame, track->marks.len & INT32_MAX, is_end});
+}
+
+static inline void track_add_span(struct track *track, int64_t start, int64_t end, uint32_t frame)
+{
+	vec_push(&track->spans, (struct track_span){start, end, frame, (uint32_t)track->spans.len});
+}
+
+/* Sorts the events, and gives them to `calls` as the entries and exits of `thread`. */
+void track_replay(struct track *track, uint32_t thread, struct call_builder *calls);
