@@ -57,8 +57,9 @@ static inline int take_fd(int *fd)
 void alloc_set_failure_handler(void (*handler)(void));
 _Noreturn void alloc_failed(void);
 
-NEVER_NULL void *xmalloc(size_t size);
-NEVER_NULL void *xcalloc(size_t count, size_t size);
+/* libiberty, which demangles, has functions of these two names, so the linker knows ours by others. */
+NEVER_NULL void *xmalloc(size_t size) __asm__("cairn_xmalloc");
+NEVER_NULL void *xcalloc(size_t count, size_t size) __asm__("cairn_xcalloc");
 NEVER_NULL void *xreallocarray(void *memory, size_t count, size_t size);
 NEVER_NULL char *xstrdup(const char *text);
 NEVER_NULL char *xstrndup(const char *text, size_t len);
