@@ -1,0 +1,136 @@
+/*
+ * DTrace's aggregations by stack() or ustack(): indented frames such as "module`function+0x1c", innermost
+ * first, and then the count on a line of its own. A key before the stack, usually execname, is indented less,
+ * and names the thread.
+ */
+#include "formats/aggregations/listing.h"
+#include "formats/printed_frame.h"
+
+struct reader {
+	struct listing listing;
+	struct strbuf first; /* the entry's first line, until the second shows whether it is a key */
+	uint32_t thread;
+	bool in_stack;
+};
+
+static void reader_deinit(struct reader *reader)
+{
+	listing_deinit(&reader->listing);
+	strbuf_deinit(&reader->first);
+}
+
+static bool is_kernel_module(struct str module)
+{
+	static const char *const names[] = {"unix", "genunix", "kernel", "mach_kernel", "vmlinux"};
+	for (size_t i = 0; i < ARRAY_LEN(names); i++)
+		if (str_equal(module, str_from(names[i])))
+			return true;
+	return str_ends_with(module, STR(".ko")) || str_starts_with(module, STR("kernel."));
+}
+
+static void parse_frame(struct str text, struct printed_frame *printed)
+{
+	printed->symbol = symbol_without_offset(text);
+	printed->qualified = str_find_char(printed->symbol, '`') != NULL;
+	if (printed->qualified)
+		printed->module = str_split(&printed->symbol, '`');
+	printed->kind = is_kernel_module(printed->module) ? FRAME_KERNEL : FRAME_USER;
+}
+
+static size_t indent_of(struct str line)
+{
+	return (size_t)(str_trim(line).ptr - line.ptr);
+}
+
+/* "CPU ID FUNCTION:NAME", and "0 64091 :tick-60s" below it. */
+static bool is_probe_line(struct str line)
+{
+	struct str cpu = str_next_word(&line), id = str_next_word(&line);
+	if (str_equal(cpu, STR("CPU")))
+		return str_equal(id, STR("ID"));
+	return listing_is_count(cpu) && listing_is_count(id) && str_find_char(str_next_word(&line), ':');
+}
+
+static struct error *settle_first_line(struct reader *reader, struct str second)
+{
+	struct builder *builder = reader->listing.builder;
+	struct str first = strbuf_str(&reader->first), text = str_trim(first);
+	reader->first.len = 0;
+	reader->in_stack = true;
+	if (!text.len)
+		return NULL;
+	if (indent_of(first) + 2 >= indent_of(second) || str_find_char(text, '`'))
+		return listing_add_frame(&reader->listing, text);
+	uint32_t name = builder_string(builder, text);
+	reader->thread = builder_thread(builder, (struct thread){NO_PID, NO_PID, name, name});
+	return NULL;
+}
+
+static struct error *read_line(struct reader *reader, struct str line, bool indents_frames)
+{
+	struct listing *listing = &reader->listing;
+	struct str text = str_trim(line);
+	if (!text.len || text.ptr[0] == '#' || is_probe_line(text))
+		return NULL;
+	if (listing_is_count(text)) {
+		TRY(settle_first_line(reader, line));
+		TRY(listing_add_sample(listing, STR("samples"), reader->thread, text));
+		reader->thread = 0;
+		reader->in_stack = false;
+	} else if (indents_frames ? !indent_of(line) && !str_find_char(text, '`') : str_starts_with(text, STR("dtrace:"))) {
+		stray_lines_add(&listing->strays, input_line_number(listing->source->input));
+	} else if (!reader->in_stack && !reader->first.len) {
+		strbuf_add(&reader->first, line);
+	} else {
+		TRY(settle_first_line(reader, line));
+		TRY(listing_add_frame(listing, text));
+	}
+	return NULL;
+}
+
+struct survey {
+	size_t lines, frames, indented_frames, entries;
+};
+
+static struct survey survey_lines(struct str head)
+{
+	struct survey survey = {0};
+	for (bool after_frame = false; head.len;) {
+		struct str line = str_split(&head, '\n'), text = str_trim(line);
+		if (!text.len)
+			continue;
+		bool is_frame = str_find_char(text, '`') || str_starts_with(text, STR("0x"));
+		survey.lines++;
+		survey.frames += is_frame;
+		survey.indented_frames += is_frame && indent_of(line);
+		survey.entries += after_frame && listing_is_count(text);
+		after_frame = is_frame;
+	}
+	return survey;
+}
+
+static enum fit sniff_dtrace(struct str head)
+{
+	struct survey survey = survey_lines(head);
+	if (survey.entries)
+		return FIT_LIKELY;
+	return survey.indented_frames * 2 > survey.lines ? FIT_POSSIBLE : FIT_NONE;
+}
+
+static struct error *read_dtrace(const struct source *source, struct builder *builder)
+{
+	SCOPED(reader_deinit) struct reader reader = {.listing = {.source = source, .builder = builder, .parse = parse_frame}};
+	bool indents_frames = survey_lines(str_head(input_peek(source->input, SNIFF_BYTES), SNIFF_BYTES)).indented_frames > 0;
+	for (struct str line; input_line(source->input, &line);)
+		TRY(read_line(&reader, line, indents_frames));
+	TRY(settle_first_line(&reader, STR("")));
+	listing_finish(&reader.listing);
+	return NULL;
+}
+
+const struct format dtrace_format = {
+	.name = "dtrace",
+	.description = "DTrace's aggregations by stack",
+	.sniff = sniff_dtrace,
+	.read = read_dtrace,
+};

@@ -1,0 +1,130 @@
+#include "formats/perf_script/assemble.h"
+
+/* perf ends a chain with this where its unwinder gave up. */
+#define FAILED_ADDRESS UINT64_MAX
+
+void assembler_deinit(struct assembler *assembler)
+{
+	vec_deinit(&assembler->frames);
+	vec_deinit(&assembler->steps);
+}
+
+/* perf also says "(inlined)" of a real frame whose name in the debug information is not its symbol. A frame
+ * that was inlined has the address of the one that holds it. */
+static uint32_t host_module(const struct chain_step *caller, uint64_t address)
+{
+	return caller->stack != EMPTY_STACK && caller->address == address ? caller->module : NO_ID;
+}
+
+static void build_line(struct assembler *assembler, const struct scanner *scanner, uint32_t id,
+		       const struct chain_step *caller, struct built_line *built)
+{
+	const struct profile *profile = assembler->builder->profile;
+	struct printed_frame printed;
+	printed_frame_parse(scanner->lines.items.data[id], &printed);
+	if (caller->source != NO_ID)
+		script_parse_source(scanner->lines.items.data[caller->source], &printed);
+	/* A line that is built again gives as many frames, in the same place. */
+	uint32_t end = (uint32_t)assembler->frames.len, first = built->count ? built->first : end;
+	*built = (struct built_line){.address = printed.address, .first = first, .source = caller->source,
+				     .host = host_module(caller, printed.address), .says_inlined = printed.inlined};
+	printed.inlined &= built->host != NO_ID;
+	if (printed.inlined) {
+		printed.module = profile_str(profile, profile->modules.data[built->host].path);
+		printed.kind = profile->frames.data[profile->stacks.data[caller->stack].frame].kind;
+	}
+	printed_frame_build(&printed, assembler->by_address, assembler->builder, &assembler->frames);
+	uint32_t *frames = assembler->frames.data;
+	built->count = (uint32_t)assembler->frames.len - end;
+	built->module = profile->functions.data[profile->frames.data[frames[end]].function].module;
+	if (first != end) {
+		memcpy(frames + first, frames + end, built->count * sizeof *frames);
+		assembler->frames.len = end;
+	}
+}
+
+static bool is_current(const struct built_line *built, const struct chain_step *caller)
+{
+	return built->count && built->source == caller->source &&
+	       (!built->says_inlined || built->host == host_module(caller, built->address));
+}
+
+static struct chain_step step_into(struct assembler *assembler, const struct scanner *scanner, uint32_t id,
+				   struct built_line *built, struct chain_step step)
+{
+	if (scanner->is_source.data[id]) {
+		step.source = id;
+		return step;
+	}
+	if (!is_current(built, &step))
+		build_line(assembler, scanner, id, &step, built);
+	if (built->address == FAILED_ADDRESS && step.stack == EMPTY_STACK)
+		return (struct chain_step){FAILED_ADDRESS, builder_truncated_stack(assembler->builder), 0, NO_ID, true};
+	for (uint32_t i = 0; i < built->count; i++)
+		step.stack = builder_stack(assembler->builder, step.stack, assembler->frames.data[built->first + i]);
+	return (struct chain_step){built->address, step.stack, built->module, NO_ID, step.truncated};
+}
+
+static uint32_t make_thread(struct builder *builder, const struct script_columns *columns)
+{
+	uint32_t name = builder_string(builder, columns->comm);
+	return builder_thread(builder, (struct thread){columns->pid, columns->tid, name, name});
+}
+
+static uint32_t make_metric(struct builder *builder, const struct script_columns *columns)
+{
+	struct str event = columns->event, unit = STR("events");
+	if (columns->period < 0)
+		unit = STR("samples");
+	else if (str_starts_with(event, STR("cpu-clock")) || str_starts_with(event, STR("task-clock")))
+		unit = STR(UNIT_NANOSECONDS);
+	return builder_metric(builder, event.len ? event : unit, unit, METRIC_SAMPLED);
+}
+
+/* `sample` holds the thread and the metric of `previous`, which is NULL at first. */
+static void apply_columns(struct builder *builder, const struct script_columns *columns,
+			  const struct script_columns *previous, struct sample *sample)
+{
+	if (!previous || columns->tid != previous->tid || columns->pid != previous->pid ||
+	    !str_equal(columns->comm, previous->comm))
+		sample->thread = make_thread(builder, columns);
+	if (!previous || !str_equal(columns->event, previous->event) || (columns->period < 0) != (previous->period < 0))
+		sample->metric = make_metric(builder, columns);
+	sample->time = columns->time;
+	sample->cpu = columns->cpu;
+	sample->weight = columns->period < 0 ? 1 : columns->period;
+}
+
+void assembler_add(struct assembler *assembler, const struct scanner *scanner, struct built_lines *built)
+{
+	vec_resize(&built->lines, scanner->lines.items.len, 0);
+	const uint32_t *ids = scanner->line_ids.data;
+	const struct script_columns *previous = NULL;
+	struct sample sample = {.count = 1};
+	vec_foreach (scanned, &scanner->samples) {
+		assembler->steps.len = scanned->shared;
+		struct chain_step step = scanned->shared ? vec_last(&assembler->steps) : (struct chain_step){.source = NO_ID};
+		for (size_t i = 0; i < scanned->added; i++, ids++) {
+			step = step_into(assembler, scanner, *ids, &built->lines.data[*ids], step);
+			vec_push(&assembler->steps, step);
+		}
+		apply_columns(assembler->builder, &scanned->columns, previous, &sample);
+		previous = &scanned->columns;
+		sample.stack = step.stack;
+		sample.end = step.truncated ? END_CUT : END_UNKNOWN;
+		builder_add_sample(assembler->builder, sample);
+	}
+	assembler->builder->profile->counters[COUNTER_LOST] += scanner->lost_samples;
+}
+
+void assembler_truncate_last(struct assembler *assembler)
+{
+	struct builder *builder = assembler->builder;
+	struct sample *sample = &vec_last(&builder->profile->samples);
+	AUTO_VEC id_vec frames = {0};
+	stacks_frames(&builder->profile->stacks, sample->stack, &frames);
+	sample->stack = builder_truncated_stack(builder);
+	sample->end = END_CUT;
+	vec_foreach (frame, &frames)
+		sample->stack = builder_stack(builder, sample->stack, *frame);
+}

@@ -1,0 +1,47 @@
+/*
+ * The part of reading that runs on threads. A scanner reduces a piece of text to samples and line ids, and
+ * never touches the profile.
+ *
+ * Nearly all bytes are frame lines that were seen before. The outer end of a call chain is compared with the
+ * previous chain as plain bytes, and only the lines that differ are found and looked up by hash.
+ */
+#pragma once
+
+#include "formats/perf_script/lines.h"
+#include "formats/stray_lines.h"
+
+struct scanned_sample {
+	struct script_columns columns; /* points into the text */
+	size_t shared;		       /* its outermost lines that are those of the sample before */
+	size_t added;		       /* its further lines, which are the next ones in `line_ids` */
+};
+
+/* A line of the previous call chain. */
+struct chain_line {
+	size_t tail; /* bytes from its start to the end of the chain */
+	size_t number; /* lines in those bytes, empty ones included */
+	bool has_frames; /* in those bytes */
+};
+
+/* Zero-initialized is ready. Aligned so that two threads never write to one cache line. */
+struct __attribute__((aligned(64))) scanner {
+	/* Kept from piece to piece. */
+	struct strset lines;
+	VEC(bool) is_source;
+
+	/* The results for the last piece. */
+	VEC(struct scanned_sample) samples;
+	id_vec line_ids; /* outermost first, so a source line comes before its frame */
+	uint64_t line_count, lost_samples;
+	struct stray_lines strays; /* numbered within the piece */
+
+	struct str previous_chain;
+	VEC(struct chain_line) previous_lines;
+};
+
+void scanner_deinit(struct scanner *scanner);
+/* `text` ends where a sample starts, or with the input. */
+void scanner_run(struct scanner *scanner, const struct script_layout *layout, struct str text);
+
+/* The offset of the last whole line in `text` that starts a sample; 0 if there is none. */
+size_t script_last_sample_start(struct str text, const struct script_layout *layout);

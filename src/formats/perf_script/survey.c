@@ -1,0 +1,101 @@
+/* Judging from the start of a file whether it is `perf script` text, and which columns it has. */
+#include "formats/perf_script/lines.h"
+
+/* Of a set of lines that may start samples, how many have each column. */
+struct census {
+	size_t lines, columns, tids, times, events, frames;
+};
+
+struct survey {
+	struct census all, before_chains;
+	size_t frames, tabbed_frames, modules;
+	bool has_header;
+};
+
+static void count_line(struct census *census, struct str line)
+{
+	struct script_columns columns;
+	script_guess_columns(line, true, &columns);
+	if (script_is_side_record(&columns))
+		return;
+	bool has_tid = columns.tid != NO_PID || str_starts_with(columns.comm, STR(":-1"));
+	bool has_frame = script_own_frame(&columns, &(struct script_layout){0}).len > 0;
+	census->lines++;
+	census->columns += columns.comm.len || has_tid || columns.time != NO_TIME || columns.event.len || columns.period >= 0;
+	census->tids += has_tid;
+	census->times += columns.time != NO_TIME;
+	census->events += columns.event.len > 0;
+	census->frames += has_frame;
+}
+
+static bool is_chain_frame(struct str line)
+{
+	if (script_classify(line) != LINE_FRAME)
+		return false;
+	if (line.ptr[0] == '\t')
+		return true;
+	struct script_columns columns;
+	script_guess_columns(line, true, &columns);
+	return columns.time == NO_TIME && !columns.event.len && columns.tid == NO_PID && columns.period < 0;
+}
+
+static struct survey survey_lines(struct str text)
+{
+	struct survey survey = {0};
+	struct str leader = STR(""); /* the last line since a frame that could start a sample */
+	for (bool in_chain = true; text.len;) {
+		struct str line = str_split(&text, '\n');
+		enum script_line kind = script_classify(line);
+		survey.has_header |= str_starts_with(line, STR("# captured on"));
+		survey.modules += str_ends_with(str_trim(line), STR(")")) && kind != LINE_NOTHING;
+		if (is_chain_frame(line)) {
+			survey.frames++;
+			survey.tabbed_frames += line.ptr[0] == '\t';
+			if (!in_chain)
+				count_line(&survey.before_chains, leader);
+			leader = STR("");
+			in_chain = true;
+		} else if (kind == LINE_NOTHING) {
+			in_chain &= str_trim(line).len > 0;
+		} else if (kind != LINE_SOURCE || !survey.all.lines) {
+			count_line(&survey.all, line);
+			leader = line;
+			in_chain = false;
+		}
+	}
+	return survey;
+}
+
+static bool most(size_t some, size_t all)
+{
+	return some * 2 > all;
+}
+
+static enum fit judge(const struct survey *survey, const struct census *census, const struct script_layout *layout)
+{
+	bool has_frames = layout->has_chains || most(census->frames, census->lines);
+	if ((layout->has_time || layout->has_event) && (has_frames || (layout->has_time && layout->has_event)))
+		return FIT_LIKELY;
+	bool is_unlabelled = most(survey->frames + survey->all.frames, survey->frames + survey->all.lines);
+	return is_unlabelled || survey->has_header ? FIT_POSSIBLE : FIT_NONE;
+}
+
+enum fit script_survey(struct str head, struct script_layout *layout)
+{
+	struct survey survey = survey_lines(head);
+	struct census census = survey.before_chains.columns ? survey.before_chains : survey.all;
+	/* A tool's messages may outnumber the samples of a short file. */
+	bool is_labelled = census.times && census.events;
+	*layout = (struct script_layout){
+		.has_columns = survey.frames ? most(survey.before_chains.columns, survey.before_chains.lines) : true,
+		.has_time = is_labelled || most(census.times, census.lines),
+		.has_event = most(census.events, census.lines),
+		.has_chains = survey.tabbed_frames || survey.before_chains.columns,
+		.has_modules = most(survey.modules, survey.frames ? survey.frames : census.lines),
+	};
+	/* COMM may end in a number, but hardly that of every thread. */
+	size_t samples = layout->has_time ? census.times : layout->has_event ? census.events : census.lines;
+	layout->has_tid = census.tids && census.tids >= samples - samples / 8;
+	layout->has_event |= is_labelled;
+	return judge(&survey, &census, layout);
+}
