@@ -1,0 +1,206 @@
+#include "render/svg/captions.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/text.h"
+#include "render/quantity.h"
+
+static void add_text(struct strbuf *out, const char *text)
+{
+	strbuf_add(out, str_from(text));
+}
+
+static void add_cost(struct strbuf *out, const struct flame_graph *graph, cost_t cost)
+{
+	if (!graph->options->count_name) {
+		quantity_add_phrase(out, graph->view, cost);
+		return;
+	}
+	add_text(out, cost_text(cost, graph->view->decimals).digits);
+	strbuf_add_char(out, ' ');
+	text_add_printable(out, str_from(graph->options->count_name));
+}
+
+/* With two decimals. printf() would take a third of the time of the whole picture. */
+static void add_percent(struct strbuf *out, double percent)
+{
+	uint64_t hundredths = (uint64_t)llround(fmin(fabs(percent), 1e15) * 100);
+	if (percent < 0 && hundredths)
+		strbuf_add_char(out, '-');
+	strbuf_add_u64(out, hundredths / 100);
+	char fraction[] = {'.', (char)('0' + hundredths / 10 % 10), (char)('0' + hundredths % 10), '%'};
+	strbuf_add(out, (struct str){fraction, sizeof fraction});
+}
+
+/* Shares are of the magnitudes, like widths: a sum of mixed signs can be zero. */
+static void add_cost_and_share(struct strbuf *out, const struct flame_graph *graph, cost_t cost)
+{
+	double whole = graph->before ? graph->boxes.data[0].width : graph->width;
+	add_cost(out, graph, cost);
+	add_text(out, ", ");
+	add_percent(out, 100 * (double)cost / whole);
+}
+
+static void add_change(struct strbuf *out, const struct flame_graph *graph, double before, cost_t after)
+{
+	cost_t rounded = (cost_t)round(before);
+	add_cost(out, graph, rounded);
+	add_text(out, " → ");
+	add_cost(out, graph, after);
+	if (rounded == after)
+		return;
+	if (!rounded || !after) {
+		add_text(out, after ? ", new" : ", gone");
+		return;
+	}
+	add_text(out, after > rounded ? ", +" : ", ");
+	add_percent(out, 100 * ((double)after - before) / fabs(before));
+}
+
+static void add_comparison(struct strbuf *out, const struct flame_graph *graph, const struct box *box)
+{
+	add_text(out, " (");
+	if (box->part == PART_MAIN) {
+		add_cost_and_share(out, graph, box->total);
+	} else {
+		add_cost(out, graph, (cost_t)round(box->width));
+		add_text(out, " in call paths that vanished");
+	}
+	add_text(out, ")");
+	if (box->part == PART_LEADS_TO_VANISHED)
+		return;
+	add_text(out, "\ntotal: ");
+	add_change(out, graph, box->total_before, box->total);
+	add_text(out, "\nself: ");
+	add_change(out, graph, box->self_before, box->self);
+}
+
+static void add_calls(struct strbuf *out, const struct call_stats *stats)
+{
+	const struct time_stats *time = &stats->duration;
+	strbuf_printf(out, "\ncalls: %s%" PRIu64, stats->inexact_count ? "at least " : "", stats->calls);
+	strbuf_printf(out, "\nduration%s: min %s, median %s, mean %s, p99 %s, max %s, std dev %s",
+		      stats->inexact_times ? " (inexact)" : "", duration_text((double)time->min).digits,
+		      duration_text(time->median).digits, duration_text(time->mean).digits,
+		      duration_text((double)time->p99).digits, duration_text((double)time->max).digits,
+		      duration_text(time->stddev).digits);
+}
+
+static void add_origin(struct strbuf *out, const struct flame_graph *graph, const struct box *box)
+{
+	struct str parts[] = {box->inlined ? STR("inlined") : STR(""),
+			      box->kind == FRAME_KERNEL ? STR("kernel") : STR(""),
+			      box->kind == FRAME_JIT ? STR("JIT") : STR(""), caption_module(graph, box)};
+	const char *separator = "\n";
+	for (size_t i = 0; i < ARRAY_LEN(parts); i++) {
+		if (!parts[i].len)
+			continue;
+		add_text(out, separator);
+		strbuf_add(out, parts[i]);
+		separator = ", ";
+	}
+}
+
+void caption_add_figures(struct strbuf *out, const struct flame_graph *graph, const struct box *box,
+			 const struct call_stats *stats)
+{
+	if (graph->before) {
+		add_comparison(out, graph, box);
+	} else {
+		add_text(out, " (");
+		add_cost_and_share(out, graph, box->total);
+		add_text(out, ")");
+	}
+	/* In an inverted graph, a box's self would be the stacks that have no further caller. */
+	if (!graph->before && !graph->options->inverted) {
+		add_text(out, "\nself: ");
+		add_cost_and_share(out, graph, box->self);
+	}
+	if (stats && stats->calls)
+		add_calls(out, stats);
+	add_origin(out, graph, box);
+}
+
+struct str caption_module(const struct flame_graph *graph, const struct box *box)
+{
+	uint32_t symbol = graph->tree ? graph->tree->nodes.data[box->node].symbol : NO_ID;
+	if (symbol == NO_ID)
+		return STR("");
+	return str_from(profile_module_name(graph->view->profile, graph->view->symbols.data[symbol].module));
+}
+
+struct box_finder {
+	const struct call_tree *tree;
+	id_vec box_of_node;
+};
+
+static uint32_t find_box(const void *context, uint32_t thread, uint32_t stack)
+{
+	const struct box_finder *finder = context;
+	uint32_t node = call_tree_find(finder->tree, thread, stack);
+	return node == NO_ID ? NO_ID : finder->box_of_node.data[node];
+}
+
+struct call_stats *caption_call_stats(const struct flame_graph *graph)
+{
+	if (!graph->view->is_trace || graph->before || graph->options->inverted || graph->options->order == ORDER_TIME)
+		return NULL;
+	struct box_finder finder = {.tree = graph->tree};
+	vec_resize(&finder.box_of_node, graph->tree->nodes.len, 0xff);
+	for (uint32_t i = 0; i < graph->boxes.len; i++)
+		finder.box_of_node.data[graph->boxes.data[i].node] = i;
+	struct call_stats *stats = call_stats_create(graph->view, &(struct call_grouping){find_box, &finder, graph->boxes.len});
+	vec_deinit(&finder.box_of_node);
+	return stats;
+}
+
+void caption_add_title(struct strbuf *out, const struct flame_graph *graph)
+{
+	const struct flame_options *options = graph->options;
+	const struct profile *profile = graph->view->profile;
+	if (options->title)
+		text_add_printable(out, str_from(options->title));
+	else if (graph->before)
+		add_text(out, "Differential flame graph");
+	else if (profile->command)
+		strbuf_add(out, profile_str(profile, profile->command));
+	else
+		add_text(out, options->order == ORDER_TIME ? "Flame chart" : "Flame graph");
+}
+
+static void add_totals(struct strbuf *out, const struct flame_graph *graph)
+{
+	const struct view *view = graph->view;
+	if (graph->before) {
+		quantity_add_phrase(out, graph->before, graph->before->total);
+		add_text(out, " → ");
+		quantity_add_phrase(out, view, view->total);
+		add_text(out, graph->normalized ? " · the earlier scaled to the later" : "");
+		return;
+	}
+	add_cost(out, graph, view->total);
+	if (strcmp(view->unit, UNIT_NANOSECONDS) == 0)
+		strbuf_printf(out, " of %s", view->metric_name);
+	if (view->is_trace && view->options.weighting != WEIGHT_CALLS)
+		strbuf_printf(out, " in %" PRIu64 " calls", view->calls);
+	else if (!view->is_trace && strcmp(view->unit, "samples") != 0)
+		strbuf_printf(out, " in %s samples", cost_text(view->samples, 0).digits);
+	if (view->total != view->unfiltered_total)
+		strbuf_printf(out, " · filtered to %.2f%% of the profile", cost_percent(view->total, view->unfiltered_total));
+}
+
+void caption_add_subtitle(struct strbuf *out, const struct flame_graph *graph)
+{
+	const struct flame_options *options = graph->options;
+	if (options->subtitle) {
+		text_add_printable(out, str_from(options->subtitle));
+		return;
+	}
+	add_totals(out, graph);
+	uint64_t lost = graph->view->profile->counters[COUNTER_LOST];
+	if (lost)
+		strbuf_printf(out, " · %" PRIu64 " samples lost", lost);
+	add_text(out, options->inverted ? " · innermost functions first, then their callers" : "");
+	add_text(out, options->order == ORDER_TIME ? " · in order of time, thread by thread" : "");
+}

@@ -1,0 +1,19 @@
+/* The words of a flame graph. All are appended as plain text. */
+#pragma once
+
+#include "analysis/call_stats.h"
+#include "render/svg/graph.h"
+
+void caption_add_title(struct strbuf *out, const struct flame_graph *graph);
+/* What was measured and what was filtered out, unless the options have a subtitle. */
+void caption_add_subtitle(struct strbuf *out, const struct flame_graph *graph);
+
+/* What follows the name in a tooltip: " (12 samples, 3.40%)" as in flamegraph.pl, and further lines.
+ * `stats` may be NULL. */
+void caption_add_figures(struct strbuf *out, const struct flame_graph *graph, const struct box *box,
+			 const struct call_stats *stats);
+
+/* For each box of a trace's merged graph, the statistics of its calls; otherwise NULL. The caller frees them. */
+struct call_stats *caption_call_stats(const struct flame_graph *graph);
+/* The file name of the box's module; empty if it is unknown. */
+struct str caption_module(const struct flame_graph *graph, const struct box *box);
