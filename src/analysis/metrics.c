@@ -2,6 +2,14 @@
 
 #include "base/strbuf.h"
 
+bool metrics_are_comparison(const struct profile *profile)
+{
+	const struct metric *metrics = profile->metrics.data;
+	return profile->metrics.len == 2 &&
+	       str_equal(profile_str(profile, metrics[0].name), STR(METRIC_BEFORE)) &&
+	       str_equal(profile_str(profile, metrics[1].name), STR(METRIC_AFTER));
+}
+
 struct metric_total *metric_totals(const struct profile *profile)
 {
 	struct metric_total *totals = xcalloc(profile->metrics.len, sizeof *totals);
@@ -34,6 +42,8 @@ static uint32_t most_sampled(const struct profile *profile)
 
 struct error *metric_choose(const struct profile *profile, const char *name, uint32_t *metric)
 {
+	if (!name && metrics_are_comparison(profile))
+		name = METRIC_AFTER;
 	if (!name) {
 		*metric = most_sampled(profile);
 		return NULL;

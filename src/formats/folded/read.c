@@ -1,6 +1,7 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
+#include "analysis/metrics.h"
 #include "base/bounds.h"
 #include "formats/folded/folded.h"
 #include "formats/stray_lines.h"
@@ -224,7 +225,8 @@ static struct error *read_line(struct reader *reader, struct str line, uint64_t 
 
 static void make_metrics(struct reader *reader)
 {
-	static const char *const names[MOST_COLUMNS][MOST_COLUMNS] = {{"samples"}, {"before", "after"}};
+	static const char *const names[MOST_COLUMNS][MOST_COLUMNS] = {{"samples"},
+								      {METRIC_BEFORE, METRIC_AFTER}};
 	for (unsigned column = 0; column < reader->columns; column++)
 		reader->metrics[column] =
 			builder_metric(reader->builder, str_from(names[reader->columns - 1][column]),

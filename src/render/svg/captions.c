@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "render/quantity.h"
+#include "render/report/header.h"
 
 static void add_text(struct strbuf *out, const char *text)
 {
@@ -144,13 +145,15 @@ static uint32_t find_box(const void *context, uint32_t thread, uint32_t stack)
 
 struct call_stats *caption_call_stats(const struct flame_graph *graph)
 {
-	if (!graph->view->is_trace || graph->before || graph->options->inverted || graph->options->order == ORDER_TIME)
+	if (!graph->view->is_trace || graph->before || graph->options->inverted ||
+	    graph->options->order == ORDER_TIME)
 		return NULL;
 	struct box_finder finder = {.tree = graph->tree};
 	vec_resize(&finder.box_of_node, graph->tree->nodes.len, 0xff);
 	for (uint32_t i = 0; i < graph->boxes.len; i++)
 		finder.box_of_node.data[graph->boxes.data[i].node] = i;
-	struct call_stats *stats = call_stats_create(graph->view, &(struct call_grouping){find_box, &finder, graph->boxes.len});
+	struct call_stats *stats =
+		call_stats_create(graph->view, &(struct call_grouping){find_box, &finder, graph->boxes.len});
 	vec_deinit(&finder.box_of_node);
 	return stats;
 }
@@ -179,15 +182,22 @@ static void add_totals(struct strbuf *out, const struct flame_graph *graph)
 		add_text(out, graph->normalized ? " · the earlier scaled to the later" : "");
 		return;
 	}
-	add_cost(out, graph, view->total);
-	if (strcmp(view->unit, UNIT_NANOSECONDS) == 0)
-		strbuf_printf(out, " of %s", view->metric_name);
-	if (view->is_trace && view->options.weighting != WEIGHT_CALLS)
-		strbuf_printf(out, " in %" PRIu64 " calls", view->calls);
-	else if (!view->is_trace && strcmp(view->unit, "samples") != 0)
-		strbuf_printf(out, " in %s samples", cost_text(view->samples, 0).digits);
+	if (graph->options->count_name)
+		add_cost(out, graph, view->total);
+	else
+		header_add_totals(out, view);
+}
+
+static void add_cautions(struct strbuf *out, const struct view *view)
+{
+	SCOPED(strbuf_deinit) struct strbuf filters = {0};
+	header_add_filters(&filters, view);
+	if (filters.len)
+		strbuf_printf(out, " · %s", strbuf_cstr(&filters));
 	if (view->total != view->unfiltered_total)
-		strbuf_printf(out, " · filtered to %.2f%% of the profile", cost_percent(view->total, view->unfiltered_total));
+		strbuf_printf(out, " keeps %.2f%%", cost_percent(view->total, view->unfiltered_total));
+	if (view->profile->counters[COUNTER_LOST])
+		strbuf_printf(out, " · %" PRIu64 " samples lost", view->profile->counters[COUNTER_LOST]);
 }
 
 void caption_add_subtitle(struct strbuf *out, const struct flame_graph *graph)
@@ -198,9 +208,7 @@ void caption_add_subtitle(struct strbuf *out, const struct flame_graph *graph)
 		return;
 	}
 	add_totals(out, graph);
-	uint64_t lost = graph->view->profile->counters[COUNTER_LOST];
-	if (lost)
-		strbuf_printf(out, " · %" PRIu64 " samples lost", lost);
+	add_cautions(out, graph->view);
 	add_text(out, options->inverted ? " · innermost functions first, then their callers" : "");
 	add_text(out, options->order == ORDER_TIME ? " · in order of time, thread by thread" : "");
 }
