@@ -27,17 +27,27 @@ void strbuf_printf(struct strbuf *buf, const char *format, ...)
 
 void strbuf_add_u64(struct strbuf *buf, uint64_t value)
 {
-	char digits[20], *end = digits + sizeof digits, *at = end;
-	do
+	strbuf_add_fixed(buf, value, 0);
+}
+
+void strbuf_add_fixed(struct strbuf *buf, uint64_t value, unsigned decimals)
+{
+	char digits[24], *end = digits + sizeof digits, *at = end;
+	for (unsigned place = 0; value || place <= decimals; place++, value /= 10) {
+		if (place && place == decimals)
+			*--at = '.';
 		*--at = (char)('0' + value % 10);
-	while (value /= 10);
+	}
 	strbuf_add(buf, str_between(at, end));
 }
 
 void strbuf_add_hex(struct strbuf *buf, struct str bytes)
 {
-	for (size_t i = 0; i < bytes.len; i++)
-		strbuf_printf(buf, "%02x", (unsigned char)bytes.ptr[i]);
+	static const char digits[] = "0123456789abcdef";
+	for (size_t i = 0; i < bytes.len; i++) {
+		strbuf_add_char(buf, digits[(unsigned char)bytes.ptr[i] >> 4]);
+		strbuf_add_char(buf, digits[bytes.ptr[i] & 0xf]);
+	}
 }
 
 void strbuf_add_uleb(struct strbuf *buf, uint64_t value)

@@ -35,6 +35,8 @@ PRINTF_LIKE(2) void strbuf_printf(struct strbuf *buf, const char *format, ...);
 __attribute__((format(printf, 2, 0))) void strbuf_vprintf(struct strbuf *buf, const char *format,
 							  va_list args);
 void strbuf_add_u64(struct strbuf *buf, uint64_t value);
+/* value / 10^decimals with all its decimals, of which there may be 20. Several times faster than printf(). */
+void strbuf_add_fixed(struct strbuf *buf, uint64_t value, unsigned decimals);
 /* Two lower-case digits for each byte, as build ids are written. */
 void strbuf_add_hex(struct strbuf *buf, struct str bytes);
 void strbuf_add_uleb(struct strbuf *buf, uint64_t value);

@@ -13,7 +13,8 @@ struct str symbol_without_offset(struct str symbol)
 		return symbol;
 	struct str offset = str_between(plus + 1, str_end(symbol));
 	uint64_t value;
-	bool is_offset = str_starts_with(offset, STR("0x")) ? str_to_hex(offset, &value) : str_to_u64(offset, &value);
+	bool is_offset =
+		str_starts_with(offset, STR("0x")) ? str_to_hex(offset, &value) : str_to_u64(offset, &value);
 	return is_offset ? str_between(symbol.ptr, plus) : symbol;
 }
 
@@ -46,8 +47,8 @@ static struct str without_later_columns(struct str text)
 
 static bool is_user_mapping(struct str module)
 {
-	static const char *const starts[] = {"[vdso", "[vsyscall", "[heap", "[stack", "[anon", "[uprobes",
-					     "[vectors", "[sigpage", "[JIT"};
+	static const char *const starts[] = {"[vdso",	 "[vsyscall", "[heap",	  "[stack", "[anon",
+					     "[uprobes", "[vectors",  "[sigpage", "[JIT"};
 	for (size_t i = 0; i < ARRAY_LEN(starts); i++)
 		if (str_starts_with(module, str_from(starts[i])))
 			return true;
@@ -107,15 +108,18 @@ static bool demangle_half_done_rust(struct str name, struct strbuf *out)
 /* "Lpkg/Class;.method(I)V" loses the L and the return type, which leaves a parameter list like any other. */
 static struct str tidy_java(struct str name)
 {
-	const char *class_end = str_find_char(name, ';'), *close = str_find_last_char(name, ')');
-	if (!class_end || !str_starts_with(name, STR("L")))
+	if (!str_starts_with(name, STR("L")) || str_find_char(name, ' '))
 		return name;
-	if (close)
-		name = str_between(name.ptr, close + 1);
-	return str_find_char(name, '/') ? str_skip(name, 1) : name;
+	/* An agent may have cut the name short, in its parameter list. */
+	const char *open = str_find_char(name, '('), *close = str_find_last_char(name, ')');
+	if (open && str_find_char(name, ';'))
+		name = str_between(name.ptr, close ? close + 1 : open);
+	return str_find_char(name, '/') && !str_starts_with(name, STR("LazyCompile:")) ? str_skip(name, 1)
+										       : name;
 }
 
-static struct function name_function(struct builder *builder, struct str symbol, enum frame_kind kind, struct str qualifier)
+static struct function name_function(struct builder *builder, struct str symbol, enum frame_kind kind,
+				     struct str qualifier)
 {
 	const char *clone = str_find(symbol, STR(" (.llvm."));
 	if (clone)
@@ -134,7 +138,8 @@ static struct function name_function(struct builder *builder, struct str symbol,
 	return function;
 }
 
-static struct function unnamed_function(struct builder *builder, const struct printed_frame *printed, bool by_address)
+static struct function unnamed_function(struct builder *builder, const struct printed_frame *printed,
+					bool by_address)
 {
 	struct str module = printed->module.len ? str_basename(printed->module) : STR("unknown");
 	if (str_starts_with(module, STR("[")) && str_strip_suffix(&module, STR("]")))
@@ -179,8 +184,9 @@ void printed_frame_build(const struct printed_frame *printed, bool by_address, s
 		frame.inlined |= str_strip_suffix(&symbol, STR("_[i]"));
 		str_strip_suffix(&symbol, STR("_[j]"));
 		struct str qualifier = printed->qualified && !frame.inlined ? printed->module : STR("");
-		struct function function = symbol.len ? name_function(builder, symbol, printed->kind, qualifier)
-						      : unnamed_function(builder, printed, by_address);
+		struct function function = symbol.len
+						   ? name_function(builder, symbol, printed->kind, qualifier)
+						   : unnamed_function(builder, printed, by_address);
 		function.module = module;
 		function.file = frame.file;
 		frame.function = builder_function(builder, function);

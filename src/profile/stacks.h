@@ -23,6 +23,14 @@ void stacks_deinit(struct stacks *stacks);
 /* The stack that is `parent` with `frame` called from it. */
 static inline uint32_t stacks_add(struct stacks *stacks, uint32_t parent, uint32_t frame)
 {
+	/* Most stacks are made right after their parent. Those are found by position, and take no slot. */
+	uint32_t next = parent + 1;
+	if (next == NO_ID)
+		alloc_failed();
+	if (next == stacks->len)
+		return (uint32_t)vec_push(stacks, (struct stack){parent, frame});
+	if (stacks->data[next].parent == parent && stacks->data[next].frame == frame)
+		return next;
 	struct probe probe = table_probe(&stacks->table, hash_pair(id_pair(parent, frame), 0));
 	for (uint32_t id; (id = table_next(&stacks->table, &probe)) != NO_ID;)
 		if (stacks->data[id].parent == parent && stacks->data[id].frame == frame)

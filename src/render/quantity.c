@@ -38,6 +38,8 @@ struct cost_text quantity_text(const struct view *view, cost_t cost)
 void quantity_add_phrase(struct strbuf *out, const struct view *view, cost_t cost)
 {
 	strbuf_add(out, str_from(quantity_text(view, cost).digits));
-	if (!is_duration(view))
-		strbuf_printf(out, " %s", view->unit[0] ? view->unit : view->metric_name);
+	if (is_duration(view))
+		return;
+	strbuf_add_char(out, ' ');
+	strbuf_add(out, str_from(view->unit[0] ? view->unit : view->metric_name));
 }

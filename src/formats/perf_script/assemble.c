@@ -26,8 +26,11 @@ static void build_line(struct assembler *assembler, const struct scanner *scanne
 		script_parse_source(scanner->lines.items.data[caller->source], &printed);
 	/* A line that is built again gives as many frames, in the same place. */
 	uint32_t end = (uint32_t)assembler->frames.len, first = built->count ? built->first : end;
-	*built = (struct built_line){.address = printed.address, .first = first, .source = caller->source,
-				     .host = host_module(caller, printed.address), .says_inlined = printed.inlined};
+	*built = (struct built_line){.address = printed.address,
+				     .first = first,
+				     .source = caller->source,
+				     .host = host_module(caller, printed.address),
+				     .says_inlined = printed.inlined};
 	printed.inlined &= built->host != NO_ID;
 	if (printed.inlined) {
 		printed.module = profile_str(profile, profile->modules.data[built->host].path);
@@ -52,16 +55,18 @@ static bool is_current(const struct built_line *built, const struct chain_step *
 static struct chain_step step_into(struct assembler *assembler, const struct scanner *scanner, uint32_t id,
 				   struct built_line *built, struct chain_step step)
 {
-	if (scanner->is_source.data[id]) {
+	if (scanner->known.data[id].is_source) {
 		step.source = id;
 		return step;
 	}
 	if (!is_current(built, &step))
 		build_line(assembler, scanner, id, &step, built);
 	if (built->address == FAILED_ADDRESS && step.stack == EMPTY_STACK)
-		return (struct chain_step){FAILED_ADDRESS, builder_truncated_stack(assembler->builder), 0, NO_ID, true};
+		return (struct chain_step){FAILED_ADDRESS, builder_truncated_stack(assembler->builder), 0,
+					   NO_ID, true};
 	for (uint32_t i = 0; i < built->count; i++)
-		step.stack = builder_stack(assembler->builder, step.stack, assembler->frames.data[built->first + i]);
+		step.stack = builder_stack(assembler->builder, step.stack,
+					   assembler->frames.data[built->first + i]);
 	return (struct chain_step){built->address, step.stack, built->module, NO_ID, step.truncated};
 }
 
@@ -88,7 +93,8 @@ static void apply_columns(struct builder *builder, const struct script_columns *
 	if (!previous || columns->tid != previous->tid || columns->pid != previous->pid ||
 	    !str_equal(columns->comm, previous->comm))
 		sample->thread = make_thread(builder, columns);
-	if (!previous || !str_equal(columns->event, previous->event) || (columns->period < 0) != (previous->period < 0))
+	if (!previous || !str_equal(columns->event, previous->event) ||
+	    (columns->period < 0) != (previous->period < 0))
 		sample->metric = make_metric(builder, columns);
 	sample->time = columns->time;
 	sample->cpu = columns->cpu;
@@ -103,7 +109,8 @@ void assembler_add(struct assembler *assembler, const struct scanner *scanner, s
 	struct sample sample = {.count = 1};
 	vec_foreach (scanned, &scanner->samples) {
 		assembler->steps.len = scanned->shared;
-		struct chain_step step = scanned->shared ? vec_last(&assembler->steps) : (struct chain_step){.source = NO_ID};
+		struct chain_step step =
+			scanned->shared ? vec_last(&assembler->steps) : (struct chain_step){.source = NO_ID};
 		for (size_t i = 0; i < scanned->added; i++, ids++) {
 			step = step_into(assembler, scanner, *ids, &built->lines.data[*ids], step);
 			vec_push(&assembler->steps, step);

@@ -9,7 +9,7 @@ enum { STRIDE = 4 * sizeof(byte_vector) };
 void scanner_deinit(struct scanner *scanner)
 {
 	strset_deinit(&scanner->lines);
-	vec_deinit(&scanner->is_source);
+	vec_deinit(&scanner->known);
 	vec_deinit(&scanner->samples);
 	vec_deinit(&scanner->line_ids);
 	vec_deinit(&scanner->previous_lines);
@@ -38,7 +38,8 @@ static size_t tabbed_length(struct str text)
 	size_t len = 0;
 	for (const char *at = text.ptr; len + STRIDE < text.len; len += STRIDE, at += STRIDE) {
 		__builtin_prefetch(at + 16 * (size_t)STRIDE);
-		if (any_set(untabbed_lines(at, 0) | untabbed_lines(at, 1) | untabbed_lines(at, 2) | untabbed_lines(at, 3)))
+		if (any_set(untabbed_lines(at, 0) | untabbed_lines(at, 1) | untabbed_lines(at, 2) |
+			    untabbed_lines(at, 3)))
 			break;
 	}
 	struct str rest = str_skip(text, len);
@@ -83,23 +84,43 @@ size_t script_last_sample_start(struct str text, const struct script_layout *lay
 static uint32_t intern_line(struct scanner *scanner, struct str line, bool is_source)
 {
 	uint32_t id = strset_add(&scanner->lines, line);
-	if (id == scanner->is_source.len)
-		vec_push(&scanner->is_source, is_source);
+	if (id == scanner->known.len)
+		vec_push(&scanner->known,
+			 (struct known_line){scanner->lines.items.data[id], NO_ID, is_source});
 	return id;
 }
 
-/* Adds a frame or source line to `line_ids`. */
-static enum script_line add_line(struct scanner *scanner, struct str line)
+/* Removes the last line of `text` if it is `line`. */
+static inline bool strip_known_line(struct str *text, struct str line)
 {
-	uint32_t id = strset_find(&scanner->lines, line);
-	if (id == NO_ID) {
-		enum script_line kind = script_classify(line);
-		if (kind != LINE_FRAME && kind != LINE_SOURCE)
-			return kind;
-		id = intern_line(scanner, line, kind == LINE_SOURCE);
+	if (text->len <= line.len)
+		return false;
+	size_t start = text->len - line.len - 1;
+	if ((start && text->ptr[start - 1] != '\n') || text->ptr[text->len - 1] != '\n' ||
+	    memcmp(text->ptr + start, line.ptr, line.len) != 0)
+		return false;
+	text->len = start;
+	return true;
+}
+
+/* Removes the last line of `text`. If that is a frame or source line, `id` moves on from its caller to it. */
+static inline enum script_line take_chain_line(struct scanner *scanner, struct str *text, uint32_t *id)
+{
+	uint32_t next = *id == NO_ID ? NO_ID : scanner->known.data[*id].successor;
+	if (next == NO_ID || !strip_known_line(text, scanner->known.data[next].text)) {
+		struct str line = take_last_line(text);
+		next = strset_find(&scanner->lines, line);
+		if (next == NO_ID) {
+			enum script_line kind = script_classify(line);
+			if (kind != LINE_FRAME && kind != LINE_SOURCE)
+				return kind;
+			next = intern_line(scanner, line, kind == LINE_SOURCE);
+		}
+		if (*id != NO_ID)
+			scanner->known.data[*id].successor = next;
 	}
-	vec_push(&scanner->line_ids, id);
-	return scanner->is_source.data[id] ? LINE_SOURCE : LINE_FRAME;
+	*id = next;
+	return scanner->known.data[next].is_source ? LINE_SOURCE : LINE_FRAME;
 }
 
 /* Drops the previous chain's lines that do not also end `chain`, and gives the innermost that is left. */
@@ -111,7 +132,7 @@ static struct chain_line keep_shared_lines(struct scanner *scanner, struct str c
 	size_t kept = PARTITION_POINT(i, scanner->previous_lines.len, lines[i].tail < shared + starts_line);
 	scanner->previous_lines.len = kept;
 	scanner->previous_chain = chain;
-	return kept ? lines[kept - 1] : (struct chain_line){0};
+	return kept ? lines[kept - 1] : (struct chain_line){.id = NO_ID};
 }
 
 static void add_sample(struct scanner *scanner, const struct script_layout *layout,
@@ -121,10 +142,14 @@ static void add_sample(struct scanner *scanner, const struct script_layout *layo
 	size_t shared = scanner->previous_lines.len, ids_before = scanner->line_ids.len;
 	size_t strays = 0, first_stray = 0;
 	for (struct str rest = str_head(chain, chain.len - line.tail); rest.len;) {
-		enum script_line kind = add_line(scanner, take_last_line(&rest));
-		line = (struct chain_line){chain.len - rest.len, line.number + 1, line.has_frames || kind == LINE_FRAME};
-		if (kind == LINE_FRAME || kind == LINE_SOURCE)
+		enum script_line kind = take_chain_line(scanner, &rest, &line.id);
+		line.tail = chain.len - rest.len;
+		line.number++;
+		line.has_frames |= kind == LINE_FRAME;
+		if (kind == LINE_FRAME || kind == LINE_SOURCE) {
+			vec_push(&scanner->line_ids, line.id);
 			vec_push(&scanner->previous_lines, line);
+		}
 		if (kind == LINE_STRAY) {
 			strays++;
 			first_stray = line.number;

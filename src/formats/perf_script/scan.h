@@ -3,7 +3,8 @@
  * never touches the profile.
  *
  * Nearly all bytes are frame lines that were seen before. The outer end of a call chain is compared with the
- * previous chain as plain bytes, and only the lines that differ are found and looked up by hash.
+ * previous chain as plain bytes. Each further line is first compared with the one that last followed its
+ * caller, and only if that fails is it found and looked up by hash.
  */
 #pragma once
 
@@ -16,10 +17,17 @@ struct scanned_sample {
 	size_t added;		       /* its further lines, which are the next ones in `line_ids` */
 };
 
+struct known_line {
+	struct str text;
+	uint32_t successor; /* the line that last stood above it, or NO_ID */
+	bool is_source;
+};
+
 /* A line of the previous call chain. */
 struct chain_line {
-	size_t tail; /* bytes from its start to the end of the chain */
+	size_t tail;   /* bytes from its start to the end of the chain */
 	size_t number; /* lines in those bytes, empty ones included */
+	uint32_t id;
 	bool has_frames; /* in those bytes */
 };
 
@@ -27,7 +35,7 @@ struct chain_line {
 struct __attribute__((aligned(64))) scanner {
 	/* Kept from piece to piece. */
 	struct strset lines;
-	VEC(bool) is_source;
+	VEC(struct known_line) known;
 
 	/* The results for the last piece. */
 	VEC(struct scanned_sample) samples;

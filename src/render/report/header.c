@@ -18,7 +18,7 @@ void header_add_totals(struct strbuf *out, const struct view *view)
 	if (strcmp(view->metric_name, view->unit) != 0)
 		strbuf_printf(out, "%s, ", view->metric_name);
 	quantity_add_phrase(out, view, view->total);
-	if (view->options.weighting != WEIGHT_VALUE ||
+	if (view->options.weighting != WEIGHT_VALUE || strcmp(view->unit, "samples") == 0 ||
 	    view->profile->metrics.data[view->metric].kind == METRIC_COUNTED)
 		return;
 	strbuf_add(out, STR(" in "));

@@ -23,15 +23,13 @@ static void add_cost(struct strbuf *out, const struct flame_graph *graph, cost_t
 	text_add_printable(out, str_from(graph->options->count_name));
 }
 
-/* With two decimals. printf() would take a third of the time of the whole picture. */
 static void add_percent(struct strbuf *out, double percent)
 {
 	uint64_t hundredths = (uint64_t)llround(fmin(fabs(percent), 1e15) * 100);
 	if (percent < 0 && hundredths)
 		strbuf_add_char(out, '-');
-	strbuf_add_u64(out, hundredths / 100);
-	char fraction[] = {'.', (char)('0' + hundredths / 10 % 10), (char)('0' + hundredths % 10), '%'};
-	strbuf_add(out, (struct str){fraction, sizeof fraction});
+	strbuf_add_fixed(out, hundredths, 2);
+	strbuf_add_char(out, '%');
 }
 
 /* Shares are of the magnitudes, like widths: a sum of mixed signs can be zero. */

@@ -65,6 +65,7 @@ function place(box, x, width) {
   box.rect.setAttribute("x", x);
   box.rect.setAttribute("width", width);
   const text = fit(box.name, (width - 2 * LABEL_INSET) / characterWidth);
+  box.group.classList.toggle("labelled", text !== "");
   if (!text && !box.label) return;
   const baseline = Math.round(box.rect.getAttribute("height") / 2 + 0.35 * frames.getAttribute("font-size"));
   box.label ??= append(box.group, SVG, "text", { y: box.y + baseline });
