@@ -3,6 +3,8 @@
 #include <math.h>
 #include <sys/param.h>
 
+#include "base/map.h"
+
 /* Reorders `values` so that the one of this rank is in its sorted place, with none greater before it. */
 static int64_t select_rank(int64_t *values, size_t count, size_t rank)
 {
@@ -71,7 +73,8 @@ static void add_to_totals(void *context, const struct shown_call *call)
 	stats->calls++;
 	stats->duration.total += call->nested ? 0 : call->duration;
 	stats->self.total += call->self;
-	stats->inexact_times |= call->inexact;
+	stats->duration.inexact |= call->inexact;
+	stats->self.inexact |= call->inexact_self;
 }
 
 /* One measure of every call, group after group. */
@@ -112,20 +115,24 @@ struct call_stats *call_stats_create(const struct view *view, const struct call_
 	describe_groups(view, grouping, true, stats);
 	/* A loss names no thread or function, so no group can be sure to have all its calls. */
 	for (size_t i = 0; view->profile->counters[COUNTER_LOST_EVENTS] && i < grouping->count; i++)
-		stats[i].inexact_count = stats[i].inexact_times = true;
+		stats[i].inexact_count = stats[i].duration.inexact = stats[i].self.inexact = true;
 	return stats;
 }
 
-static uint32_t symbol_of_stack(const void *context, uint32_t thread, uint32_t stack)
+static uint32_t look_up_group(const void *context, uint32_t thread, uint32_t stack)
 {
-	(void)thread;
-	const struct view *view = context;
-	return view_frame_symbol(view, view->stacks->data[stack].frame);
+	return map_get(context, id_pair(thread, stack));
 }
 
-struct call_grouping call_grouping_by_symbol(const struct view *view)
+struct call_stats *call_stats_by_tally(const struct view *view, const uint32_t *group_of_tally, size_t count)
 {
-	return (struct call_grouping){symbol_of_stack, view, view->symbols.len};
+	SCOPED(map_deinit) struct map groups = {0};
+	for (size_t i = 0; i < view->tallies.len; i++) {
+		const struct tally *tally = &view->tallies.data[i];
+		if (group_of_tally[i] != NO_ID)
+			*map_slot(&groups, id_pair(tally->thread, tally->stack)) = group_of_tally[i];
+	}
+	return call_stats_create(view, &(struct call_grouping){look_up_group, &groups, count});
 }
 
 uint64_t histogram_bucket_start(size_t bucket)

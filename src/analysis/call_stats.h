@@ -13,21 +13,21 @@ struct time_stats {
 	int64_t p99; /* the least value that 99% of the calls do not exceed */
 	double mean, median;
 	double stddev; /* divides by n - 1; 0 for one call */
+	bool inexact;
 };
 
 struct call_stats {
 	uint64_t calls;
 	struct time_stats duration, self; /* zeros if there are no calls */
 	bool inexact_count;		  /* the tracer lost events, so there may have been more calls */
-	bool inexact_times;
 };
 
 /* One for each group. The caller frees them. Takes 8 bytes for each call while it works. */
 NEVER_NULL struct call_stats *call_stats_create(const struct view *view,
 						const struct call_grouping *grouping);
-
-/* Groups by the view's symbols, with threads merged. */
-struct call_grouping call_grouping_by_symbol(const struct view *view);
+/* Likewise, with a group below `count`, or NO_ID, for each of the view's tallies. */
+NEVER_NULL struct call_stats *call_stats_by_tally(const struct view *view, const uint32_t *group_of_tally,
+						  size_t count);
 
 #define HISTOGRAM_BUCKETS 58
 #define SLOWEST_CALLS 10

@@ -15,7 +15,7 @@ struct open_call {
 	int64_t unclaimed;     /* of its time in the range, what no callee has taken */
 	int64_t hidden, shown; /* the self time of hidden callees, and the durations of shown ones */
 	uint32_t stack, group, nesting;
-	bool inexact;
+	bool inexact, has_inexact_callee;
 };
 
 typedef VEC(struct open_call) open_calls;
@@ -52,6 +52,8 @@ static const struct placing *place(struct walk *walk, const struct call *call)
 static void open_call(struct walk *walk, open_calls *open, struct call call)
 {
 	struct open_call opened = {.stack = call.stack, .group = NO_ID};
+	if (call.start + call.duration > walk->view->to)
+		call.flags &= ~CALL_OPEN;
 	if (view_clip_call(walk->view, &call)) {
 		const struct placing *placing = place(walk, &call);
 		opened.start = call.start;
@@ -65,7 +67,7 @@ static void open_call(struct walk *walk, open_calls *open, struct call call)
 		/* Only a damaged file has callees that outlast their caller. */
 		opened.unclaimed = MIN(opened.unclaimed, caller->unclaimed);
 		caller->unclaimed -= opened.unclaimed;
-		caller->inexact |= opened.inexact;
+		caller->has_inexact_callee |= opened.inexact;
 	}
 	if (opened.group != NO_ID)
 		walk->nestings.data[opened.nesting]++;
@@ -83,7 +85,7 @@ static void close_call(struct walk *walk, open_calls *open, uint32_t thread)
 					   .thread = thread,
 					   .group = call->group,
 					   .nested = --walk->nestings.data[call->nesting] > 0,
-					   .inexact = call->inexact};
+					   .inexact = call->inexact, .inexact_self = call->inexact || call->has_inexact_callee};
 		walk->visit(walk->context, &shown);
 	}
 	if (!open->len)

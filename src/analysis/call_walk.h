@@ -18,7 +18,8 @@ struct shown_call {
 	int64_t start, duration, self; /* nanoseconds */
 	uint32_t thread, group;
 	bool nested;  /* within another call of its group, whose duration holds this one's */
-	bool inexact; /* it has a call_flag, or a callee has one that blurs where its self time ends */
+	bool inexact; /* it has a call_flag that matters within the time range */
+	bool inexact_self; /* it or a callee is inexact */
 };
 
 /* Visits each call that is in a group, after the calls within it. */

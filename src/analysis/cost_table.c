@@ -91,9 +91,15 @@ static struct cost_row *row_for(struct summing *summing, uint32_t stack)
 	return &summing->table->rows.data[*row];
 }
 
+static void note_row(struct cost_table *table, const struct tally *tally, const struct cost_row *row)
+{
+	table->row_of_tally[tally - table->view->tallies.data] = (uint32_t)(row - table->rows.data);
+}
+
 static void add_tally(struct summing *summing, const struct tally *tally)
 {
 	struct cost_row *row = row_for(summing, tally->stack);
+	note_row(summing->table, tally, row);
 	row->self += tally->self;
 	row->self_samples += tally->samples;
 	row->calls += tally->calls;
@@ -188,6 +194,7 @@ static void sum_threads(struct cost_table *table)
 		if (number == table->rows.len)
 			vec_push(&table->rows, (struct cost_row){.symbol = NO_ID, .thread = tally->thread});
 		struct cost_row *row = &table->rows.data[number];
+		note_row(table, tally, row);
 		if (table->grouping == BY_PROCESS && thread->tid == thread->pid)
 			row->thread = tally->thread;
 		row->total = row->self += tally->self;
@@ -241,6 +248,7 @@ void cost_table_init(struct cost_table *table, const struct view *view, enum gro
 		     bool per_thread)
 {
 	*table = (struct cost_table){.view = view, .grouping = grouping};
+	table->row_of_tally = xcalloc(view->tallies.len, sizeof *table->row_of_tally);
 	if (grouping == BY_THREAD || grouping == BY_PROCESS)
 		sum_threads(table);
 	else
@@ -252,6 +260,17 @@ void cost_table_deinit(struct cost_table *table)
 {
 	vec_deinit(&table->rows);
 	arena_deinit(&table->names);
+	free(table->row_of_tally);
+	free(table->stats);
+}
+
+void cost_table_add_call_stats(struct cost_table *table)
+{
+	if (!table->view->is_trace)
+		return;
+	table->stats = call_stats_by_tally(table->view, table->row_of_tally, table->rows.len);
+	for (size_t i = 0; i < table->rows.len; i++)
+		table->rows.data[i].stats = &table->stats[i];
 }
 
 static int compare_rows(const void *left, const void *right, void *context)

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "analysis/view.h"
+#include "analysis/call_stats.h"
 
 /* In the order of the words of --by. */
 enum grouping {
@@ -23,6 +23,7 @@ struct cost_row {
 	cost_t self, total;
 	cost_t self_samples, samples; /* behind each */
 	uint64_t calls;
+	const struct call_stats *stats; /* NULL until cost_table_add_call_stats() */
 	struct str name;
 	uint32_t symbol; /* by function, line and call; otherwise NO_ID. 0 for stacks without frames */
 	uint32_t caller; /* by call: a symbol, or 0 for an outermost frame */
@@ -38,12 +39,16 @@ struct cost_table {
 	enum grouping grouping;
 	VEC(struct cost_row) rows; /* in no particular order; the caller may sort and drop them */
 	struct arena names;
+	uint32_t *row_of_tally; /* before any sorting */
+	struct call_stats *stats;
 };
 
 /* Borrows the view. With `per_thread`, each thread has rows of its own. */
 void cost_table_init(struct cost_table *table, const struct view *view, enum grouping grouping,
 		     bool per_thread);
 void cost_table_deinit(struct cost_table *table);
+/* For a view of a trace, gives each row its `stats`. Only before the rows are sorted or dropped. */
+void cost_table_add_call_stats(struct cost_table *table);
 
 /* In the order of the words of --sort. */
 enum row_order { ORDER_SELF, ORDER_TOTAL, ORDER_CALLS, ORDER_NAME };

@@ -26,6 +26,8 @@ static const struct option_row options[] = {
 	 "Give a tree's percentages of the parent, not of the whole."},
 	{"function", 0, "NAME", OPTION_TEXT, AT(function),
 	 "Show one function with its callers and callees, or start the tree from it."},
+	{"statistics", 0, "duration|self|both|none", OPTION_CHOICE, AT(report.statistics),
+	 "The statistics of a trace's calls that text shows, as far as they fit. Default: duration."},
 	{"min-percent", 0, "PERCENT", OPTION_NUMBER, AT(report.min_percent),
 	 "Leave out what has less of the whole. Default: 0.5 in trees, 0 elsewhere."},
 	TABLE_OPTION_ROWS(AT(table)),

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "profile/vocabulary.h"
+#include "render/report/call_columns.h"
 #include "render/report/header.h"
 
 const struct column report_columns[REPORT_COLUMN_COUNT] = {
@@ -26,6 +27,21 @@ const struct column report_columns[REPORT_COLUMN_COUNT] = {
 	[AT_PRUNED] = {.key = "pruned", .type = COLUMN_COST},
 	[AT_KIND] = {.key = "kind", .type = COLUMN_WORDS},
 	[AT_INLINED] = {.key = "inlined", .type = COLUMN_FLAG},
+	[AT_DURATION_TOTAL] = {.key = "duration_total", .type = COLUMN_DURATION},
+	[AT_DURATION_MEAN] = {.key = "duration_mean", .title = "Mean", .type = COLUMN_MEAN_DURATION, .detail = 1},
+	[AT_DURATION_STDDEV] = {.key = "duration_stddev", .title = "Std dev", .type = COLUMN_MEAN_DURATION, .detail = 6},
+	[AT_DURATION_MIN] = {.key = "duration_min", .title = "Min", .type = COLUMN_DURATION, .detail = 5},
+	[AT_DURATION_MEDIAN] = {.key = "duration_median", .title = "Median", .type = COLUMN_MEAN_DURATION, .detail = 4},
+	[AT_DURATION_P99] = {.key = "duration_p99", .title = "P99", .type = COLUMN_DURATION, .detail = 3},
+	[AT_DURATION_MAX] = {.key = "duration_max", .title = "Max", .type = COLUMN_DURATION, .detail = 2},
+	[AT_SELF_TIME_TOTAL] = {.key = "self_time_total", .type = COLUMN_DURATION},
+	[AT_SELF_TIME_MEAN] = {.key = "self_time_mean", .title = "Self mean", .type = COLUMN_MEAN_DURATION, .detail = 1},
+	[AT_SELF_TIME_STDDEV] = {.key = "self_time_stddev", .title = "Self dev", .type = COLUMN_MEAN_DURATION, .detail = 6},
+	[AT_SELF_TIME_MIN] = {.key = "self_time_min", .title = "Self min", .type = COLUMN_DURATION, .detail = 5},
+	[AT_SELF_TIME_MEDIAN] = {.key = "self_time_median", .title = "Self median", .type = COLUMN_MEAN_DURATION, .detail = 4},
+	[AT_SELF_TIME_P99] = {.key = "self_time_p99", .title = "Self p99", .type = COLUMN_DURATION, .detail = 3},
+	[AT_SELF_TIME_MAX] = {.key = "self_time_max", .title = "Self max", .type = COLUMN_DURATION, .detail = 2},
+	[AT_INEXACT] = {.key = "inexact", .type = COLUMN_FLAG},
 };
 
 uint64_t report_usual_columns(const struct view *view, enum grouping grouping)
@@ -66,6 +82,7 @@ void report_fill_row(const struct view *view, const struct cost_row *row, struct
 	cells[AT_SAMPLES].number = row->samples;
 	cells[AT_KIND].text = str_from(frame_kind_terms[row->kind].key);
 	cells[AT_INLINED].number = row->inlined;
+	call_columns_fill(view, row->stats, cells);
 }
 
 bool report_omits(const struct view *view, const struct report_options *options, cost_t cost)

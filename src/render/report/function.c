@@ -1,5 +1,6 @@
 #include "base/map.h"
-#include "render/report/columns.h"
+#include "render/report/call_columns.h"
+#include "render/report/call_detail.h"
 
 enum relation { RELATION_CALLER, RELATION_ITSELF, RELATION_CALLEE };
 
@@ -21,6 +22,7 @@ struct relative {
 struct function_report {
 	const struct view *view;
 	const struct report_options *options;
+	struct cost_table functions, calls;
 	VEC(struct relative) relatives;
 	size_t first; /* the one in the sheet's row 0 */
 	size_t omitted;
@@ -29,6 +31,8 @@ struct function_report {
 
 static void function_report_deinit(struct function_report *report)
 {
+	cost_table_deinit(&report->functions);
+	cost_table_deinit(&report->calls);
 	vec_deinit(&report->relatives);
 	strbuf_deinit(&report->scratch);
 }
@@ -61,24 +65,26 @@ static void find_relatives(struct function_report *report)
 {
 	const struct view *view = report->view;
 	uint32_t symbol = report->options->symbol;
-	SCOPED(cost_table_deinit) struct cost_table functions, calls;
-	cost_table_init(&functions, view, BY_FUNCTION, view->options.per_thread);
-	cost_table_init(&calls, view, BY_CALL, view->options.per_thread);
+	struct cost_table *functions = &report->functions, *calls = &report->calls;
+	cost_table_init(functions, view, BY_FUNCTION, view->options.per_thread);
+	cost_table_init(calls, view, BY_CALL, view->options.per_thread);
+	cost_table_add_call_stats(functions);
+	cost_table_add_call_stats(calls);
 	SCOPED(map_deinit) struct map rows = {0};
-	vec_foreach (row, &functions.rows) {
-		*map_slot(&rows, id_pair(row->thread, row->symbol)) = (uint32_t)(row - functions.rows.data);
+	vec_foreach (row, &functions->rows) {
+		*map_slot(&rows, id_pair(row->thread, row->symbol)) = (uint32_t)(row - functions->rows.data);
 		if (row->symbol == symbol)
 			vec_push(&report->relatives, (struct relative){*row, row->total, RELATION_ITSELF});
 	}
-	vec_foreach (call, &calls.rows) {
+	vec_foreach (call, &calls->rows) {
 		uint32_t itself = map_get(&rows, id_pair(call->thread, symbol));
 		if (itself == NO_ID)
 			continue;
-		cost_t whole = functions.rows.data[itself].total;
+		cost_t whole = functions->rows.data[itself].total;
 		if (call->caller == symbol)
 			add_relative(report, call, RELATION_CALLEE, whole);
 		if (call->symbol == symbol) {
-			struct cost_row caller = named_for_caller(&functions, &rows, *call);
+			struct cost_row caller = named_for_caller(functions, &rows, *call);
 			add_relative(report, &caller, RELATION_CALLER, whole);
 		}
 	}
@@ -125,6 +131,8 @@ static void write_json(struct function_report *report, struct sheet sheet, FILE 
 		sheet_write_json(&sheet, &json, relations[relation].key);
 		report->first = end;
 	}
+	if (report->view->is_trace)
+		call_detail_write_json(report->view, report->options->symbol, &json);
 }
 
 void report_write_function(const struct view *view, const struct report_options *options, FILE *out)
@@ -135,7 +143,7 @@ void report_write_function(const struct view *view, const struct report_options 
 	struct sheet sheet = {.view = view,
 			      .columns = report_columns,
 			      .shown = report_usual_columns(view, BY_FUNCTION) | COLUMN_BIT(AT_RELATION) |
-				       COLUMN_BIT(AT_SHARE),
+				       COLUMN_BIT(AT_SHARE) | call_columns_shown(view, options),
 			      .row_count = report.relatives.len,
 			      .fill = fill,
 			      .context = &report};
@@ -147,5 +155,8 @@ void report_write_function(const struct view *view, const struct report_options 
 	if (report.omitted)
 		strbuf_printf(&footer, "Left out: callers and callees below %g%% (%zu).",
 			      options->min_percent, report.omitted);
+	call_columns_add_legend(view, &footer);
 	report_write_sheet(&sheet, options, strbuf_str(&footer), out);
+	if (view->is_trace && options->style.format == REPORT_TEXT)
+		call_detail_write_text(view, options->symbol, &options->style, out);
 }

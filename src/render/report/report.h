@@ -5,12 +5,16 @@
 #include "analysis/cost_table.h"
 #include "render/report/sheet.h"
 
+/* In the order of the words of --statistics. */
+enum statistics { STATISTICS_DURATION, STATISTICS_SELF, STATISTICS_BOTH, STATISTICS_NONE };
+
 struct report_options {
 	const char *title;
 	struct report_style style;
 	int grouping;	    /* enum grouping */
 	int order;	    /* enum row_order */
 	int direction;	    /* enum tree_direction */
+	int statistics; /* enum statistics: what text shows of a trace's calls */
 	uint32_t symbol;    /* the function to look at, or 0 */
 	bool fractal;	    /* a tree's percentages are of the parent */
 	double min_percent; /* of the whole; what has less is left out */

@@ -51,6 +51,8 @@ static struct cost_text literal(const struct sheet *sheet, enum column_type type
 	struct cost_text text;
 	if (type == COLUMN_PERCENT)
 		snprintf(text.digits, sizeof text.digits, "%.8g", cell->real);
+	else if (type == COLUMN_MEAN_DURATION)
+		snprintf(text.digits, sizeof text.digits, "%.15g", cell->real);
 	else if (type == COLUMN_FLAG)
 		snprintf(text.digits, sizeof text.digits, "%s", cell->number ? "true" : "false");
 	else

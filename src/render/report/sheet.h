@@ -22,6 +22,8 @@ enum column_type {
 	COLUMN_COST,	/* `number`, in the view's unit */
 	COLUMN_COUNT,	/* `number` */
 	COLUMN_PERCENT, /* `real` */
+	COLUMN_DURATION, /* `number`, in nanoseconds whatever the view's unit */
+	COLUMN_MEAN_DURATION, /* `real`, likewise */
 	COLUMN_FLAG,	/* `number` */
 	COLUMN_WORDS,	/* `text` */
 	COLUMN_NAME,	/* `text`, with `lead` and `mark`; it gets the width that is left */
@@ -33,6 +35,7 @@ struct column {
 	enum column_type type;
 	bool is_change; /* text gives it a sign */
 	bool is_spare;	/* text drops it if the names need the room */
+	unsigned char detail; /* unless 0, it is dropped before the spare ones, the highest first */
 };
 
 struct cell {

@@ -68,6 +68,10 @@ static struct str cell_text(struct layout *layout, const struct column *column, 
 		strbuf_add(out, str_from(quantity_text(cell_view(layout->sheet, cell), cell->number).digits));
 	else if (column->type == COLUMN_COUNT)
 		strbuf_add(out, str_from(cost_text(cell->number, 0).digits));
+	else if (column->type == COLUMN_DURATION)
+		strbuf_add(out, str_from(duration_text((double)cell->number).digits));
+	else if (column->type == COLUMN_MEAN_DURATION)
+		strbuf_add(out, str_from(duration_text(cell->real).digits));
 	else if (column->type == COLUMN_PERCENT)
 		strbuf_printf(out, "%.2f%%", cell->real);
 	else
@@ -115,10 +119,24 @@ static size_t width_before_name(const struct layout *layout)
 	return width;
 }
 
+static bool drop_finest_detail(struct layout *layout)
+{
+	size_t finest = 0;
+	for (size_t i = 1; i < layout->count; i++)
+		if (column_at(layout, i)->detail >= column_at(layout, finest)->detail)
+			finest = i;
+	bool found = column_at(layout, finest)->detail;
+	if (found)
+		drop_column(layout, finest);
+	return found;
+}
+
 static void fit_to_width(struct layout *layout)
 {
 	size_t width = layout->style->width ? layout->style->width : SIZE_MAX;
 	size_t wanted = MIN(layout->widths[layout->count - 1], NAME_ROOM);
+	while (width_before_name(layout) + wanted > width && drop_finest_detail(layout))
+		continue;
 	for (size_t i = 0; i < layout->count && width_before_name(layout) + wanted > width;) {
 		if (column_at(layout, i)->is_spare)
 			drop_column(layout, i);

@@ -1,4 +1,4 @@
-#include "render/report/columns.h"
+#include "render/report/call_columns.h"
 
 struct table_report {
 	struct cost_table table;
@@ -50,12 +50,14 @@ void report_write_table(const struct view *view, const struct report_options *op
 {
 	SCOPED(table_report_deinit) struct table_report report = {0};
 	cost_table_init(&report.table, view, options->grouping, view->options.per_thread);
+	cost_table_add_call_stats(&report.table);
 	cost_table_sort(&report.table, options->order);
 	SCOPED(strbuf_deinit) struct strbuf footer = {0};
 	prune(&report.table, options, &footer);
+	call_columns_add_legend(view, &footer);
 	struct sheet sheet = {.view = view,
 			      .columns = report_columns,
-			      .shown = report_usual_columns(view, options->grouping),
+			      .shown = report_usual_columns(view, options->grouping) | call_columns_shown(view, options),
 			      .name_title = grouping_title(options->grouping),
 			      .row_count = report.table.rows.len,
 			      .fill = fill,

@@ -1,6 +1,7 @@
 #include <sys/param.h>
 
-#include "render/report/columns.h"
+#include "analysis/tree_stats.h"
+#include "render/report/call_columns.h"
 
 enum { LEVELS_WITHOUT_WIDTH = 32, COLUMNS_FOR_EACH_LEVEL = 10, LEAST_LEVELS = 4 };
 
@@ -19,6 +20,7 @@ struct tree_report {
 	const struct report_options *options;
 	struct call_tree *tree;
 	VEC(struct tree_line) lines, pending;
+	struct call_stats *stats; /* for each line, if it is a trace */
 	cost_t pruned;
 	size_t pruned_count;
 	struct strbuf guide, scratch;
@@ -29,6 +31,7 @@ static void tree_report_deinit(struct tree_report *report)
 	call_tree_destroy(report->tree);
 	vec_deinit(&report->lines);
 	vec_deinit(&report->pending);
+	free(report->stats);
 	strbuf_deinit(&report->guide);
 	strbuf_deinit(&report->scratch);
 }
@@ -74,6 +77,15 @@ static void list_lines(struct tree_report *report)
 	}
 }
 
+static void add_call_stats(struct tree_report *report)
+{
+	AUTO_VEC id_vec line_of_node = {0};
+	vec_resize(&line_of_node, report->tree->nodes.len, 0xff);
+	for (uint32_t i = 0; i < report->lines.len; i++)
+		line_of_node.data[report->lines.data[i].node] = i;
+	report->stats = tree_stats_create(report->tree, line_of_node.data, report->lines.len);
+}
+
 /* Indentation starts afresh every so many levels, so that no depth pushes the names out of sight. */
 static void draw_guide(struct tree_report *report, const struct tree_line *line)
 {
@@ -117,6 +129,7 @@ static void fill(void *context, size_t index, struct cell *cells)
 	const struct tree_line *line = &report->lines.data[index];
 	const struct call_node *nodes = report->tree->nodes.data, *node = &nodes[line->node];
 	struct cost_row row = node_row(report->tree, line->node);
+	row.stats = report->stats ? &report->stats[index] : NULL;
 	report_fill_row(report->tree->view, &row, &report->scratch, cells);
 	cells[AT_ID].number = index;
 	cells[AT_PARENT] = (struct cell){.number = line->parent, .is_absent = line->parent == NO_ID};
@@ -165,11 +178,13 @@ void report_write_tree(const struct view *view, const struct report_options *opt
 				      .threads = view->options.per_thread ? THREADS_APART : THREADS_MERGED,
 				      .symbol = options->symbol});
 	list_lines(&report);
+	if (view->is_trace)
+		add_call_stats(&report);
 	struct sheet sheet = {.view = view,
 			      .columns = report_columns,
 			      .shown = (report_usual_columns(view, BY_FUNCTION) & ~COLUMN_BIT(AT_THREAD)) |
 				       COLUMN_BIT(AT_ID) | COLUMN_BIT(AT_PARENT) | COLUMN_BIT(AT_DEPTH) |
-				       COLUMN_BIT(AT_PRUNED),
+				       COLUMN_BIT(AT_PRUNED) | call_columns_shown(view, options),
 			      .name_title = options->direction == TREE_CALLERS ? "Function and its callers"
 									       : "Function",
 			      .row_count = report.lines.len,
@@ -183,5 +198,6 @@ void report_write_tree(const struct view *view, const struct report_options *opt
 		sheet.shown &= ~(COLUMN_BIT(AT_SELF) | COLUMN_BIT(AT_MODULE));
 	SCOPED(strbuf_deinit) struct strbuf footer = {0};
 	add_footer(&report, &footer);
+	call_columns_add_legend(view, &footer);
 	report_write_sheet(&sheet, options, strbuf_str(&footer), out);
 }

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "analysis/tree_stats.h"
 #include "base/text.h"
 #include "render/quantity.h"
 #include "render/report/header.h"
@@ -75,15 +76,21 @@ static void add_comparison(struct strbuf *out, const struct flame_graph *graph, 
 	add_change(out, graph, box->self_before, box->self);
 }
 
-static void add_calls(struct strbuf *out, const struct call_stats *stats)
+static void add_times(struct strbuf *out, const char *measure, const struct time_stats *time)
 {
-	const struct time_stats *time = &stats->duration;
-	strbuf_printf(out, "\ncalls: %s%" PRIu64, stats->inexact_count ? "at least " : "", stats->calls);
-	strbuf_printf(out, "\nduration%s: min %s, median %s, mean %s, p99 %s, max %s, std dev %s",
-		      stats->inexact_times ? " (inexact)" : "", duration_text((double)time->min).digits,
+	strbuf_printf(out, "\n%s%s: total %s, min %s, median %s, mean %s, p99 %s, max %s, std dev %s", measure,
+		      time->inexact ? " (inexact)" : "", duration_text((double)time->total).digits,
+		      duration_text((double)time->min).digits,
 		      duration_text(time->median).digits, duration_text(time->mean).digits,
 		      duration_text((double)time->p99).digits, duration_text((double)time->max).digits,
 		      duration_text(time->stddev).digits);
+}
+
+static void add_calls(struct strbuf *out, const struct call_stats *stats)
+{
+	strbuf_printf(out, "\ncalls: %s%" PRIu64, stats->inexact_count ? "at least " : "", stats->calls);
+	add_times(out, "duration", &stats->duration);
+	add_times(out, "self time", &stats->self);
 }
 
 static void add_origin(struct strbuf *out, const struct flame_graph *graph, const struct box *box)
@@ -129,31 +136,15 @@ struct str caption_module(const struct flame_graph *graph, const struct box *box
 	return str_from(profile_module_name(graph->view->profile, graph->view->symbols.data[symbol].module));
 }
 
-struct box_finder {
-	const struct call_tree *tree;
-	id_vec box_of_node;
-};
-
-static uint32_t find_box(const void *context, uint32_t thread, uint32_t stack)
-{
-	const struct box_finder *finder = context;
-	uint32_t node = call_tree_find(finder->tree, thread, stack);
-	return node == NO_ID ? NO_ID : finder->box_of_node.data[node];
-}
-
 struct call_stats *caption_call_stats(const struct flame_graph *graph)
 {
-	if (!graph->view->is_trace || graph->before || graph->options->inverted ||
-	    graph->options->order == ORDER_TIME)
+	if (!graph->view->is_trace || graph->before || graph->options->order == ORDER_TIME)
 		return NULL;
-	struct box_finder finder = {.tree = graph->tree};
-	vec_resize(&finder.box_of_node, graph->tree->nodes.len, 0xff);
+	AUTO_VEC id_vec box_of_node = {0};
+	vec_resize(&box_of_node, graph->tree->nodes.len, 0xff);
 	for (uint32_t i = 0; i < graph->boxes.len; i++)
-		finder.box_of_node.data[graph->boxes.data[i].node] = i;
-	struct call_stats *stats =
-		call_stats_create(graph->view, &(struct call_grouping){find_box, &finder, graph->boxes.len});
-	vec_deinit(&finder.box_of_node);
-	return stats;
+		box_of_node.data[graph->boxes.data[i].node] = i;
+	return tree_stats_create(graph->tree, box_of_node.data, graph->boxes.len);
 }
 
 void caption_add_title(struct strbuf *out, const struct flame_graph *graph)
