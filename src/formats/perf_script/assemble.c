@@ -101,9 +101,9 @@ static void apply_columns(struct builder *builder, const struct script_columns *
 	sample->weight = columns->period < 0 ? 1 : columns->period;
 }
 
-void assembler_add(struct assembler *assembler, const struct scanner *scanner, struct built_lines *built)
+void assembler_add(struct assembler *assembler, const struct scanner *scanner, built_line_vec *built)
 {
-	vec_resize(&built->lines, scanner->lines.items.len, 0);
+	vec_resize(built, scanner->lines.items.len, 0);
 	const uint32_t *ids = scanner->line_ids.data;
 	const struct script_columns *previous = NULL;
 	struct sample sample = {.count = 1};
@@ -112,7 +112,7 @@ void assembler_add(struct assembler *assembler, const struct scanner *scanner, s
 		struct chain_step step =
 			scanned->shared ? vec_last(&assembler->steps) : (struct chain_step){.source = NO_ID};
 		for (size_t i = 0; i < scanned->added; i++, ids++) {
-			step = step_into(assembler, scanner, *ids, &built->lines.data[*ids], step);
+			step = step_into(assembler, scanner, *ids, &built->data[*ids], step);
 			vec_push(&assembler->steps, step);
 		}
 		apply_columns(assembler->builder, &scanned->columns, previous, &sample);

@@ -1,6 +1,6 @@
 /*
- * Turns what scanners found into stacks and samples. It runs on one thread, in the order of the text, so every
- * id of the profile is the same however the text was divided.
+ * Turns what scanners found into stacks and samples. It takes one piece at a time, in the order of the text,
+ * so every id of the profile is the same however the text was divided.
  */
 #pragma once
 
@@ -16,10 +16,8 @@ struct built_line {
 	bool says_inlined;
 };
 
-/* One for each scanner. Zero-initialized is empty. */
-struct built_lines {
-	VEC(struct built_line) lines;
-};
+/* Each scanner needs its own. */
+typedef VEC(struct built_line) built_line_vec;
 
 /* The state after one line of a call chain. */
 struct chain_step {
@@ -38,6 +36,6 @@ struct assembler {
 };
 
 void assembler_deinit(struct assembler *assembler);
-void assembler_add(struct assembler *assembler, const struct scanner *scanner, struct built_lines *built);
+void assembler_add(struct assembler *assembler, const struct scanner *scanner, built_line_vec *built);
 /* Says of the last sample that its outer frames are missing. */
 void assembler_truncate_last(struct assembler *assembler);

@@ -1,60 +1,41 @@
-/* `perf script` text, read in rounds: each thread scans one piece, and the pieces are assembled in order. */
+/*
+ * `perf script` text. Each thread takes the next piece of the input, scans it, and waits for its turn to add
+ * the result to the profile. So reading, scanning and assembling overlap, and the order stays that of the
+ * text.
+ */
 #include <inttypes.h>
+#include <pthread.h>
 #include <sys/param.h>
 
 #include "base/bounds.h"
 #include "base/parallel.h"
 #include "formats/perf_script/assemble.h"
 
-enum { PIECE_BYTES = 2 << 20, SMALLEST_PIECE_BYTES = 128 << 10, MOST_LANES = 16 };
+enum { PIECE_BYTES = 1 << 20, MOST_THREADS = 8 };
 
-struct lane {
-	struct scanner scanner;
-	struct built_lines built;
-	struct str piece;
+struct piece {
+	struct str text;
+	struct str unfinished; /* a line after the text, at which the input stops */
+	size_t number;
 };
 
 struct reader {
-	struct lane lanes[MOST_LANES];
-	size_t lane_count;
+	const struct source *source;
 	struct script_layout layout;
+
+	pthread_mutex_t input_lock;
+	size_t pieces_taken;
+	bool ended, sample_too_long;
+
+	pthread_mutex_t turn_lock;
+	pthread_cond_t turn_passed;
+	size_t pieces_done;
+
+	/* For the thread whose turn it is. */
 	struct assembler assembler;
 	uint64_t line_count;
 	struct stray_lines strays;
 };
-
-static void reader_deinit(struct reader *reader)
-{
-	for (size_t i = 0; i < reader->lane_count; i++) {
-		scanner_deinit(&reader->lanes[i].scanner);
-		vec_deinit(&reader->lanes[i].built.lines);
-	}
-	assembler_deinit(&reader->assembler);
-}
-
-static void scan_piece(void *context, size_t index)
-{
-	struct reader *reader = context;
-	scanner_run(&reader->lanes[index].scanner, &reader->layout, reader->lanes[index].piece);
-}
-
-static void read_round(struct reader *reader, struct str text)
-{
-	size_t count = MIN(reader->lane_count, text.len / SMALLEST_PIECE_BYTES + 1);
-	for (size_t i = 0; i < count; i++) {
-		size_t len = i + 1 == count ? text.len : script_last_sample_start(str_head(text, text.len / (count - i)), &reader->layout);
-		reader->lanes[i].piece = str_head(text, len);
-		text = str_skip(text, len);
-	}
-	parallel_for(count, scan_piece, reader);
-	for (struct lane *lane = reader->lanes; lane < reader->lanes + count; lane++) {
-		assembler_add(&reader->assembler, &lane->scanner, &lane->built);
-		if (!reader->strays.count)
-			reader->strays.first = reader->line_count + lane->scanner.strays.first;
-		reader->strays.count += lane->scanner.strays.count;
-		reader->line_count += lane->scanner.line_count;
-	}
-}
 
 /* The last line of the input if it stops short of its end, which shows where frames name their modules. */
 static struct str unfinished_line(struct str text, const struct script_layout *layout)
@@ -66,35 +47,92 @@ static struct str unfinished_line(struct str text, const struct script_layout *l
 	return finished ? STR("") : line;
 }
 
-static void read_last_round(struct reader *reader, const char *path, struct str text)
+/* The next whole samples. */
+static struct str peek_samples(struct reader *reader)
 {
-	struct builder *builder = reader->assembler.builder;
-	struct str unfinished = unfinished_line(text, &reader->layout);
-	size_t samples_before = builder->profile->samples.len;
-	read_round(reader, str_head(text, text.len - unfinished.len));
-	if (!unfinished.len)
+	for (size_t want = PIECE_BYTES; want <= MAX_LINE_BYTES; want *= 2) {
+		struct str text = str_head(input_peek(reader->source->input, want), want);
+		reader->ended = text.len < want;
+		if (!reader->ended)
+			text.len = script_last_sample_start(text, &reader->layout);
+		if (text.len || reader->ended)
+			return text;
+	}
+	reader->ended = reader->sample_too_long = true;
+	return STR("");
+}
+
+/* The bytes of a stream last only until the next peek, so they move to `copy`. */
+static struct piece cut_piece(struct reader *reader, struct strbuf *copy)
+{
+	struct piece piece = {.text = peek_samples(reader), .number = reader->pieces_taken++};
+	if (!input_is_whole(reader->source->input)) {
+		copy->len = 0;
+		strbuf_add(copy, piece.text);
+		piece.text = strbuf_str(copy);
+	}
+	input_skip(reader->source->input, piece.text.len);
+	piece.unfinished = reader->ended ? unfinished_line(piece.text, &reader->layout) : STR("");
+	piece.text.len -= piece.unfinished.len;
+	return piece;
+}
+
+static bool take_piece(struct reader *reader, struct strbuf *copy, struct piece *piece)
+{
+	pthread_mutex_lock(&reader->input_lock);
+	bool more = !reader->ended;
+	if (more)
+		*piece = cut_piece(reader, copy);
+	pthread_mutex_unlock(&reader->input_lock);
+	return more;
+}
+
+static void await_turn(struct reader *reader, const struct piece *piece)
+{
+	pthread_mutex_lock(&reader->turn_lock);
+	while (reader->pieces_done != piece->number)
+		pthread_cond_wait(&reader->turn_passed, &reader->turn_lock);
+	pthread_mutex_unlock(&reader->turn_lock);
+}
+
+static void pass_turn(struct reader *reader)
+{
+	pthread_mutex_lock(&reader->turn_lock);
+	reader->pieces_done++;
+	pthread_mutex_unlock(&reader->turn_lock);
+	pthread_cond_broadcast(&reader->turn_passed);
+}
+
+static void add_piece(struct reader *reader, const struct piece *piece, const struct scanner *scanner,
+		      built_line_vec *built)
+{
+	assembler_add(&reader->assembler, scanner, built);
+	if (!reader->strays.count)
+		reader->strays.first = reader->line_count + scanner->strays.first;
+	reader->strays.count += scanner->strays.count;
+	reader->line_count += scanner->line_count;
+	if (!piece->unfinished.len)
 		return;
-	builder_warn(builder, "%s: cut short in line %" PRIu64 "; showing what came before", path, reader->line_count + 1);
-	if (reader->layout.has_chains && char_is_blank(unfinished.ptr[0]) && builder->profile->samples.len > samples_before)
+	builder_warn(reader->assembler.builder, "%s: cut short in line %" PRIu64 "; showing what came before",
+		     reader->source->path, reader->line_count + 1);
+	if (reader->layout.has_chains && char_is_blank(piece->unfinished.ptr[0]) && scanner->samples.len)
 		assembler_truncate_last(&reader->assembler);
 }
 
-static struct error *read_rounds(struct reader *reader, const struct source *source)
+static void read_pieces(void *context, size_t thread)
 {
-	for (size_t want = reader->lane_count * PIECE_BYTES; want <= 2 * MAX_LINE_BYTES;) {
-		struct str text = str_head(input_peek(source->input, want), want);
-		if (text.len < want) {
-			read_last_round(reader, source->path, text);
-			return NULL;
-		}
-		text.len = script_last_sample_start(text, &reader->layout);
-		if (!text.len)
-			want *= 2;
-		read_round(reader, text);
-		input_skip(source->input, text.len);
+	(void)thread;
+	struct reader *reader = context;
+	const struct script_layout layout = reader->layout;
+	SCOPED(scanner_deinit) struct scanner scanner = {0};
+	SCOPED(strbuf_deinit) struct strbuf copy = {0};
+	AUTO_VEC built_line_vec built = {0};
+	for (struct piece piece; take_piece(reader, &copy, &piece);) {
+		scanner_run(&scanner, &layout, piece.text);
+		await_turn(reader, &piece);
+		add_piece(reader, &piece, &scanner, &built);
+		pass_turn(reader);
 	}
-	return error_new("%s:%" PRIu64 ": the sample is longer than the limit of %" PRIu64 " MiB", source->path,
-			 reader->line_count + 1, MAX_LINE_BYTES >> 20);
 }
 
 /* The header of a large machine can fill all that a sniffer sees, so the survey looks past comments. */
@@ -107,11 +145,17 @@ static void survey_input(struct input *input, struct reader *reader)
 
 static struct error *read_script(const struct source *source, struct builder *builder)
 {
-	SCOPED(reader_deinit)
-	struct reader reader = {.lane_count = MIN(parallel_threads(), MOST_LANES),
+	struct reader reader = {.source = source,
+				.input_lock = PTHREAD_MUTEX_INITIALIZER,
+				.turn_lock = PTHREAD_MUTEX_INITIALIZER,
+				.turn_passed = PTHREAD_COND_INITIALIZER,
 				.assembler = {.builder = builder, .by_address = source->options->addresses}};
 	survey_input(source->input, &reader);
-	TRY(read_rounds(&reader, source));
+	parallel_for(MIN(parallel_threads(), MOST_THREADS), read_pieces, &reader);
+	assembler_deinit(&reader.assembler);
+	if (reader.sample_too_long)
+		return error_new("%s:%" PRIu64 ": the sample is longer than the limit of %" PRIu64 " MiB",
+				 source->path, reader.line_count + 1, MAX_LINE_BYTES >> 20);
 	stray_lines_warn(&reader.strays, builder, source->path, "part of a sample");
 	return NULL;
 }

@@ -31,8 +31,8 @@ struct chain_line {
 	bool has_frames; /* in those bytes */
 };
 
-/* Zero-initialized is ready. Aligned so that two threads never write to one cache line. */
-struct __attribute__((aligned(64))) scanner {
+/* Zero-initialized is ready. */
+struct scanner {
 	/* Kept from piece to piece. */
 	struct strset lines;
 	VEC(struct known_line) known;
