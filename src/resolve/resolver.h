@@ -8,6 +8,7 @@
  */
 #pragma once
 
+#include "base/input.h"
 #include "binary/search_paths.h"
 #include "profile/builder.h"
 #include "unwind/snapshot.h"
@@ -19,6 +20,7 @@ struct resolver_options {
 	uint16_t machine; /* EM_X86_64 and so on: the CPU that ran the code */
 	bool live;	  /* the processes run on this machine now, so /proc and this kernel describe them */
 	bool addresses;	  /* tell unnamed frames apart by address, not by function */
+	struct progress progress; /* of downloads */
 };
 
 struct resolver;
@@ -75,7 +77,8 @@ struct raw_sample {
 	uint32_t leaf_marker; /* a frame such as [blocked] to put innermost, or 0 */
 };
 
-/* Gives how the stack ended. Nothing in `sample` is needed afterwards. */
+/* Gives how the stack ended; a join may still be withdrawn before the flush. Nothing in `sample` is needed
+ * afterwards. */
 enum stack_end resolver_add_sample(struct resolver *resolver, const struct raw_sample *sample);
 /* The last sample again, under another metric and weight, without unwinding it anew. */
 void resolver_repeat_sample(struct resolver *resolver, uint32_t metric, int64_t weight);

@@ -1,0 +1,190 @@
+#include "resolve/module_warnings.h"
+#include "resolve/placement.h"
+#include "resolve/state.h"
+
+/* A module holds up to three files, and 1024 is a common limit. */
+#define OPEN_MODULES 192
+#define OPEN_MODULES_STEP 32
+
+struct resolver *resolver_create(struct builder *builder, const struct resolver_options *options)
+{
+	struct resolver *resolver = xcalloc(1, sizeof *resolver);
+	resolver->builder = builder;
+	resolver->open_allowed = OPEN_MODULES;
+	modules_init(&resolver->modules, options);
+	processes_get(&resolver->processes, KERNEL_PID);
+	unwinder_init(&resolver->unwinder);
+	namer_init(&resolver->namer, builder, &resolver->modules);
+	stacks_init(&resolver->stacks);
+	resolver->joiner = (struct joiner){.modules = &resolver->modules, .stacks = &resolver->stacks};
+	return resolver;
+}
+
+void resolver_destroy(struct resolver *resolver)
+{
+	if (!resolver)
+		return;
+	vec_deinit(&resolver->chain);
+	vec_deinit(&resolver->joins);
+	vec_deinit(&resolver->waiting);
+	joiner_deinit(&resolver->joiner);
+	stacks_deinit(&resolver->stacks);
+	namer_deinit(&resolver->namer);
+	unwinder_deinit(&resolver->unwinder);
+	processes_deinit(&resolver->processes);
+	modules_deinit(&resolver->modules);
+	free(resolver);
+}
+
+static bool is_anonymous(struct str path)
+{
+	static const struct str prefixes[] = {STR("//anon"), STR("/dev/zero"), STR("/anon_hugepage"), STR("/SYSV"),
+					      STR("[anon"),  STR("[heap]"),    STR("[stack")};
+	for (size_t i = 0; i < ARRAY_LEN(prefixes); i++)
+		if (str_starts_with(path, prefixes[i]))
+			return true;
+	return !path.len;
+}
+
+static uint32_t jit_module_of(struct modules *modules, struct process *process)
+{
+	if (!process->jit_module)
+		process->jit_module = modules_add_jit(modules, process->pid);
+	return process->jit_module;
+}
+
+static struct mapping mapping_for(struct modules *modules, struct process *process,
+				  const struct mapping_event *event)
+{
+	if (!is_anonymous(event->path)) {
+		uint32_t module = modules_file(modules, event);
+		/* A file in memory holds a program, or generated code that is mapped twice. */
+		bool is_in_memory = str_starts_with(event->path, STR("/memfd:"));
+		const struct image *image =
+			is_in_memory || !placement_can_wait(event) ? modules_image(modules, module) : NULL;
+		if (image || !is_in_memory)
+			return place_mapping(event, module, image);
+	}
+	struct mapping mapping = place_mapping(event, jit_module_of(modules, process), NULL);
+	mapping.bias = 0;
+	return mapping;
+}
+
+void resolver_map(struct resolver *resolver, const struct mapping_event *mapping)
+{
+	resolver_limit_open_files(resolver);
+	struct modules *modules = &resolver->modules;
+	struct process *process = processes_get(&resolver->processes, mapping->pid);
+	bool is_kernel = mapping->pid == KERNEL_PID;
+	if (is_kernel && mapping->placement == PLACED_AT_OFFSET) {
+		namer_map_linux(&resolver->namer, mapping);
+	} else if (jit_is_dump(mapping->path)) {
+		uint32_t module = jit_module_of(modules, process);
+		jit_symbols_add_dump(modules->all.data[module].jit, mapping->path);
+	} else if (address_space_add(&process->space, mapping_for(modules, process, mapping)) || is_kernel) {
+		processes_new_generation(&resolver->processes, process);
+	}
+}
+
+void resolver_unmap(struct resolver *resolver, int32_t pid, uint64_t start, uint64_t end)
+{
+	struct process *process = processes_get(&resolver->processes, pid);
+	if (address_space_remove(&process->space, start, end))
+		processes_new_generation(&resolver->processes, process);
+}
+
+void resolver_fork(struct resolver *resolver, int32_t parent_pid, int32_t parent_tid, int32_t pid, int32_t tid)
+{
+	processes_fork(&resolver->processes, parent_pid, parent_tid, pid, tid);
+}
+
+void resolver_exec(struct resolver *resolver, int32_t pid)
+{
+	processes_exec(&resolver->processes, pid);
+}
+
+void resolver_rename(struct resolver *resolver, int32_t pid, int32_t tid, struct str name)
+{
+	processes_rename(&resolver->processes, pid, tid, builder_string(resolver->builder, name));
+}
+
+void resolver_exit(struct resolver *resolver, int32_t pid, int32_t tid)
+{
+	processes_exit(&resolver->processes, pid, tid);
+}
+
+bool resolver_is_mapped(struct resolver *resolver, int32_t pid, uint64_t address)
+{
+	return address_space_find(&processes_get(&resolver->processes, pid)->space, address) ||
+	       (pid == KERNEL_PID && address_space_find(&resolver->namer.kernel_parts, address));
+}
+
+void resolver_lookup(struct resolver *resolver, int32_t pid, uint64_t address, id_vec *frames)
+{
+	uint32_t site = resolver_site(resolver, pid, address);
+	if (!resolver->modules.sites.data[site].frame_count)
+		namer_name_sites(&resolver->namer);
+	frames->len = 0;
+	namer_add_frames(&resolver->namer, site, NO_TIME, frames);
+}
+
+static void move_counters(struct resolver *resolver)
+{
+	static const enum counter counters[UNWIND_METHOD_COUNT] = {[BY_RULE] = COUNTER_FRAMES_BY_RULE,
+								   [BY_EXPRESSION] = COUNTER_FRAMES_BY_EXPRESSION,
+								   [BY_POINTER] = COUNTER_FRAMES_BY_POINTER};
+	for (size_t method = 0; method < UNWIND_METHOD_COUNT; method++) {
+		resolver->builder->profile->counters[counters[method]] += resolver->unwinder.frames_by[method];
+		resolver->unwinder.frames_by[method] = 0;
+	}
+}
+
+void resolver_flush(struct resolver *resolver)
+{
+	resolver_review_joins(resolver);
+	namer_name_sites(&resolver->namer);
+	vec_foreach (sample, &resolver->waiting)
+		sample->stack = namer_stack(&resolver->namer, &resolver->stacks, sample->stack, sample->time);
+	/* The samples of a whole file are handed over, so as not to stand in memory twice. */
+	struct profile *profile = resolver->builder->profile;
+	if (profile->samples.data) {
+		vec_append(&profile->samples, resolver->waiting.data, resolver->waiting.len);
+	} else {
+		profile->samples.data = TAKE(resolver->waiting.data);
+		profile->samples.len = profile->samples.cap = resolver->waiting.len;
+		resolver->waiting.cap = 0;
+	}
+	resolver->waiting.len = 0;
+	move_counters(resolver);
+}
+
+void resolver_limit_open_files(struct resolver *resolver)
+{
+	struct modules *modules = &resolver->modules;
+	if (modules->open_count <= resolver->open_allowed)
+		return;
+	resolver_flush(resolver);
+	vec_foreach (process, &resolver->processes.all) {
+		modules->all.data[process->jit_module].is_recent = true;
+		vec_foreach (mapping, &process->space.mappings)
+			modules->all.data[mapping->module].is_recent = true;
+	}
+	vec_foreach (module, &modules->all) {
+		if (!module->is_recent && (module->binary || module->jit)) {
+			warn_about_module(resolver->builder, module);
+			modules_close(modules, module);
+		}
+		module->is_recent = false;
+	}
+	resolver->open_allowed = modules->open_count + OPEN_MODULES_STEP;
+	if (resolver->open_allowed < OPEN_MODULES)
+		resolver->open_allowed = OPEN_MODULES;
+}
+
+void resolver_finish(struct resolver *resolver)
+{
+	resolver_flush(resolver);
+	vec_foreach (module, &resolver->modules.all)
+		warn_about_module(resolver->builder, module);
+	warn_about_missing_names(resolver->builder, &resolver->modules);
+}

@@ -1,0 +1,177 @@
+/* From a raw sample to a stack of sites. */
+#include "resolve/state.h"
+
+/* The context of a code_map. */
+struct lookup {
+	struct modules *modules;
+	const struct process *process;
+};
+
+static bool find_site(void *context, uint64_t address, struct code *code)
+{
+	const struct lookup *lookup = context;
+	struct mapping *mapping = address_space_find(&lookup->process->space, address);
+	bool is_kernel = lookup->process->pid == KERNEL_PID;
+	code->site = mapping ? modules_site_in(lookup->modules, mapping, address)
+			     : modules_site(lookup->modules, is_kernel ? LINUX_MODULE : UNKNOWN_MODULE, address);
+	return mapping || is_kernel;
+}
+
+static bool find_site_and_rule(void *context, uint64_t address, struct code *code)
+{
+	if (!find_site(context, address, code))
+		return false;
+	*code = modules_code(((struct lookup *)context)->modules, code->site);
+	return true;
+}
+
+/* Its entries in the cache have no rules, so they take the odd generations. */
+static struct code_map map_of_sites(struct lookup *lookup)
+{
+	return (struct code_map){find_site, lookup, lookup->process->generation + 1};
+}
+
+uint32_t resolver_site(struct resolver *resolver, int32_t pid, uint64_t address)
+{
+	struct lookup lookup = {&resolver->modules, processes_get(&resolver->processes, pid)};
+	struct code_map map = map_of_sites(&lookup);
+	return unwinder_site(&resolver->unwinder, address, &map);
+}
+
+static void extend_by_frame(struct resolver *resolver, struct stack_path *path, uint32_t frame)
+{
+	uint32_t site = namer_marker_site(&resolver->namer, frame);
+	stack_path_extend(path, &resolver->stacks, &site, 1);
+}
+
+static void start_path(struct resolver *resolver, struct stack_path *path, enum stack_end end)
+{
+	path->depth = 0;
+	if (stack_end_status(end) != STATUS_TRUNCATED)
+		return;
+	uint32_t root = builder_truncated_stack(resolver->builder);
+	extend_by_frame(resolver, path, resolver->builder->profile->stacks.data[root].frame);
+}
+
+static void extend_by_chain(struct resolver *resolver, struct stack_path *path, const struct process *process,
+			    struct address_chain chain)
+{
+	struct lookup lookup = {&resolver->modules, process};
+	struct code_map map = map_of_sites(&lookup);
+	vec_reserve(&resolver->chain, chain.len);
+	for (size_t i = 0; i < chain.len; i++)
+		resolver->chain.data[i] = unwinder_site(&resolver->unwinder, chain.addresses[i] - (i > 0), &map);
+	stack_path_extend(path, &resolver->stacks, resolver->chain.data, chain.len);
+	resolver->builder->profile->counters[COUNTER_FRAMES_BY_CHAIN] += chain.len;
+}
+
+static enum stack_end try_join(struct resolver *resolver, const struct join_subject *subject, enum stack_end end)
+{
+	struct unwinder *unwinder = &resolver->unwinder;
+	struct joined_sample join = {.index = resolver->waiting.len, .end = end};
+	size_t copied = unwinder->sites.len;
+	if (!joiner_complete(&resolver->joiner, unwinder, subject, &join.witnesses))
+		return end;
+	join.joined_frames = (uint32_t)(unwinder->sites.len - copied);
+	vec_push(&resolver->joins, join);
+	return END_JOINED;
+}
+
+/* Leaves the frames in the unwinder. */
+static enum stack_end unwind_sample(struct resolver *resolver, struct task *task, const struct raw_sample *sample)
+{
+	struct unwinder *unwinder = &resolver->unwinder;
+	struct process *process = &resolver->processes.all.data[task->process];
+	const struct snapshot *snapshot = sample->snapshot;
+	unwinder->sites.len = 0;
+	/* The old program has gone, and the new one has not started. */
+	if (process->is_in_exec && sample->kernel.len && !address_space_find(&process->space, snapshot->pc))
+		return END_KERNEL_ONLY;
+	process->is_in_exec = false;
+
+	struct lookup lookup = {&resolver->modules, process};
+	if (!resolver->modules.cpu) {
+		vec_push(&unwinder->sites, resolver_site(resolver, sample->pid, snapshot->pc));
+		return END_OTHER_CPU;
+	}
+	struct code_map map = {find_site_and_rule, &lookup, process->generation};
+	enum stack_end end = unwind(unwinder, resolver->modules.cpu, snapshot, &map);
+	if (!snapshot->may_join || (end != END_COPY_EXHAUSTED && end != END_UNREADABLE))
+		return end;
+	struct join_subject subject = {sample->tid, (uint32_t)(task - resolver->processes.tasks.data), &task->path, &map};
+	return try_join(resolver, &subject, end);
+}
+
+static uint32_t thread_of(struct resolver *resolver, struct task *task, const struct raw_sample *sample)
+{
+	struct builder *builder = resolver->builder;
+	struct process *process = &resolver->processes.all.data[task->process];
+	if (!process->name && sample->pid == 0)
+		process->name = builder_string(builder, STR("swapper"));
+	if (!task->thread || builder->profile->threads.data[task->thread].process_name != process->name)
+		task->thread = builder_thread(builder, (struct thread){.pid = sample->pid,
+								       .tid = sample->tid,
+								       .name = task->name ? task->name : process->name,
+								       .process_name = process->name});
+	return task->thread;
+}
+
+enum stack_end resolver_add_sample(struct resolver *resolver, const struct raw_sample *sample)
+{
+	resolver_limit_open_files(resolver);
+	struct task *task = processes_task(&resolver->processes, sample->pid, sample->tid);
+	const struct process *process = &resolver->processes.all.data[task->process];
+	struct stack_path *path = &task->path;
+
+	enum stack_end end = sample->snapshot ? unwind_sample(resolver, task, sample) : sample->end;
+	start_path(resolver, path, end);
+	if (sample->snapshot)
+		stack_path_extend(path, &resolver->stacks, resolver->unwinder.sites.data, resolver->unwinder.sites.len);
+	else
+		extend_by_chain(resolver, path, process, sample->user);
+	extend_by_chain(resolver, path, &resolver->processes.all.data[KERNEL_PROCESS], sample->kernel);
+	if (sample->leaf_marker)
+		extend_by_frame(resolver, path, sample->leaf_marker);
+
+	resolver->last = (struct sample){.time = sample->time,
+					 .weight = sample->weight,
+					 .stack = stack_path_end(path),
+					 .thread = thread_of(resolver, task, sample),
+					 .count = sample->count ? sample->count : 1,
+					 .metric = sample->metric,
+					 .cpu = sample->cpu < NO_CPU ? sample->cpu : NO_CPU,
+					 .end = end};
+	vec_push(&resolver->waiting, resolver->last);
+	return end;
+}
+
+void resolver_repeat_sample(struct resolver *resolver, uint32_t metric, int64_t weight)
+{
+	resolver->last.metric = metric;
+	resolver->last.weight = weight;
+	size_t index = vec_push(&resolver->waiting, resolver->last);
+	if (resolver->joins.len && vec_last(&resolver->joins).index + 1 == index) {
+		vec_push(&resolver->joins, vec_last(&resolver->joins));
+		vec_last(&resolver->joins).index = index;
+	}
+}
+
+void resolver_review_joins(struct resolver *resolver)
+{
+	struct stack_path path = {0};
+	id_vec *sites = &resolver->chain;
+	vec_foreach (join, &resolver->joins) {
+		if (joiner_upholds(&resolver->joiner, join->witnesses))
+			continue;
+		struct sample *sample = &resolver->waiting.data[join->index];
+		stacks_frames(&resolver->stacks, sample->stack, sites);
+		start_path(resolver, &path, join->end);
+		for (size_t i = join->joined_frames; i < sites->len; i++)
+			stack_path_extend(&path, &resolver->stacks, &sites->data[i], 1);
+		sample->stack = stack_path_end(&path);
+		sample->end = join->end;
+	}
+	vec_deinit(&path.steps);
+	resolver->joins.len = 0;
+	joiner_trim(&resolver->joiner);
+}

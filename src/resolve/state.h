@@ -1,0 +1,41 @@
+/* What the files that make up the resolver share. */
+#pragma once
+
+#include "resolve/joiner.h"
+#include "resolve/namer.h"
+#include "resolve/processes.h"
+
+/* The kernel is the first of the processes. */
+#define KERNEL_PROCESS 0
+
+/* A waiting sample whose stack was joined. */
+struct joined_sample {
+	size_t index;
+	struct witnesses witnesses;
+	/* What remains if the join is withdrawn. */
+	uint32_t joined_frames;
+	enum stack_end end;
+};
+
+struct resolver {
+	struct builder *builder;
+	struct modules modules;
+	struct processes processes;
+	struct unwinder unwinder;
+	struct joiner joiner;
+	struct namer namer;
+	size_t open_allowed; /* with more modules open than this, the idle ones are closed */
+
+	struct stacks stacks;		 /* of sites */
+	VEC(struct sample) waiting;	 /* for the flush; their stacks are of sites */
+	VEC(struct joined_sample) joins; /* among those */
+	struct sample last;
+	id_vec chain;
+};
+
+/* The site of an address in a process, or in the kernel. */
+uint32_t resolver_site(struct resolver *resolver, int32_t pid, uint64_t address);
+/* Flushes and closes the modules that nothing maps, if too many files are open. */
+void resolver_limit_open_files(struct resolver *resolver);
+/* Turns the waiting joins that no longer stand into truncated stacks. */
+void resolver_review_joins(struct resolver *resolver);

@@ -1,0 +1,97 @@
+#include "unwind/binary_rules.h"
+
+#include "unwind/cfi.h"
+
+/* glibc's is 70 bytes. */
+#define MAX_ENTRY_STUB 128
+
+static struct code_context code_around(struct image *image, uint64_t address)
+{
+	struct str code = image_bytes_at(image, address - CODE_CONTEXT, 2 * CODE_CONTEXT);
+	if (code.len > CODE_CONTEXT)
+		return (struct code_context){str_head(code, CODE_CONTEXT), str_skip(code, CODE_CONTEXT)};
+	code = image_bytes_at(image, address, CODE_CONTEXT);
+	return (struct code_context){str_head(code, 0), code};
+}
+
+static enum linker_code linker_code_at(const struct image *image, uint64_t address)
+{
+	static const struct {
+		const char *section;
+		enum linker_code origin;
+	} sections[] = {{".plt", LINKER_PLT},  {".plt.sec", LINKER_PLT}, {".plt.got", LINKER_PLT},
+			{".iplt", LINKER_PLT}, {".init", LINKER_INIT},	 {".fini", LINKER_INIT}};
+	for (size_t i = 0; i < ARRAY_LEN(sections); i++) {
+		GElf_Shdr header;
+		if (image_section(image, sections[i].section, &header) && address - header.sh_addr < header.sh_size)
+			return sections[i].origin;
+	}
+	return LINKER_NONE;
+}
+
+static bool has_row(Dwarf_CFI *cfi, uint64_t address)
+{
+	AUTO(free) Dwarf_Frame *row = NULL;
+	return cfi && dwarf_cfi_addrframe(cfi, address, &row) == 0;
+}
+
+/* The dynamic loader and musl start in a few instructions that have no rules. */
+static bool is_in_entry_stub(struct binary *binary, uint64_t address)
+{
+	uint64_t entry = binary_image(binary)->entry;
+	if (!entry || address - entry >= MAX_ENTRY_STUB)
+		return false;
+	while (entry < address && !has_row(binary_eh_frame(binary), entry))
+		entry++;
+	return entry == address;
+}
+
+static struct rule go_rule(const struct cpu *cpu, const struct go_frame *frame)
+{
+	if (frame->is_outermost || frame->switches_stack)
+		return (struct rule){.kind = frame->is_outermost ? RULE_OUTERMOST : RULE_OTHER_STACK};
+	/* Every Go function that has a frame keeps the frame pointer right under its return address. */
+	return (struct rule){.kind = RULE_OFFSETS,
+			     .cfa_register = cpu->stack_pointer,
+			     .cfa_offset = (int32_t)(frame->size + STACK_WORD),
+			     .return_slot = -1,
+			     .saved = {frame->size ? -2 : 0}};
+}
+
+struct rule binary_rule(const struct cpu *cpu, struct binary *binary, uint64_t address, struct arena *arena)
+{
+	struct go_frame go_frame;
+	if (binary_go_frame(binary, address, &go_frame))
+		return go_rule(cpu, &go_frame);
+
+	/* Reading the code costs a page fault, so it is left alone within a row. */
+	struct rule rule;
+	uint64_t row_end;
+	bool has_rule = cfi_rule(cpu, binary_eh_frame(binary), address, arena, &rule, &row_end);
+	if (has_rule && row_end != address + 1)
+		return rule;
+
+	struct image *image = binary_image(binary);
+	struct code_context code = code_around(image, address);
+	if (cpu->is_before_fiber_exit(code.after))
+		return (struct rule){.kind = RULE_OUTERMOST, .is_trampoline = true};
+	if (has_rule)
+		return rule;
+
+	struct rule from_code = cpu->rule_from_code(code, linker_code_at(image, address));
+	if (from_code.kind != RULE_NONE)
+		return from_code;
+	if (cfi_rule(cpu, binary_debug_frame(binary), address, arena, &rule, &row_end))
+		return rule;
+	return is_in_entry_stub(binary, address) ? (struct rule){.kind = RULE_OUTERMOST} : from_code;
+}
+
+bool binary_call_target(const struct cpu *cpu, struct binary *binary, uint64_t call, uint64_t *target)
+{
+	struct image *image = binary_image(binary);
+	int64_t distance;
+	if (!cpu->call_distance(code_around(image, call + 1).before, &distance))
+		return false;
+	*target = call + 1 + (uint64_t)distance;
+	return image_bytes_at(image, *target, 1).len && linker_code_at(image, *target) != LINKER_PLT;
+}

@@ -1,0 +1,54 @@
+/*
+ * How to get from a frame to its caller.
+ *
+ * The unwind tables describe each instruction by a "canonical frame address" (CFA), which is the caller's
+ * stack pointer, and by where each of the caller's registers was put. Nearly every row says no more than "the
+ * CFA is a register plus a constant, and these registers lie at constant offsets from it". That fits in 16
+ * bytes. The few other rows keep their DWARF expressions.
+ */
+#pragma once
+
+#include <elfutils/libdw.h>
+
+#include "unwind/snapshot.h"
+
+#define MAX_PRESERVED 6
+#define STACK_WORD 8
+
+enum rule_kind {
+	RULE_UNKNOWN, /* not looked up yet */
+	RULE_OFFSETS,
+	RULE_EXPRESSIONS,
+	RULE_OUTERMOST,	   /* the entry of a thread or fiber */
+	RULE_AFTER_CLONE,  /* outermost in the new thread; in its parent, like RULE_OFFSETS */
+	RULE_OTHER_STACK,  /* the caller runs on another stack, to which only the frame pointer leads */
+	RULE_NONE,	   /* the frame pointer is all there is to try */
+	RULE_MISSING_FILE, /* the same, for want of the binary */
+};
+
+struct expression {
+	const Dwarf_Op *ops;
+	size_t len;
+};
+
+struct full_rule {
+	bool is_signal_frame;
+	struct expression cfa;
+	uint64_t described; /* bit n: registers[n] says where the caller's register n is */
+	struct expression registers[SNAPSHOT_REGISTERS];
+};
+
+struct rule {
+	uint8_t kind; /* enum rule_kind */
+	uint8_t cfa_register;
+	int8_t return_slot; /* in words from the CFA */
+	/* Code that is returned to but never called, so the byte before it belongs to another function. */
+	bool is_trampoline;
+	/* With RULE_NONE it is 0, unless the instruction here shows that the frame pointer is not set up: then
+	 * the offsets hold for a thread that was stopped at it. */
+	int32_t cfa_offset;
+	union {
+		int8_t saved[MAX_PRESERVED]; /* as cpu.preserved; in words from the CFA, or 0 for untouched */
+		const struct full_rule *full;
+	};
+};

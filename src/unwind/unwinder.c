@@ -1,0 +1,225 @@
+#include "unwind/unwinder.h"
+
+#include "base/bounds.h"
+#include "unwind/expression.h"
+
+#define CACHE_BITS 14
+/* It leaves room for inlined frames within the limit on a profile's stacks. */
+#define MAX_UNWIND_DEPTH (MAX_STACK_DEPTH / 4)
+/* A step towards lower addresses is a change of stack. Limiting those rules out loops. */
+#define MAX_DESCENTS 64
+/* A frame pointer further than this above the stack pointer is taken for some other value. */
+#define MAX_POINTER_FRAME (1 << 20)
+#define KEEP_GOING END_UNKNOWN
+
+struct cached_code {
+	uint64_t address;
+	uint32_t generation, site;
+	struct rule rule;
+};
+
+void unwinder_init(struct unwinder *unwinder)
+{
+	*unwinder = (struct unwinder){.cache = xcalloc(1 << CACHE_BITS, sizeof *unwinder->cache)};
+}
+
+void unwinder_deinit(struct unwinder *unwinder)
+{
+	vec_deinit(&unwinder->sites);
+	vec_deinit(&unwinder->stack_pointers);
+	free(unwinder->cache);
+}
+
+/* An address without code leaves an entry of generation 0, since code may yet be mapped there. */
+static __attribute__((noinline)) void fill(struct cached_code *entry, uint64_t address,
+					   const struct code_map *map)
+{
+	struct code code = {.rule.kind = RULE_NONE};
+	bool is_mapped = map->find(map->context, address, &code);
+	*entry = (struct cached_code){address, is_mapped ? map->generation : 0, code.site, code.rule};
+}
+
+static inline const struct cached_code *find_code(struct unwinder *unwinder, uint64_t address,
+						  const struct code_map *map)
+{
+	uint64_t hash = (address + ((uint64_t)map->generation << 20)) * 0x9e3779b97f4a7c15;
+	struct cached_code *entry = &unwinder->cache[hash >> (64 - CACHE_BITS)];
+	if (__builtin_expect(entry->address != address || entry->generation != map->generation, 0))
+		fill(entry, address, map);
+	return entry;
+}
+
+uint32_t unwinder_site(struct unwinder *unwinder, uint64_t address, const struct code_map *map)
+{
+	return find_code(unwinder, address, map)->site;
+}
+
+static enum stack_end end_for(const struct unwinder *unwinder, enum outcome outcome)
+{
+	if (outcome == OUTCOME_INVALID)
+		return END_BAD_RULE;
+	return stack_memory_missed_hole(&unwinder->machine.memory) ? END_UNREADABLE : END_COPY_EXHAUSTED;
+}
+
+static inline void add_frame(struct unwinder *unwinder, const struct cached_code *code, uint64_t pc, uint64_t sp,
+			     bool is_stopped)
+{
+	unwinder->rule = code->rule;
+	unwinder->is_stopped = is_stopped;
+	unwinder->machine.pc = pc;
+	unwinder->machine.sp = sp;
+	vec_push(&unwinder->stack_pointers, sp);
+	size_t index = vec_push(&unwinder->sites, code->site);
+	if (is_stopped)
+		unwinder->last_break = index;
+}
+
+/* Makes the caller the outermost frame, unless it cannot be one. Each step calls this before it changes
+ * anything, so that a failed step can be tried again. */
+static inline enum stack_end enter_caller(struct unwinder *unwinder, uint64_t pc, uint64_t sp, bool is_stopped,
+					  const struct code_map *map)
+{
+	const struct cached_code *code = find_code(unwinder, is_stopped ? pc : pc - 1, map);
+	if (!code->generation)
+		return END_NO_MAPPING;
+	if (__builtin_expect(sp <= unwinder->machine.sp, 0)) {
+		/* A function such as vfork may be stopped with its return address in a register. */
+		if ((sp == unwinder->machine.sp && !unwinder->is_stopped) || !unwinder->descents_left)
+			return END_NO_PROGRESS;
+		unwinder->descents_left--;
+		unwinder->last_break = unwinder->sites.len;
+	}
+	add_frame(unwinder, code, pc, sp, is_stopped);
+	return KEEP_GOING;
+}
+
+static inline enum stack_end step_by_offsets(struct unwinder *unwinder, const struct code_map *map)
+{
+	struct machine *machine = &unwinder->machine;
+	const struct rule rule = unwinder->rule;
+	uint64_t sp = machine->sp, cfa = sp, pc;
+	if (rule.cfa_register != machine->cpu->stack_pointer) {
+		enum outcome outcome = machine_register(machine, rule.cfa_register, &cfa);
+		if (outcome != OUTCOME_OK)
+			return end_for(unwinder, outcome);
+	}
+	cfa += (uint64_t)rule.cfa_offset;
+	if (!stack_memory_read(&machine->memory, cfa + (uint64_t)(rule.return_slot * STACK_WORD), &pc))
+		return end_for(unwinder, OUTCOME_UNREADABLE);
+	enum stack_end end = enter_caller(unwinder, pc, cfa, false, map);
+	if (end != KEEP_GOING)
+		return end;
+
+	/* In an epilogue, the tables still point to the slots of registers that were popped. */
+	uint64_t lowest = cfa > sp ? sp : 0;
+	for (size_t i = 0; i < MAX_PRESERVED; i++) {
+		uint64_t slot = cfa + (uint64_t)(rule.saved[i] * STACK_WORD);
+		machine->saved_at[i] = (rule.saved[i] != 0) & (slot >= lowest) ? slot : machine->saved_at[i];
+	}
+	unwinder->frames_by[BY_RULE]++;
+	return KEEP_GOING;
+}
+
+static enum stack_end step_by_expressions(struct unwinder *unwinder, const struct code_map *map)
+{
+	struct machine *machine = &unwinder->machine;
+	const struct full_rule *rule = unwinder->rule.full;
+	unsigned return_address = machine->cpu->return_address;
+	uint64_t cfa, pc;
+	enum outcome outcome = expression_cfa(rule->cfa, machine, &cfa);
+	if (outcome == OUTCOME_OK)
+		outcome = expression_register(rule->registers[return_address], machine, cfa, &pc);
+	if (outcome != OUTCOME_OK)
+		return end_for(unwinder, outcome);
+
+	struct machine callee = *machine;
+	enum stack_end end = enter_caller(unwinder, pc, cfa, rule->is_signal_frame, map);
+	if (end != KEEP_GOING)
+		return end;
+	for (uint64_t left = rule->described & ~(UINT64_C(1) << return_address); left; left &= left - 1) {
+		unsigned number = (unsigned)__builtin_ctzll(left);
+		uint64_t value;
+		if (expression_register(rule->registers[number], &callee, cfa, &value) == OUTCOME_OK)
+			machine_set_register(machine, number, value);
+		else if (callee.memory.missed >= callee.sp) /* else it was popped, and is as it should be */
+			machine_forget_register(machine, number);
+	}
+	machine->memory = callee.memory;
+	unwinder->frames_by[BY_EXPRESSION]++;
+	return KEEP_GOING;
+}
+
+/* The frame pointer holds the address of the caller's, and the return address lies above that. */
+static enum stack_end step_by_pointer(struct unwinder *unwinder, enum stack_end failure,
+				      const struct code_map *map)
+{
+	struct machine *machine = &unwinder->machine;
+	bool changes_stack = unwinder->rule.kind == RULE_OTHER_STACK;
+	uint64_t frame, pc;
+	enum outcome outcome = machine_register(machine, machine->cpu->preserved[0], &frame);
+	if (outcome != OUTCOME_OK)
+		return outcome == OUTCOME_INVALID ? failure : end_for(unwinder, outcome);
+	if (!frame || frame % STACK_WORD || (!changes_stack && frame - machine->sp > MAX_POINTER_FRAME))
+		return failure;
+	if (!stack_memory_read(&machine->memory, frame + STACK_WORD, &pc))
+		return changes_stack ? END_UNREADABLE : end_for(unwinder, OUTCOME_UNREADABLE);
+	if (enter_caller(unwinder, pc, frame + 2 * STACK_WORD, false, map) != KEEP_GOING)
+		return failure;
+	machine->known = 0;
+	memset(machine->saved_at, 0, sizeof machine->saved_at);
+	machine->saved_at[0] = frame;
+	unwinder->frames_by[BY_POINTER]++;
+	return KEEP_GOING;
+}
+
+static bool is_new_thread(struct machine *machine)
+{
+	uint64_t result;
+	return machine_register(machine, machine->cpu->syscall_result, &result) == OUTCOME_OK && result == 0;
+}
+
+static __attribute__((noinline)) enum stack_end step_unusually(struct unwinder *unwinder,
+							       const struct code_map *map)
+{
+	struct rule *rule = &unwinder->rule;
+	if (rule->kind == RULE_EXPRESSIONS)
+		return step_by_expressions(unwinder, map);
+	if (rule->kind == RULE_OUTERMOST || (rule->kind == RULE_AFTER_CLONE && is_new_thread(&unwinder->machine)))
+		return END_COMPLETE;
+	if (unwinder->is_stopped && rule->cfa_offset) {
+		rule->kind = RULE_OFFSETS;
+		return KEEP_GOING;
+	}
+	return step_by_pointer(unwinder, rule->kind == RULE_MISSING_FILE ? END_NO_BINARY : END_NO_RULE, map);
+}
+
+static enum stack_end climb(struct unwinder *unwinder, const struct code_map *map)
+{
+	while (unwinder->sites.len < MAX_UNWIND_DEPTH) {
+		enum stack_end end = __builtin_expect(unwinder->rule.kind == RULE_OFFSETS, 1)
+					     ? step_by_offsets(unwinder, map)
+					     : step_unusually(unwinder, map);
+		if (end != KEEP_GOING)
+			return end;
+	}
+	return END_DEPTH_LIMIT;
+}
+
+enum stack_end unwind(struct unwinder *unwinder, const struct cpu *cpu, const struct snapshot *snapshot,
+		      const struct code_map *map)
+{
+	machine_init(&unwinder->machine, cpu, snapshot);
+	unwinder->sites.len = unwinder->stack_pointers.len = 0;
+	unwinder->descents_left = MAX_DESCENTS;
+	const struct cached_code *code = find_code(unwinder, snapshot->pc, map);
+	bool is_mapped = code->generation;
+	add_frame(unwinder, code, snapshot->pc, unwinder->machine.sp, true);
+	enum stack_end end = climb(unwinder, map);
+	return end == END_NO_RULE && !is_mapped && unwinder->sites.len == 1 ? END_NO_MAPPING : end;
+}
+
+enum stack_end unwind_further(struct unwinder *unwinder, struct memory_source memory, const struct code_map *map)
+{
+	unwinder->machine.memory.beyond = memory;
+	return climb(unwinder, map);
+}
