@@ -21,6 +21,8 @@ static struct cost_row blank_row(const struct cost_table *table, uint32_t stack_
 	row.inlined = frame.inlined;
 	if (table->grouping == BY_LINE)
 		row.line = frame.line;
+	if (table->grouping == BY_ADDRESS)
+		row.address = frame.address;
 	if (table->grouping == BY_CALL && stack_id != EMPTY_STACK && stack->parent != EMPTY_STACK)
 		row.caller = view_frame_symbol(view, view->stacks->data[stack->parent].frame);
 	return row;
@@ -48,12 +50,10 @@ static void number_subjects(const struct cost_table *table, struct subjects *sub
 	map_number(&numbers, UINT64_MAX);
 	for (uint32_t i = 1; i < stacks->len; i++) {
 		struct cost_row row = blank_row(table, i);
-		uint32_t detail = table->grouping == BY_LINE
-					  ? map_number(&places, id_pair(row.file, row.line))
-				  : table->grouping == BY_FILE ? row.file
-				  : table->grouping == BY_CALL ? row.caller
-							       : row.module;
-		subjects->of_stack[i] = map_number(&numbers, id_pair(row.symbol, detail));
+		uint64_t place = table->grouping == BY_ADDRESS ? row.address : id_pair(row.file, row.line);
+		uint32_t subject = row.symbol == NO_ID ? row.module : row.symbol;
+		subjects->of_stack[i] = map_number(
+			&numbers, id_pair(subject, place ? map_number(&places, place) + 1 : row.caller));
 	}
 	subjects->count = numbers.entries.len;
 	subjects->is_outermost = stacks_find_outermost(stacks, subjects->of_stack, subjects->count);
@@ -175,11 +175,6 @@ static void sum_frames(struct cost_table *table, bool per_thread)
 	finish_thread(&summing);
 }
 
-static uint32_t process_name(const struct thread *thread)
-{
-	return thread->process_name ? thread->process_name : thread->name;
-}
-
 static void sum_threads(struct cost_table *table)
 {
 	const struct thread *threads = table->view->profile->threads.data;
@@ -189,7 +184,8 @@ static void sum_threads(struct cost_table *table)
 		uint64_t key = tally->thread;
 		if (table->grouping == BY_PROCESS)
 			key = id_pair(map_number(&pids, (uint64_t)thread->pid),
-				      thread->pid == NO_PID ? process_name(thread) : thread->process_name);
+				      thread->pid == NO_PID ? thread_process_name(thread)
+							    : thread->process_name);
 		uint32_t number = map_number(&numbers, key);
 		if (number == table->rows.len)
 			vec_push(&table->rows, (struct cost_row){.symbol = NO_ID, .thread = tally->thread});
@@ -210,7 +206,7 @@ static void add_name(struct strbuf *out, const struct cost_table *table, const s
 		thread_add_label(out, profile, row->thread, true);
 	} else if (table->grouping == BY_PROCESS) {
 		const struct thread *thread = &profile->threads.data[row->thread];
-		strbuf_add(out, profile_str(profile, process_name(thread)));
+		strbuf_add(out, profile_str(profile, thread_process_name(thread)));
 		if (thread->pid != NO_PID)
 			strbuf_printf(out, "%s%s", out->len ? "-" : "", cost_text(thread->pid, 0).digits);
 	} else if (table->grouping == BY_MODULE) {

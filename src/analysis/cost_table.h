@@ -14,7 +14,8 @@ enum grouping {
 	BY_LINE,
 	BY_THREAD,
 	BY_PROCESS,
-	BY_CALL, /* a function under one caller */
+	BY_ADDRESS, /* a function at one address */
+	BY_CALL,    /* a function under one caller */
 };
 
 const char *grouping_title(enum grouping grouping);
@@ -24,8 +25,9 @@ struct cost_row {
 	cost_t self_samples, samples; /* behind each */
 	uint64_t calls;
 	const struct call_stats *stats; /* NULL until cost_table_add_call_stats() */
+	uint64_t address; /* by address */
 	struct str name;
-	uint32_t symbol; /* by function, line and call; otherwise NO_ID. 0 for stacks without frames */
+	uint32_t symbol; /* NO_ID unless the grouping has functions; 0 for stacks without frames */
 	uint32_t caller; /* by call: a symbol, or 0 for an outermost frame */
 	uint32_t module;
 	uint32_t file, line; /* by file and line */

@@ -5,7 +5,7 @@
 
 static struct str name_of(const struct profile *profile, const struct thread *thread, bool by_process)
 {
-	return profile_str(profile, by_process && thread->process_name ? thread->process_name : thread->name);
+	return profile_str(profile, by_process ? thread_process_name(thread) : thread->name);
 }
 
 static void note_no_match(struct view *view, const char *wanted, bool by_process)

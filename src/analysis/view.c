@@ -30,10 +30,12 @@ static struct error *choose_metric(struct view *view)
 
 static uint32_t intern_symbol(struct view *view, struct table *table, struct symbol symbol)
 {
-	struct probe probe = table_probe(table, hash_pair(hash_bytes(symbol.name), symbol.module));
+	bool any_module = view->options.names_only;
+	struct probe probe =
+		table_probe(table, hash_pair(hash_bytes(symbol.name), any_module ? 0 : symbol.module));
 	for (uint32_t id; (id = table_next(table, &probe)) != NO_ID;) {
 		const struct symbol *known = &view->symbols.data[id];
-		if (known->module == symbol.module && str_equal(known->name, symbol.name))
+		if ((any_module || known->module == symbol.module) && str_equal(known->name, symbol.name))
 			return id;
 	}
 	return table_insert(table, &probe, vec_push(&view->symbols, symbol));
@@ -155,6 +157,13 @@ void view_destroy(struct view *view)
 		free(*note);
 	vec_deinit(&view->notes);
 	free(view);
+}
+
+const char *view_unit_noun(const struct view *view)
+{
+	return view->unit[0] && strcmp(view->unit, "count") != 0 && strcmp(view->unit, "events") != 0
+		       ? view->unit
+		       : view->metric_name;
 }
 
 void thread_add_label(struct strbuf *out, const struct profile *profile, uint32_t thread_id, bool with_ids)

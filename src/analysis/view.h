@@ -24,6 +24,7 @@ struct view_options {
 	name_vec focus, ignore, hide;
 	uint64_t max_depth;
 	bool per_thread, no_inline, full_names, fold_recursion;
+	bool names_only; /* functions of one name share a symbol, whatever their modules */
 };
 
 /* A function as the view shows it. Overloads share one symbol once their names are shortened. */
@@ -71,6 +72,14 @@ struct error *view_create(const struct profile *profile, const struct view_optio
 			  struct view **result);
 void view_destroy(struct view *view);
 DEFINE_AUTO(view_destroy, struct view *)
+
+/* What the view's costs count: "nanoseconds", "samples", "bytes", or for events their name. */
+const char *view_unit_noun(const struct view *view);
+
+static inline bool view_has_calls(const struct view *view)
+{
+	return view->is_trace || view->profile->edges.len;
+}
 
 static inline uint32_t view_frame_symbol(const struct view *view, uint32_t frame)
 {

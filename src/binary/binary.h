@@ -55,6 +55,9 @@ bool binary_go_frame(struct binary *binary, uint64_t address, struct go_frame *f
  * The answers last as long as the binary. */
 void binary_lookup(struct binary *binary, struct symbol_query *queries, size_t count);
 
+/* The extent of the symbol, or else of the unwind entry, that holds `address`. */
+bool binary_function_range(struct binary *binary, uint64_t address, uint64_t *start, uint64_t *end);
+
 /* Asks the debuginfod servers in DEBUGINFOD_URLS, if that is set, for what the binary lacks. It may wait for
  * the network. True if something came: earlier answers, and the image, are then worth asking for again. */
 bool binary_download(struct binary *binary, struct progress progress);

@@ -16,8 +16,7 @@ static const struct settings defaults = {.report = {.direction = NO_TREE, .min_p
 #define AT(field) offsetof(struct settings, field)
 
 static const struct option_row options[] = {
-	{"sort", 0, "self|total|calls|name", OPTION_CHOICE, AT(report.order),
-	 "The order of the table. Default: self."},
+	{"sort", 0, ORDER_WORDS, OPTION_CHOICE, AT(report.order), "The order of the table. Default: self."},
 	{"by", 0, GROUPING_WORDS, OPTION_CHOICE, AT(report.grouping),
 	 "What a row of the table is. Default: function."},
 	{"tree", 0, "callees|callers", OPTION_CHOICE, AT(report.direction),
@@ -30,6 +29,7 @@ static const struct option_row options[] = {
 	 "The statistics of a trace's calls that text shows, as far as they fit. Default: duration."},
 	{"min-percent", 0, "PERCENT", OPTION_NUMBER, AT(report.min_percent),
 	 "Leave out what has less of the whole. Default: 0.5 in trees, 0 elsewhere."},
+	FORMAT_OPTION_ROW(AT(table.format)),
 	TABLE_OPTION_ROWS(AT(table)),
 	{0},
 };
@@ -64,7 +64,7 @@ static struct error *run(struct invocation *invocation)
 	TRY(opened_profile_init(&opened, invocation->shared, invocation->arguments,
 				invocation->argument_count));
 	struct report_options report = settings->report;
-	if (report.order == ORDER_CALLS && !opened.view->is_trace && !opened.profile->edges.len)
+	if (report.order == ORDER_CALLS && !view_has_calls(opened.view))
 		return error_new("--sort calls needs a trace, but '%s' is sampled", opened.view->metric_name);
 	report.title = opened.name;
 	report.style = style_for(output.file, settings->table.format, opened.view);

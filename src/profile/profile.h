@@ -62,6 +62,11 @@ struct thread {
 };
 #define NO_PID (-1)
 
+static inline uint32_t thread_process_name(const struct thread *thread)
+{
+	return thread->process_name ? thread->process_name : thread->name;
+}
+
 enum metric_kind {
 	METRIC_SAMPLED, /* the weight is a sample's period, and `count` says how many samples it stands for */
 	METRIC_COUNTED, /* the weight is itself a number of samples, as in folded stacks */

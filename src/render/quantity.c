@@ -41,5 +41,5 @@ void quantity_add_phrase(struct strbuf *out, const struct view *view, cost_t cos
 	if (is_duration(view))
 		return;
 	strbuf_add_char(out, ' ');
-	strbuf_add(out, str_from(view->unit[0] ? view->unit : view->metric_name));
+	strbuf_add(out, str_from(view_unit_noun(view)));
 }

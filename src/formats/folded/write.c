@@ -78,7 +78,7 @@ static uint32_t frame_label(struct writer *writer, uint32_t frame)
 
 static void add_process_label(struct strbuf *out, const struct profile *profile, const struct thread *thread)
 {
-	strbuf_add(out, profile_str(profile, thread->process_name ? thread->process_name : thread->name));
+	strbuf_add(out, profile_str(profile, thread_process_name(thread)));
 	if (thread->pid != NO_PID || thread->tid != NO_PID)
 		strbuf_printf(out, "%s%s", out->len ? "-" : "",
 			      thread->pid == NO_PID ? "?" : cost_text(thread->pid, 0).digits);

@@ -15,7 +15,7 @@ void header_add_totals(struct strbuf *out, const struct view *view)
 		strbuf_add(out, STR("no samples"));
 		return;
 	}
-	if (strcmp(view->metric_name, view->unit) != 0)
+	if (strcmp(view->metric_name, view_unit_noun(view)) != 0)
 		strbuf_printf(out, "%s, ", view->metric_name);
 	quantity_add_phrase(out, view, view->total);
 	if (view->options.weighting != WEIGHT_VALUE || strcmp(view->unit, "samples") == 0 ||

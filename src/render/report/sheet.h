@@ -34,6 +34,7 @@ struct column {
 	const char *title; /* NULL if it is not in text */
 	enum column_type type;
 	bool is_change; /* text gives it a sign */
+	bool is_verbatim; /* a COLUMN_NAME that holds no name, and is never shortened */
 	bool is_spare;	/* text drops it if the names need the room */
 	unsigned char detail; /* unless 0, it is dropped before the spare ones, the highest first */
 };

@@ -143,6 +143,8 @@ static void fit_to_width(struct layout *layout)
 		else
 			i++;
 	}
+	if (column_at(layout, layout->count - 1)->is_verbatim)
+		width = SIZE_MAX;
 	layout->widths[layout->count - 1] = width - MIN(width, width_before_name(layout));
 }
 

@@ -1,0 +1,58 @@
+/* One function's source lines or instructions, each with its cost. Inlined copies count with the original. */
+#pragma once
+
+#include "analysis/cost_table.h"
+#include "analysis/source_file.h"
+#include "base/map.h"
+#include "binary/search_paths.h"
+
+enum entry_kind { ENTRY_HEADING, ENTRY_GAP, ENTRY_SOURCE, ENTRY_INSTRUCTION };
+
+/* Self is what was spent in the function's own code there; total adds what it calls there, inlined or not. */
+struct listing_entry {
+	cost_t self, total;
+	struct str text; /* printable, without tabs; empty for a line that cannot be read */
+	uint64_t address;
+	uint32_t file, line;
+	uint32_t thread; /* NO_ID when they are merged */
+	enum entry_kind kind;
+};
+
+#define DEFAULT_CONTEXT_LINES 5
+
+struct listing_options {
+	uint32_t symbol;
+	uint64_t context; /* the lines shown around each that has a cost */
+	struct source_paths sources;
+	const struct search_paths *binaries;
+};
+
+struct listing {
+	const struct view *view;
+	struct listing_options options;
+	VEC(struct listing_entry) entries;
+	struct strset notes; /* for the user: missing and changed files */
+
+	struct arena texts;
+	struct map source_numbers; /* by file */
+	VEC(struct source_file) sources;
+};
+
+/* Starts empty. Borrows the view and the paths. */
+void listing_init(struct listing *listing, const struct view *view, const struct listing_options *options);
+void listing_deinit(struct listing *listing);
+
+void listing_add_source(struct listing *listing);
+/* The instructions in address order, each run of them below its source line. */
+struct error *listing_add_assembly(struct listing *listing);
+
+/* For those two. */
+
+/* The function's rows, by thread and then by place. */
+void listing_costs(const struct listing *listing, enum grouping grouping, struct cost_table *table);
+/* Takes any bytes. */
+struct str listing_keep_text(struct listing *listing, struct str text);
+void listing_add_heading(struct listing *listing, uint32_t thread, const char *text);
+/* Appends a line without cost, and gives it. */
+struct listing_entry *listing_add_line(struct listing *listing, uint32_t thread, uint32_t file,
+				       uint32_t line);

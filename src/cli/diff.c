@@ -1,0 +1,188 @@
+#include "render/report/diff.h"
+#include "base/output.h"
+#include "cli/messages.h"
+#include "cli/reporting.h"
+#include "render/html.h"
+
+enum { FORMAT_FOLDED = REPORT_CSV + 1, FORMAT_SVG, FORMAT_HTML, FORMAT_BY_NAME = -1 };
+
+struct settings {
+	struct diff_options diff;
+	struct table_settings table;
+	struct write_options folded;
+	int order;
+	double fail_above;
+};
+
+static const struct settings defaults = {.table.format = FORMAT_BY_NAME, .fail_above = -1};
+
+#define AT(field) offsetof(struct settings, field)
+
+static const struct option_row options[] = {
+	{"normalize", 0, NULL, OPTION_FLAG, AT(diff.normalize),
+	 "Compare shares of each whole, not absolute costs."},
+	{"sort", 0, ORDER_WORDS, OPTION_CHOICE, AT(order), "Which change orders the table. Default: self."},
+	{"by", 0, GROUPING_WORDS, OPTION_CHOICE, AT(diff.grouping),
+	 "What a row of the table is. Default: function."},
+	{"fail-above", 0, "PERCENT", OPTION_NUMBER, AT(fail_above),
+	 "Exit with 1 if the whole, or any row's self or total, grew by more than this much of the whole "
+	 "before "
+	 "and by more than noise."},
+	{"format", 0, FORMAT_WORDS "|folded|svg|html", OPTION_CHOICE, AT(table.format),
+	 "How to write the result. Default: svg or html if the output's name ends so, else text."},
+	{"mark-kernel", 0, NULL, OPTION_FLAG, AT(folded.mark_kernel), "folded: add _[k] to kernel frames."},
+	TABLE_OPTION_ROWS(AT(table)),
+	{0},
+};
+
+static const struct example examples[] = {
+	{"cairn diff profile.cairn.old profile.cairn", "Compare the last two recordings."},
+	{"cairn diff before.folded perf.data --normalize -o diff.svg", "Draw a differential flame graph."},
+	{"cairn diff main.cairn branch.cairn --fail-above 5",
+	 "Fail if anything grew by more than 5% of the whole."},
+	{0},
+};
+
+/* With one file, the second has a view but no profile of its own. */
+struct sides {
+	struct opened_profile opened[SIDE_COUNT];
+};
+
+static void sides_deinit(struct sides *sides)
+{
+	opened_profile_deinit(&sides->opened[AFTER]);
+	opened_profile_deinit(&sides->opened[BEFORE]);
+}
+
+static struct error *open_two_columns(struct sides *sides, struct profile_options shared, const char *path)
+{
+	shared.view.metric = "before";
+	TRY(error_wrap(opened_profile_init(&sides->opened[BEFORE], &shared, &path, 1),
+		       "one file must be folded stacks with two counts on each line"));
+	shared.view.metric = "after";
+	sides->opened[AFTER].name = path;
+	return view_create(sides->opened[BEFORE].profile, &shared.view, &sides->opened[AFTER].view);
+}
+
+/* The second file shows the same metric as the first, if it has it. */
+static struct error *follow_metric(struct sides *sides, struct view_options view_options)
+{
+	struct opened_profile *after = &sides->opened[AFTER];
+	view_options.metric = sides->opened[BEFORE].view->metric_name;
+	if (strcmp(after->view->metric_name, view_options.metric) == 0)
+		return NULL;
+	vec_foreach (metric, &after->profile->metrics) {
+		if (strcmp(profile_string(after->profile, metric->name), view_options.metric) != 0)
+			continue;
+		say("comparing %s in both", view_options.metric);
+		view_destroy(TAKE(after->view));
+		return view_create(after->profile, &view_options, &after->view);
+	}
+	return NULL;
+}
+
+static struct error *sides_init(struct sides *sides, const struct invocation *invocation, bool names_only)
+{
+	struct profile_options shared = *invocation->shared;
+	shared.view.names_only = names_only;
+	if (invocation->argument_count == 1)
+		return open_two_columns(sides, shared, invocation->arguments[0]);
+	for (enum side side = BEFORE; side < SIDE_COUNT; side++)
+		TRY(opened_profile_init(&sides->opened[side], &shared, &invocation->arguments[side], 1));
+	return shared.view.metric ? NULL : follow_metric(sides, shared.view);
+}
+
+static int format_by_name(const char *path)
+{
+	if (str_ends_with(str_from(path), STR(".svg")))
+		return FORMAT_SVG;
+	return str_ends_with(str_from(path), STR(".html")) ? FORMAT_HTML : REPORT_TEXT;
+}
+
+static struct error *write_diff(const struct diff *diff, const struct sides *sides,
+				const struct settings *settings, FILE *out)
+{
+	const struct view *before = diff->views[BEFORE], *after = diff->views[AFTER];
+	struct diff_report_options report = {
+		.titles = {sides->opened[BEFORE].name, sides->opened[AFTER].name}};
+	AUTO(free) char *title = xasprintf("%s → %s", report.titles[BEFORE], report.titles[AFTER]);
+	switch (settings->table.format) {
+	case FORMAT_FOLDED:
+		return diff_write_folded(before, after, diff->options.normalize, &settings->folded, out);
+	case FORMAT_SVG:
+		return error_new("SVG");
+	case FORMAT_HTML:
+		return html_write_diff(before, after, &(struct html_options){.title = title}, out);
+	default:
+		report.style = style_for(out, settings->table.format, after);
+		report.limit = table_limit(&settings->table);
+		diff_write_table(diff, &report, out);
+		return NULL;
+	}
+}
+
+static struct error *check_growth(const struct diff *diff, double limit)
+{
+	double worst = 0;
+	struct str culprit = {0};
+	const char *what = NULL;
+	/* Growth in a function's own cost says more than growth in its callers' totals. */
+	for (int total = 0; total <= 1 && !what; total++) {
+		vec_foreach (row, &diff->rows) {
+			const struct change *change = total ? &row->total : &row->self;
+			if (change_exceeds(change, limit) && change->percent > worst) {
+				worst = change->percent;
+				culprit = row->name;
+				what = total ? "total" : "self";
+			}
+		}
+	}
+	if (what)
+		return error_new("the %s cost of %.*s grew by %.2f%% of the whole, which is above %g%%", what,
+				 STR_ARG(culprit), worst, limit);
+	if (change_exceeds(&diff->whole, limit))
+		return error_new("the whole grew by %.2f%%, which is above %g%%", diff->whole.percent, limit);
+	return NULL;
+}
+
+static struct error *run(struct invocation *invocation)
+{
+	struct settings settings = *(const struct settings *)invocation->settings;
+	if (invocation->argument_count < 1 || invocation->argument_count > SIDE_COUNT)
+		return error_usage("two profiles are needed: BEFORE and AFTER");
+	if (settings.table.format == FORMAT_BY_NAME)
+		settings.table.format = format_by_name(settings.table.output);
+	SCOPED(output_deinit) struct output output;
+	TRY(output_init(&output, settings.table.output));
+	SCOPED(sides_deinit) struct sides sides = {0};
+	TRY(sides_init(&sides, invocation, settings.table.format != FORMAT_HTML));
+	const struct view *before = sides.opened[BEFORE].view, *after = sides.opened[AFTER].view;
+	if (!settings.diff.normalize && !diff_units_agree(before, after)) {
+		say("%s cannot be compared with %s, so the comparison is normalized", view_unit_noun(before),
+		    view_unit_noun(after));
+		settings.diff.normalize = true;
+	}
+	SCOPED(diff_deinit) struct diff diff;
+	diff_init(&diff, before, after, settings.diff);
+	diff_sort(&diff, settings.order);
+	TRY(write_diff(&diff, &sides, &settings, output.file));
+	TRY(output_commit(&output));
+	return settings.fail_above < 0 ? NULL : check_growth(&diff, settings.fail_above);
+}
+
+const struct command diff_command = {
+	.name = "diff",
+	.summary = "show what changed between two profiles",
+	.arguments = "BEFORE [AFTER]",
+	.description =
+		"Compares two profiles, of any two formats, function by function. Functions are matched by "
+		"name. A change that sampling alone could have caused is marked with ~.\n\n"
+		"One file alone must be folded stacks with two counts on each line. Profiles in different "
+		"units are always normalized.",
+	.examples = examples,
+	.options = options,
+	.defaults = &defaults,
+	.settings_size = sizeof(struct settings),
+	.reads_profiles = true,
+	.run = run,
+};
