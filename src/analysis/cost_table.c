@@ -277,7 +277,7 @@ static int compare_rows(const void *left, const void *right, void *context)
 	int by_total = COMPARE(cost_abs(b->total), cost_abs(a->total));
 	const int first[] = {[ORDER_TOTAL] = by_total,
 			     [ORDER_CALLS] = COMPARE(b->calls, a->calls),
-			     [ORDER_NAME] = by_name};
+			     [ORDER_ALPHABET] = by_name};
 	const int verdicts[] = {first[order],
 				COMPARE(cost_abs(b->self), cost_abs(a->self)),
 				by_total,

@@ -25,7 +25,7 @@ struct cost_row {
 	cost_t self_samples, samples; /* behind each */
 	uint64_t calls;
 	const struct call_stats *stats; /* NULL until cost_table_add_call_stats() */
-	uint64_t address; /* by address */
+	uint64_t address;		/* by address */
 	struct str name;
 	uint32_t symbol; /* NO_ID unless the grouping has functions; 0 for stacks without frames */
 	uint32_t caller; /* by call: a symbol, or 0 for an outermost frame */
@@ -53,7 +53,7 @@ void cost_table_deinit(struct cost_table *table);
 void cost_table_add_call_stats(struct cost_table *table);
 
 /* In the order of the words of --sort. */
-enum row_order { ORDER_SELF, ORDER_TOTAL, ORDER_CALLS, ORDER_NAME };
+enum row_order { ORDER_SELF, ORDER_TOTAL, ORDER_CALLS, ORDER_ALPHABET };
 
 /* Largest magnitude first. Ties go by the other figures, then by name. */
 void cost_table_sort(struct cost_table *table, enum row_order order);

@@ -138,7 +138,7 @@ static int compare_rows(const void *left, const void *right, void *context)
 	const int keys[] = {[ORDER_SELF] = COMPARE(fabs(b->self.percent), fabs(a->self.percent)),
 			    [ORDER_TOTAL] = COMPARE(fabs(b->total.percent), fabs(a->total.percent)),
 			    [ORDER_CALLS] = COMPARE(calls_moved(b), calls_moved(a)),
-			    [ORDER_NAME] = str_compare(a->name, b->name)};
+			    [ORDER_ALPHABET] = str_compare(a->name, b->name)};
 	const int verdicts[] = {keys[*(const enum row_order *)context], first_verdict(keys, ARRAY_LEN(keys)),
 				str_compare(a->thread, b->thread)};
 	return first_verdict(verdicts, ARRAY_LEN(verdicts));

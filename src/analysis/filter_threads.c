@@ -94,6 +94,8 @@ struct error *filter_threads_and_time(struct view *view)
 {
 	size_t count = view->profile->threads.len;
 	view->keeps_thread = memset(xmalloc(count), true, count);
+	if (view->options.thread_mask)
+		memcpy(view->keeps_thread, view->options.thread_mask, count);
 	TRY(keep_named(view, &view->options.threads, false));
 	TRY(keep_named(view, &view->options.processes, true));
 	return select_time(view);

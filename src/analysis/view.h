@@ -20,7 +20,8 @@ struct view_options {
 	const char *metric;	     /* by default the one with most samples */
 	int weighting;		     /* enum weighting */
 	name_vec threads, processes; /* ids or patterns */
-	const char *time;	     /* "FROM..TO", from the start of the profile */
+	const bool *thread_mask; /* unless NULL: for each of the profile's threads, whether it may be kept */
+	const char *time;	 /* "FROM..TO", from the start of the profile */
 	name_vec focus, ignore, hide;
 	uint64_t max_depth;
 	bool per_thread, no_inline, full_names, fold_recursion;

@@ -1,24 +1,24 @@
 #include "base/output.h"
 #include "cli/messages.h"
 #include "cli/reporting.h"
-#include "render/report/listing.h"
+#include "render/report/annotation.h"
 
 struct settings {
-	struct listing_options listing;
+	struct annotation_options annotation;
 	const char *output;
 	int format;
 	bool assembly;
 };
 
-static const struct settings defaults = {.listing.context = DEFAULT_CONTEXT_LINES};
+static const struct settings defaults = {.annotation.context = DEFAULT_CONTEXT_LINES};
 
 #define AT(field) offsetof(struct settings, field)
 
 static const struct option_row options[] = {
 	{"asm", 0, NULL, OPTION_FLAG, AT(assembly), "Show the instructions, below their source lines."},
-	{"context", 0, "N", OPTION_COUNT, AT(listing.context),
+	{"context", 0, "N", OPTION_COUNT, AT(annotation.context),
 	 "Show N lines around each line that has a cost. Default: 5."},
-	SOURCE_OPTION_ROWS(AT(listing.sources)),
+	SOURCE_OPTION_ROWS(AT(annotation.sources)),
 	FORMAT_OPTION_ROW(AT(format)),
 	OUTPUT_OPTION_ROW(AT(output)),
 	{0},
@@ -37,25 +37,25 @@ static struct error *run(struct invocation *invocation)
 	const struct settings *settings = invocation->settings;
 	if (!invocation->argument_count)
 		return error_usage("the name of a function is needed");
-	TRY(source_paths_check(&settings->listing.sources));
+	TRY(source_paths_check(&settings->annotation.sources));
 	SCOPED(output_deinit) struct output output;
 	TRY(output_init(&output, settings->output));
 	SCOPED(opened_profile_deinit) struct opened_profile opened;
 	TRY(opened_profile_init(&opened, invocation->shared, invocation->arguments + 1,
 				invocation->argument_count - 1));
-	struct listing_options wanted = settings->listing;
+	struct annotation_options wanted = settings->annotation;
 	wanted.binaries = &invocation->shared->read.paths;
 	TRY(choose_function(opened.view, invocation->arguments[0], &wanted.symbol));
-	SCOPED(listing_deinit) struct listing listing;
-	listing_init(&listing, opened.view, &wanted);
+	SCOPED(annotation_deinit) struct annotation annotation;
+	annotation_init(&annotation, opened.view, &wanted);
 	if (settings->assembly)
-		TRY(listing_add_assembly(&listing));
+		TRY(annotation_add_assembly(&annotation));
 	else
-		listing_add_source(&listing);
-	vec_foreach (note, &listing.notes.items)
+		annotation_add_source(&annotation);
+	vec_foreach (note, &annotation.notes.items)
 		say("%s", note->ptr);
 	struct report_style style = style_for(output.file, settings->format, opened.view);
-	listing_write(&listing, opened.name, &style, output.file);
+	annotation_write(&annotation, opened.name, &style, output.file);
 	return output_commit(&output);
 }
 

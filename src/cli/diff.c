@@ -1,8 +1,10 @@
 #include "render/report/diff.h"
+#include "analysis/metrics.h"
 #include "base/output.h"
 #include "cli/messages.h"
 #include "cli/reporting.h"
 #include "render/html.h"
+#include "render/svg/flame.h"
 
 enum { FORMAT_FOLDED = REPORT_CSV + 1, FORMAT_SVG, FORMAT_HTML, FORMAT_BY_NAME = -1 };
 
@@ -56,12 +58,16 @@ static void sides_deinit(struct sides *sides)
 
 static struct error *open_two_columns(struct sides *sides, struct profile_options shared, const char *path)
 {
-	shared.view.metric = "before";
-	TRY(error_wrap(opened_profile_init(&sides->opened[BEFORE], &shared, &path, 1),
-		       "one file must be folded stacks with two counts on each line"));
-	shared.view.metric = "after";
-	sides->opened[AFTER].name = path;
-	return view_create(sides->opened[BEFORE].profile, &shared.view, &sides->opened[AFTER].view);
+	if (shared.view.metric)
+		return error_usage("--metric needs two profiles");
+	struct opened_profile *before = &sides->opened[BEFORE];
+	TRY(opened_profile_init(before, &shared, &path, 1));
+	if (!metrics_are_comparison(before->profile))
+		return error_usage(
+			"a second profile is needed, since %s is not folded stacks with two counts", path);
+	sides->opened[AFTER] = (struct opened_profile){.view = TAKE(before->view), .name = path};
+	shared.view.metric = METRIC_BEFORE;
+	return view_create(before->profile, &shared.view, &before->view);
 }
 
 /* The second file shows the same metric as the first, if it has it. */
@@ -110,7 +116,9 @@ static struct error *write_diff(const struct diff *diff, const struct sides *sid
 	case FORMAT_FOLDED:
 		return diff_write_folded(before, after, diff->options.normalize, &settings->folded, out);
 	case FORMAT_SVG:
-		return error_new("SVG");
+		flame_write_diff(before, after, diff->options.normalize,
+				 &(struct flame_options){FLAME_DEFAULTS, .title = title}, out);
+		return NULL;
 	case FORMAT_HTML:
 		return html_write_diff(before, after, &(struct html_options){.title = title}, out);
 	default:

@@ -2,8 +2,8 @@
 
 #include <sys/ioctl.h>
 #include <sys/param.h>
-#include <time.h>
 
+#include "base/clock.h"
 #include "base/text.h"
 
 enum { BAR_DELAY_MS = 300, BAR_WIDTH = 24, BAR_LABEL_WIDTH = 36 };
@@ -27,17 +27,10 @@ void say(const char *format, ...)
 	fprintf(stderr, "cairn: %s", strbuf_cstr(&printable));
 }
 
-static int64_t now_ms(void)
-{
-	struct timespec now;
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
-
 static void draw_bar(void *context, const char *what, uint64_t done, uint64_t total)
 {
 	(void)context;
-	if (now_ms() - bar.started_ms < BAR_DELAY_MS)
+	if (monotonic_ms() - bar.started_ms < BAR_DELAY_MS)
 		return;
 	SCOPED(strbuf_deinit) struct strbuf label = {0};
 	text_add_printable(&label, str_basename(str_from(what)));
@@ -54,7 +47,7 @@ static void draw_bar(void *context, const char *what, uint64_t done, uint64_t to
 
 struct progress progress_bar(void)
 {
-	bar.started_ms = now_ms();
+	bar.started_ms = monotonic_ms();
 	return (struct progress){.report = isatty(STDERR_FILENO) ? draw_bar : NULL};
 }
 

@@ -75,7 +75,7 @@ static void write_filters(const struct view *view, FILE *out)
 	fprintf(out, "Filters: %s\n", strbuf_cstr(&line));
 }
 
-static void write_cautions(const struct view *view, const struct report_style *style, FILE *out)
+void header_add_cautions(struct strbuf *out, const struct view *view)
 {
 	static const enum counter doubts[] = {COUNTER_LOST,
 					      COUNTER_THROTTLED,
@@ -83,17 +83,22 @@ static void write_cautions(const struct view *view, const struct report_style *s
 					      COUNTER_UNMATCHED_EXITS,
 					      COUNTER_MISMATCHED_EXITS,
 					      COUNTER_LOST_EVENTS};
-	SCOPED(strbuf_deinit) struct strbuf list = {0}, line = {0};
 	if (view->truncated_samples)
-		strbuf_printf(&list, "; stacks truncated: %s (%.2f%%)",
+		strbuf_printf(out, "; stacks truncated: %s (%.2f%%)",
 			      cost_text(view->truncated_samples, 0).digits,
 			      cost_percent(view->truncated_samples, view->samples));
 	for (size_t i = 0; i < ARRAY_LEN(doubts); i++) {
 		uint64_t count = view->profile->counters[doubts[i]];
 		if (count)
-			strbuf_printf(&list, "; %s: %s", counter_terms[doubts[i]].phrase,
+			strbuf_printf(out, "; %s: %s", counter_terms[doubts[i]].phrase,
 				      cost_text(count, 0).digits);
 	}
+}
+
+static void write_cautions(const struct view *view, const struct report_style *style, FILE *out)
+{
+	SCOPED(strbuf_deinit) struct strbuf list = {0}, line = {0};
+	header_add_cautions(&list, view);
 	if (!list.len)
 		return;
 	add_tinted(&line, style, TINT_WARM, STR("Caution:"));

@@ -7,6 +7,8 @@
 void header_add_totals(struct strbuf *out, const struct view *view);
 /* The options that left something out, as they would be typed; nothing if there are none. */
 void header_add_filters(struct strbuf *out, const struct view *view);
+/* Truncated stacks, lost samples and the like, each after "; ". */
+void header_add_cautions(struct strbuf *out, const struct view *view);
 
 /* `title` may hold any bytes. */
 void header_write_text(const struct view *view, const char *title, const struct report_style *style,

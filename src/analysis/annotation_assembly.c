@@ -1,13 +1,13 @@
 #include <inttypes.h>
 
+#include "analysis/annotation.h"
 #include "analysis/disassembly.h"
-#include "analysis/listing.h"
 #include "binary/binary.h"
 #include "profile/names.h"
 
 /* One machine function, which is the listed function or holds inlined copies of it. */
 struct host {
-	struct listing *listing;
+	struct annotation *annotation;
 	uint32_t thread;
 	uint64_t start, end;
 	instruction_vec instructions;
@@ -22,7 +22,7 @@ static void host_deinit(struct host *host)
 
 static struct error *read_host(struct host *host, struct binary *binary)
 {
-	TRY(disassemble(binary_image(binary), host->start, host->end, &host->listing->texts,
+	TRY(disassemble(binary_image(binary), host->start, host->end, &host->annotation->texts,
 			&host->instructions));
 	size_t count = host->instructions.len;
 	host->places = xcalloc(2 * count, sizeof *host->places);
@@ -42,26 +42,27 @@ static struct str shown_name(const struct view *view, const struct symbol_frame 
 }
 
 /* The innermost frame of the listed function at a place, or NULL. */
-static const struct symbol_frame *own_frame(const struct listing *listing, const struct symbol_query *place)
+static const struct symbol_frame *own_frame(const struct annotation *annotation,
+					    const struct symbol_query *place)
 {
-	const struct view *view = listing->view;
+	const struct view *view = annotation->view;
 	for (size_t i = view->options.no_inline ? place->frame_count > 0 : place->frame_count; i-- > 0;)
 		if (str_equal(shown_name(view, &place->frames[i]),
-			      view->symbols.data[listing->options.symbol].name))
+			      view->symbols.data[annotation->options.symbol].name))
 			return &place->frames[i];
 	return NULL;
 }
 
 static void add_host_heading(const struct host *host)
 {
-	const struct listing *listing = host->listing;
-	const struct symbol *symbol = &listing->view->symbols.data[listing->options.symbol];
+	const struct annotation *annotation = host->annotation;
+	const struct symbol *symbol = &annotation->view->symbols.data[annotation->options.symbol];
 	bool is_named = host->instructions.len && host->places[0].frame_count;
-	struct str name = is_named ? shown_name(listing->view, host->places[0].frames) : symbol->name;
+	struct str name = is_named ? shown_name(annotation->view, host->places[0].frames) : symbol->name;
 	AUTO(free)
 	char *heading = xasprintf("%s%.*s at 0x%" PRIx64, str_equal(name, symbol->name) ? "" : "inlined in ",
 				  STR_ARG(name), host->start);
-	listing_add_heading(host->listing, host->thread, heading);
+	annotation_add_heading(host->annotation, host->thread, heading);
 }
 
 static struct str instruction_text(const struct host *host, size_t index)
@@ -72,12 +73,12 @@ static struct str instruction_text(const struct host *host, size_t index)
 		return str_from(instruction->text);
 	AUTO(free)
 	char *text = xasprintf("%s <%.*s>", instruction->text,
-			       STR_ARG(shown_name(host->listing->view, target->frames)));
-	return listing_keep_text(host->listing, str_from(text));
+			       STR_ARG(shown_name(host->annotation->view, target->frames)));
+	return annotation_keep_text(host->annotation, str_from(text));
 }
 
 /* Takes the rows that fall within `instruction` from the front of the sorted ones that are left. */
-static bool take_costs(struct listing_entry *entry, const struct instruction *instruction,
+static bool take_costs(struct annotation_entry *entry, const struct instruction *instruction,
 		       const struct cost_row **row, const struct cost_row *end)
 {
 	const struct cost_row *first = *row;
@@ -90,57 +91,59 @@ static bool take_costs(struct listing_entry *entry, const struct instruction *in
 
 static void add_host(const struct host *host, const struct cost_row **row, const struct cost_row *end)
 {
-	struct listing *listing = host->listing;
+	struct annotation *annotation = host->annotation;
 	add_host_heading(host);
 	uint64_t shown_place = 0;
 	for (size_t i = 0, next = 0; i < host->instructions.len; i++) {
 		const struct instruction *instruction = &host->instructions.data[i];
-		const struct symbol_frame *frame = own_frame(listing, &host->places[i]);
-		struct listing_entry entry = {
+		const struct symbol_frame *frame = own_frame(annotation, &host->places[i]);
+		struct annotation_entry entry = {
 			.kind = ENTRY_INSTRUCTION, .thread = host->thread, .address = instruction->address};
 		if (!take_costs(&entry, instruction, row, end) && !frame && host->places[i].frame_count)
 			continue;
 		if (next && i > next)
-			vec_push(&listing->entries,
-				 (struct listing_entry){.kind = ENTRY_GAP, .thread = host->thread});
+			vec_push(&annotation->entries,
+				 (struct annotation_entry){.kind = ENTRY_GAP, .thread = host->thread});
 		next = i + 1;
 		if (frame && frame->line) {
-			uint32_t file = strset_find(&listing->view->profile->strings, str_from(frame->file));
+			uint32_t file =
+				strset_find(&annotation->view->profile->strings, str_from(frame->file));
 			entry.file = file == NO_ID ? 0 : file;
 			entry.line = frame->line;
 		}
 		if (entry.line && id_pair(entry.file, entry.line) != shown_place)
-			listing_add_line(listing, host->thread, entry.file, entry.line);
+			annotation_add_line(annotation, host->thread, entry.file, entry.line);
 		shown_place = id_pair(entry.file, entry.line);
 		entry.text = instruction_text(host, i);
-		vec_push(&listing->entries, entry);
+		vec_push(&annotation->entries, entry);
 	}
 }
 
 /* So that no cost is dropped in silence. */
-static void add_undecoded(struct listing *listing, const struct cost_row *row)
+static void add_undecoded(struct annotation *annotation, const struct cost_row *row)
 {
-	vec_push(&listing->entries, (struct listing_entry){.kind = ENTRY_INSTRUCTION,
-							   .self = row->self,
-							   .total = row->total,
-							   .thread = row->thread,
-							   .address = row->address,
-							   .text = STR("(not in any known function)")});
+	vec_push(&annotation->entries, (struct annotation_entry){.kind = ENTRY_INSTRUCTION,
+								 .self = row->self,
+								 .total = row->total,
+								 .thread = row->thread,
+								 .address = row->address,
+								 .text = STR("(not in any known function)")});
 }
 
-static struct error *add_hosts(struct listing *listing, struct binary *binary, const struct cost_table *table)
+static struct error *add_hosts(struct annotation *annotation, struct binary *binary,
+			       const struct cost_table *table)
 {
 	const struct cost_row *row = table->rows.data, *end = row + table->rows.len;
 	while (row < end) {
 		const struct cost_row *first = row;
-		SCOPED(host_deinit) struct host host = {.listing = listing, .thread = row->thread};
+		SCOPED(host_deinit) struct host host = {.annotation = annotation, .thread = row->thread};
 		if (binary_function_range(binary, row->address, &host.start, &host.end)) {
 			TRY(read_host(&host, binary));
 			if (host.instructions.len && row->address < vec_last(&host.instructions).end)
 				add_host(&host, &row, end);
 		}
 		if (row == first)
-			add_undecoded(listing, row++);
+			add_undecoded(annotation, row++);
 	}
 	return NULL;
 }
@@ -158,12 +161,12 @@ static struct binary *binary_for_module(const struct search_paths *paths, const 
 							     .build_id = strbuf_str(&build_id)});
 }
 
-struct error *listing_add_assembly(struct listing *listing)
+struct error *annotation_add_assembly(struct annotation *annotation)
 {
-	const struct profile *profile = listing->view->profile;
-	const struct symbol *symbol = &listing->view->symbols.data[listing->options.symbol];
+	const struct profile *profile = annotation->view->profile;
+	const struct symbol *symbol = &annotation->view->symbols.data[annotation->options.symbol];
 	SCOPED(cost_table_deinit) struct cost_table table;
-	listing_costs(listing, BY_ADDRESS, &table);
+	annotation_costs(annotation, BY_ADDRESS, &table);
 	if (!symbol->module || !table.rows.len || !vec_last(&table.rows).address)
 		return error_new("cannot disassemble %.*s: the profile has no addresses for it",
 				 STR_ARG(symbol->name));
@@ -172,11 +175,11 @@ struct error *listing_add_assembly(struct listing *listing)
 		return error_new("cannot disassemble %.*s: its addresses were not resolved against %s",
 				 STR_ARG(symbol->name), profile_string(profile, module->path));
 	AUTO(binary_destroy)
-	struct binary *binary = binary_for_module(listing->options.binaries, profile, symbol->module);
+	struct binary *binary = binary_for_module(annotation->options.binaries, profile, symbol->module);
 	const struct image *image = binary_image(binary);
 	if (!image || image->is_debug_only)
 		return error_new("cannot disassemble %.*s: %s is missing or has been rebuilt\n"
 				 "--debug-dir or --sysroot can say where the recorded build is",
 				 STR_ARG(symbol->name), profile_string(profile, module->path));
-	return add_hosts(listing, binary, &table);
+	return add_hosts(annotation, binary, &table);
 }

@@ -1,4 +1,4 @@
-#include "render/report/listing.h"
+#include "render/report/annotation.h"
 
 #include <inttypes.h>
 
@@ -30,14 +30,14 @@ static const struct column columns[OF_END] = {
 	[OF_TEXT] = {.key = "text", .title = "", .type = COLUMN_NAME, .is_verbatim = true},
 };
 
-struct listing_report {
-	const struct listing *listing;
+struct annotation_report {
+	const struct annotation *annotation;
 	bool is_text;
 	id_vec shown; /* entries */
 	struct strbuf thread, address;
 };
 
-static void listing_report_deinit(struct listing_report *report)
+static void annotation_report_deinit(struct annotation_report *report)
 {
 	vec_deinit(&report->shown);
 	strbuf_deinit(&report->thread);
@@ -45,7 +45,7 @@ static void listing_report_deinit(struct listing_report *report)
 }
 
 /* Text leaves blank what is zero or stands in the line above. */
-static void simplify(const struct listing_entry *entry, struct cell *cells)
+static void simplify(const struct annotation_entry *entry, struct cell *cells)
 {
 	cells[OF_SELF_PERCENT].is_absent = !entry->self;
 	cells[OF_TOTAL_PERCENT].is_absent = !entry->total;
@@ -60,9 +60,9 @@ static void simplify(const struct listing_entry *entry, struct cell *cells)
 
 static void fill(void *context, size_t index, struct cell *cells)
 {
-	struct listing_report *report = context;
-	const struct view *view = report->listing->view;
-	const struct listing_entry *entry = &report->listing->entries.data[report->shown.data[index]];
+	struct annotation_report *report = context;
+	const struct view *view = report->annotation->view;
+	const struct annotation_entry *entry = &report->annotation->entries.data[report->shown.data[index]];
 	report->thread.len = report->address.len = 0;
 	if (entry->thread != NO_ID)
 		thread_add_label(&report->thread, view->profile, entry->thread, true);
@@ -82,11 +82,11 @@ static void fill(void *context, size_t index, struct cell *cells)
 		simplify(entry, cells);
 }
 
-static struct cost_row function_row(const struct listing *listing)
+static struct cost_row function_row(const struct annotation *annotation)
 {
 	SCOPED(cost_table_deinit) struct cost_table table;
-	listing_costs(listing, BY_FUNCTION, &table);
-	struct cost_row sum = {.name = listing->view->symbols.data[listing->options.symbol].name};
+	annotation_costs(annotation, BY_FUNCTION, &table);
+	struct cost_row sum = {.name = annotation->view->symbols.data[annotation->options.symbol].name};
 	vec_foreach (row, &table.rows) {
 		sum.module = row->module;
 		sum.self += row->self;
@@ -95,10 +95,10 @@ static struct cost_row function_row(const struct listing *listing)
 	return sum;
 }
 
-static void write_json(const struct listing *listing, const struct sheet *sheet, FILE *out)
+static void write_json(const struct annotation *annotation, const struct sheet *sheet, FILE *out)
 {
-	const struct view *view = listing->view;
-	struct cost_row function = function_row(listing);
+	const struct view *view = annotation->view;
+	struct cost_row function = function_row(annotation);
 	SCOPED(report_json_deinit) struct json_writer json;
 	report_json_init(&json, view, out);
 	json_begin_object(&json, "function");
@@ -110,37 +110,37 @@ static void write_json(const struct listing *listing, const struct sheet *sheet,
 	sheet_write_json(sheet, &json, "rows");
 }
 
-static void write_header(const struct listing *listing, const char *title, const struct report_style *style,
-			 FILE *out)
+static void write_header(const struct annotation *annotation, const char *title,
+			 const struct report_style *style, FILE *out)
 {
-	const struct view *view = listing->view;
-	struct cost_row function = function_row(listing);
+	const struct view *view = annotation->view;
+	struct cost_row function = function_row(annotation);
 	header_write_text(view, title, style, out);
 	fprintf(out, "%.*s%s%s: self %.2f%%, total %.2f%%\n", STR_ARG(function.name),
 		function.module ? " in " : "", profile_module_name(view->profile, function.module),
 		cost_percent(function.self, view->total), cost_percent(function.total, view->total));
 }
 
-void listing_write(const struct listing *listing, const char *title, const struct report_style *style,
-		   FILE *out)
+void annotation_write(const struct annotation *annotation, const char *title,
+		      const struct report_style *style, FILE *out)
 {
-	SCOPED(listing_report_deinit)
-	struct listing_report report = {.listing = listing, .is_text = style->format == REPORT_TEXT};
-	for (uint32_t i = 0; i < listing->entries.len; i++)
-		if (report.is_text || listing->entries.data[i].kind >= ENTRY_SOURCE)
+	SCOPED(annotation_report_deinit)
+	struct annotation_report report = {.annotation = annotation, .is_text = style->format == REPORT_TEXT};
+	for (uint32_t i = 0; i < annotation->entries.len; i++)
+		if (report.is_text || annotation->entries.data[i].kind >= ENTRY_SOURCE)
 			vec_push(&report.shown, i);
-	struct sheet sheet = {.view = listing->view,
+	struct sheet sheet = {.view = annotation->view,
 			      .columns = columns,
 			      .shown = (COLUMN_BIT(OF_END) - 1) &
-				       ~(listing->view->options.per_thread ? 0 : COLUMN_BIT(OF_THREAD)),
+				       ~(annotation->view->options.per_thread ? 0 : COLUMN_BIT(OF_THREAD)),
 			      .row_count = report.shown.len,
 			      .fill = fill,
 			      .context = &report};
 	if (style->format == REPORT_JSON) {
-		write_json(listing, &sheet, out);
+		write_json(annotation, &sheet, out);
 		return;
 	}
 	if (report.is_text)
-		write_header(listing, title, style, out);
+		write_header(annotation, title, style, out);
 	sheet_write(&sheet, style, out);
 }

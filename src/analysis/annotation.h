@@ -9,7 +9,7 @@
 enum entry_kind { ENTRY_HEADING, ENTRY_GAP, ENTRY_SOURCE, ENTRY_INSTRUCTION };
 
 /* Self is what was spent in the function's own code there; total adds what it calls there, inlined or not. */
-struct listing_entry {
+struct annotation_entry {
 	cost_t self, total;
 	struct str text; /* printable, without tabs; empty for a line that cannot be read */
 	uint64_t address;
@@ -20,17 +20,17 @@ struct listing_entry {
 
 #define DEFAULT_CONTEXT_LINES 5
 
-struct listing_options {
+struct annotation_options {
 	uint32_t symbol;
 	uint64_t context; /* the lines shown around each that has a cost */
 	struct source_paths sources;
 	const struct search_paths *binaries;
 };
 
-struct listing {
+struct annotation {
 	const struct view *view;
-	struct listing_options options;
-	VEC(struct listing_entry) entries;
+	struct annotation_options options;
+	VEC(struct annotation_entry) entries;
 	struct strset notes; /* for the user: missing and changed files */
 
 	struct arena texts;
@@ -39,20 +39,21 @@ struct listing {
 };
 
 /* Starts empty. Borrows the view and the paths. */
-void listing_init(struct listing *listing, const struct view *view, const struct listing_options *options);
-void listing_deinit(struct listing *listing);
+void annotation_init(struct annotation *annotation, const struct view *view,
+		     const struct annotation_options *options);
+void annotation_deinit(struct annotation *annotation);
 
-void listing_add_source(struct listing *listing);
+void annotation_add_source(struct annotation *annotation);
 /* The instructions in address order, each run of them below its source line. */
-struct error *listing_add_assembly(struct listing *listing);
+struct error *annotation_add_assembly(struct annotation *annotation);
 
 /* For those two. */
 
 /* The function's rows, by thread and then by place. */
-void listing_costs(const struct listing *listing, enum grouping grouping, struct cost_table *table);
+void annotation_costs(const struct annotation *annotation, enum grouping grouping, struct cost_table *table);
 /* Takes any bytes. */
-struct str listing_keep_text(struct listing *listing, struct str text);
-void listing_add_heading(struct listing *listing, uint32_t thread, const char *text);
+struct str annotation_keep_text(struct annotation *annotation, struct str text);
+void annotation_add_heading(struct annotation *annotation, uint32_t thread, const char *text);
 /* Appends a line without cost, and gives it. */
-struct listing_entry *listing_add_line(struct listing *listing, uint32_t thread, uint32_t file,
-				       uint32_t line);
+struct annotation_entry *annotation_add_line(struct annotation *annotation, uint32_t thread, uint32_t file,
+					     uint32_t line);

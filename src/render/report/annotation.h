@@ -1,0 +1,8 @@
+/* What `cairn annotate` writes. */
+#pragma once
+
+#include "analysis/annotation.h"
+#include "render/report/sheet.h"
+
+void annotation_write(const struct annotation *annotation, const char *title,
+		      const struct report_style *style, FILE *out);

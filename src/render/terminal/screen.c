@@ -1,0 +1,124 @@
+#include "render/terminal/screen.h"
+
+#include <sys/param.h>
+
+#include "base/text.h"
+#include "render/report/header.h"
+
+enum { KEY_LABEL_WIDTH = 12 };
+
+const char *const pane_names[PANE_COUNT] = {"Functions", "Callees", "Callers", "Flame", "Source", "Threads"};
+
+void screen_set_colours(void)
+{
+	static const short warm[WARM_BOX_PAIRS] = {208, 214, 220, 209, 215, 203};
+	start_color();
+	use_default_colors();
+	bool is_rich = COLORS >= 256;
+	init_pair(TINT_HOT, COLOR_RED, -1);
+	init_pair(TINT_WARM, COLOR_YELLOW, -1);
+	init_pair(TINT_KERNEL, COLOR_CYAN, -1);
+	init_pair(PAIR_KERNEL_BOX, COLOR_BLACK, is_rich ? 110 : COLOR_CYAN);
+	init_pair(PAIR_INLINED_BOX, COLOR_BLACK, is_rich ? 151 : COLOR_GREEN);
+	init_pair(PAIR_MATCHING_BOX, COLOR_BLACK, is_rich ? 213 : COLOR_MAGENTA);
+	for (short i = 0; i < WARM_BOX_PAIRS; i++)
+		init_pair((short)(PAIR_WARM_BOX + i), COLOR_BLACK,
+			  (short)(is_rich ? warm[i]
+				  : i % 2 ? COLOR_RED
+					  : COLOR_YELLOW));
+}
+
+void screen_measure(struct session *session)
+{
+	session->columns = COLS;
+	session->rows = MAX(LINES - FIRST_ITEM_ROW - 1, 1);
+}
+
+void screen_scroll_to(struct session *session, size_t position, size_t count)
+{
+	size_t *top = &session_place(session)->top, rows = (size_t)session->rows;
+	if (position + 1 < *top || position > *top + rows)
+		*top = position - MIN(position, rows / 2);
+	*top = MIN(MIN(*top, position), count - MIN(count, rows));
+	*top = MAX(*top + rows, position + 1) - rows;
+}
+
+static void draw_help(const struct session *session)
+{
+	int row = HEADINGS_ROW;
+	for (const struct key_binding *binding = key_bindings; binding->act && row < LINES - 1; binding++) {
+		if (!binding->label)
+			continue;
+		struct pen pen = {.session = session, .row = row++};
+		pen_put_right(&pen, TINT_STRONG, binding->label, KEY_LABEL_WIDTH);
+		pen.column += 2;
+		pen_put(&pen, A_NORMAL, str_from(binding->help));
+	}
+}
+
+static void draw_title(const struct session *session)
+{
+	SCOPED(strbuf_deinit) struct strbuf text = {0}, filters = {0};
+	text_add_printable(&text, str_basename(str_from(session->options->title)));
+	strbuf_printf(&text, "%s: ",
+		      !session->live_profile ? ""
+		      : session->is_paused   ? " (paused)"
+					     : " (live)");
+	header_add_totals(&text, session->view);
+	if (session->some_threads)
+		strbuf_printf(&text, "; chosen threads, %.2f%% of all",
+			      cost_percent(session->view->total, session->all_threads->total));
+	header_add_filters(&filters, session->view);
+	strbuf_printf(&text, "%s%s", filters.len ? "; " : "", strbuf_cstr(&filters));
+	struct pen pen = {.session = session, .row = TITLE_ROW};
+	pen_put(&pen, A_BOLD, strbuf_str(&text));
+	text.len = 0;
+	header_add_cautions(&text, session->view);
+	pen_put(&pen, tint_attributes(session, TINT_WARM), strbuf_str(&text));
+}
+
+static void draw_tabs(const struct session *session)
+{
+	struct pen pen = {.session = session, .row = TABS_ROW};
+	for (enum pane pane = 0; pane < PANE_COUNT; pane++) {
+		bool is_present = pane == session_place(session)->pane;
+		AUTO(free)
+		char *tab = xasprintf(is_present ? "[%d %s]" : " %d %s ", pane + 1, pane_names[pane]);
+		pen_put(&pen, is_present ? A_REVERSE : A_NORMAL, str_from(tab));
+	}
+}
+
+static void draw_status(const struct session *session)
+{
+	struct pen pen = {.session = session, .row = LINES - 1};
+	SCOPED(strbuf_deinit) struct strbuf text = {0};
+	struct str message = strbuf_str(session->is_typing ? &session->query : &session->message);
+	text_add_printable(&text, str_split(&message, '\n'));
+	if (session->is_typing)
+		pen_put(&pen, A_BOLD, STR("Search: "));
+	if (session->is_typing || text.len)
+		pen_put(&pen, A_BOLD, strbuf_str(&text));
+	else if (session->shows_help)
+		pen_put(&pen, A_DIM, STR("Any key closes the help"));
+	else
+		pen_put(&pen, A_DIM,
+			STR("Enter drill down  Esc back  c callers  s source  / search  ? help  q quit"));
+}
+
+void screen_draw(struct session *session)
+{
+	erase();
+	draw_title(session);
+	draw_tabs(session);
+	if (session->shows_help)
+		draw_help(session);
+	else if (!session->items.len)
+		pen_put(&(struct pen){.session = session, .row = FIRST_ITEM_ROW}, A_NORMAL,
+			STR("Nothing to show here."));
+	else if (session_place(session)->pane == PANE_FLAME)
+		screen_draw_flame(session);
+	else
+		screen_draw_list(session);
+	draw_status(session);
+	refresh();
+}
