@@ -1,5 +1,6 @@
 #include "analysis/cost_table.h"
 
+#include "analysis/edge_rows.h"
 #include "base/map.h"
 
 /* The row of a stack's innermost frame, before any cost is added. */
@@ -228,7 +229,7 @@ static void name_rows(struct cost_table *table)
 			row->name = (struct str){arena_copy(&table->names, strbuf_str(&name)), name.len};
 		else if (table->grouping == BY_FUNCTION || table->grouping == BY_CALL)
 			row->name = row->symbol ? table->view->symbols.data[row->symbol].name
-						: STR("[no frames]");
+						: STR(NO_FRAMES_NAME);
 		else
 			row->name = STR(UNKNOWN_NAME);
 	}
@@ -249,6 +250,8 @@ void cost_table_init(struct cost_table *table, const struct view *view, enum gro
 		sum_threads(table);
 	else
 		sum_frames(table, per_thread);
+	if ((grouping == BY_FUNCTION || grouping == BY_CALL) && view_has_exact_edges(view))
+		edge_rows_apply(table, per_thread ? view->tallies.data[0].thread : NO_ID);
 	name_rows(table);
 }
 

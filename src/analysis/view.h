@@ -12,6 +12,7 @@
 #include "profile/profile.h"
 
 #define UNKNOWN_NAME "[unknown]"
+#define NO_FRAMES_NAME "[no frames]"
 
 enum weighting { WEIGHT_VALUE, WEIGHT_SAMPLES, WEIGHT_CALLS };
 

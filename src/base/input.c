@@ -27,7 +27,7 @@ struct input {
 	/* The reader's bytes that are at hand and not yet skipped. */
 	struct str window;
 	struct strbuf buffer;
-	bool whole, ended;
+	bool whole, ended, line_was_ended;
 	uint64_t offset, line_number;
 
 	uint64_t last_milestone;
@@ -145,6 +145,11 @@ uint64_t input_offset(const struct input *input)
 uint64_t input_line_number(const struct input *input)
 {
 	return input->line_number;
+}
+
+bool input_line_was_ended(const struct input *input)
+{
+	return input->line_was_ended;
 }
 
 struct error *input_take_error(struct input *input)
@@ -284,6 +289,7 @@ bool input_line(struct input *input, struct str *line)
 	*line = newline ? str_between(input->window.ptr, newline) : input->window;
 	input_skip(input, line->len + (newline != NULL));
 	str_strip_suffix(line, STR("\r"));
+	input->line_was_ended = newline != NULL;
 	input->line_number++;
 	return true;
 }

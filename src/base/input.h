@@ -44,6 +44,8 @@ struct error *input_make_whole(struct input *input);
 bool input_line(struct input *input, struct str *line);
 /* The number of the line that input_line() gave last, from 1. */
 uint64_t input_line_number(const struct input *input);
+/* Whether that line had its LF. */
+bool input_line_was_ended(const struct input *input);
 
 /* Why the input ended early, or NULL. Its errnum is EFBIG if the input went past a limit. */
 struct error *input_take_error(struct input *input);

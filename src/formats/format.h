@@ -6,6 +6,7 @@
 #include "analysis/view.h"
 #include "base/input.h"
 #include "binary/search_paths.h"
+#include "formats/depth_limit.h"
 #include "profile/builder.h"
 
 /* The events and fields of a CTF tracer that Cairn does not know. */
@@ -48,6 +49,7 @@ struct format {
 	/* `head` is the first SNIFF_BYTES of the input, or all of it. */
 	enum fit (*sniff)(struct str head);
 	bool reads_folders;
+	enum depth_limit depth_limit;
 	/* Adds to the builder, which may hold other inputs already. An input that ends early is a warning,
 	 * and the loader adds it if the stream itself failed. */
 	struct error *(*read)(const struct source *source, struct builder *builder);

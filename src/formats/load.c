@@ -21,7 +21,7 @@ static struct error *read_as(const struct format *format, const struct source *s
 			     struct builder *builder)
 {
 	const struct profile *profile = builder->profile;
-	size_t entries_before = profile->samples.len + profile->calls.len;
+	size_t first_sample = profile->samples.len, entries_before = first_sample + profile->calls.len;
 	note_format(builder, format);
 	AUTO(error_destroy) struct error *err = format->read(source, builder);
 	struct error *stream_error = source->input ? input_take_error(source->input) : NULL;
@@ -29,6 +29,7 @@ static struct error *read_as(const struct format *format, const struct source *s
 	if (stream_error && (gave_nothing || stream_error->errnum == EFBIG))
 		return stream_error;
 	builder_warn_error(builder, stream_error, "showing what came before");
+	depth_limit_warn(builder, first_sample, format->depth_limit, source->path);
 	return err ? TAKE(err) : error_wrap(TAKE(builder->error), "%s", source->path);
 }
 

@@ -205,6 +205,7 @@ const struct format perf_data_format = {
 	.name = "perf-data",
 	.description = "perf.data, as a file or a pipe",
 	.is_binary = true,
+	.depth_limit = LIMITED_BY_PERF,
 	.sniff = sniff,
 	.read = read_perf_data,
 };

@@ -169,6 +169,7 @@ static enum fit sniff_script(struct str head)
 const struct format perf_script_format = {
 	.name = "perf-script",
 	.description = "the text that perf script prints",
+	.depth_limit = LIMITED_BY_PERF,
 	.sniff = sniff_script,
 	.read = read_script,
 };

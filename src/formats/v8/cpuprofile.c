@@ -1,5 +1,6 @@
 /* A .cpuprofile file, as Node.js, Deno and Chrome's developer tools save it. */
 #include "formats/format.h"
+#include "formats/import.h"
 #include "formats/v8/profile.h"
 
 static enum fit sniff(struct str head)
@@ -22,8 +23,8 @@ static struct error *read_cpuprofile(const struct source *source, struct builder
 		v8_profile_read_member(&profile, builder, &json, member.key);
 	TRY(json_reader_finish(&json));
 	if (json.cut_short)
-		builder_warn(builder, "%s is cut short; showing what is there", input_name(source->input));
-	return error_wrap(v8_profile_add_samples(&profile, builder, 0), "%s", input_name(source->input));
+		import_warn_cut_short(builder, source->path);
+	return error_wrap(v8_profile_add_samples(&profile, builder, 0), "%s", source->path);
 }
 
 const struct format cpuprofile_format = {

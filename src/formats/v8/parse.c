@@ -1,5 +1,5 @@
 /* From JSON to a struct v8_profile. */
-#include "formats/script_frame.h"
+#include "formats/import.h"
 #include "formats/v8/profile.h"
 
 /* A node whose object has not ended yet. They are kept on the heap, since the input decides their depth. */
@@ -46,12 +46,12 @@ static uint32_t node_frame(struct node_parser *parser, const struct open_node *n
 	/* Only the old shape counts lines from 1. */
 	uint32_t line = line_or_zero(node->line) + (node->line >= 0 && !parser->profile->is_nested);
 	if (name.len)
-		return script_frame(parser->builder, node->name, node->url, line);
+		return import_script_frame(parser->builder, node->name, node->url, line);
 	AUTO(free)
 	char *label = url.len ? xasprintf("(anonymous %.*s:%u)", STR_ARG(str_basename(url)), line)
 			      : xstrdup("(anonymous)");
-	return script_frame(parser->builder, builder_string(parser->builder, str_from(label)), node->url,
-			    line);
+	return import_script_frame(parser->builder, builder_string(parser->builder, str_from(label)),
+				   node->url, line);
 }
 
 static void close_node(struct node_parser *parser)

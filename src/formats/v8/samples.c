@@ -95,7 +95,7 @@ static struct error *add_timed_samples(struct node_tree *tree, const i64_vec *ti
 static void add_counted_samples(struct node_tree *tree)
 {
 	const struct v8_profile *profile = tree->profile;
-	uint32_t metric = builder_metric(tree->builder, STR("samples"), STR("count"), METRIC_COUNTED);
+	uint32_t metric = builder_metric(tree->builder, STR("samples"), STR("samples"), METRIC_COUNTED);
 	vec_foreach (node_id, &profile->samples)
 		add_sample(tree, *node_id, sample_untimed(metric, EMPTY_STACK, 1));
 	for (size_t i = 0; !profile->samples.len && i < profile->nodes.len; i++) {

@@ -1,0 +1,32 @@
+#include "formats/export.h"
+
+/* The file of a function's code goes before that of its declaration, which may be a header. */
+struct symbol_source *export_sources(const struct view *view)
+{
+	const struct profile *profile = view->profile;
+	struct symbol_source *sources = xcalloc(view->symbols.len, sizeof *sources);
+	vec_foreach (frame, &profile->frames) {
+		struct symbol_source *source = &sources[view->symbol_of_function[frame->function]];
+		if (!source->file)
+			source->file = frame->file;
+	}
+	for (size_t i = 0; i < view->symbols.len; i++) {
+		const struct function *function = &profile->functions.data[view->symbols.data[i].function];
+		if (!sources[i].file || sources[i].file == function->file)
+			sources[i] = (struct symbol_source){function->file, function->line};
+	}
+	return sources;
+}
+
+bool export_includes_metric(const struct view *view, uint32_t metric)
+{
+	return metric != view->metric && !view->options.metric && !view->is_trace &&
+	       view->options.weighting == WEIGHT_VALUE &&
+	       view->profile->metrics.data[metric].kind != METRIC_TRACED;
+}
+
+struct error *export_negative_error(const char *format)
+{
+	return error_new("the profile has negative costs, which %s cannot hold; pprof and folded can",
+			 format);
+}

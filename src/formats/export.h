@@ -1,0 +1,23 @@
+/* What the writers of other tools' formats share. */
+#pragma once
+
+#include "analysis/view.h"
+
+#define EXPORTER "cairn"
+
+/* For each symbol of the view, the one source file that stands for it, as a string, and the line where it
+ * starts there. The caller frees them. */
+struct symbol_source {
+	uint32_t file, line;
+};
+NEVER_NULL struct symbol_source *export_sources(const struct view *view);
+
+/* The frame's line, or 0 if that is in another file than the one of its symbol. */
+static inline uint32_t export_line(const struct symbol_source *source, const struct frame *frame)
+{
+	return frame->file == source->file ? frame->line : 0;
+}
+
+/* Whether a format that has room for several metrics gets this one, beside the view's own. */
+bool export_includes_metric(const struct view *view, uint32_t metric);
+NEVER_NULL struct error *export_negative_error(const char *format);
