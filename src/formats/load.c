@@ -33,6 +33,14 @@ static struct error *read_as(const struct format *format, const struct source *s
 	return err ? TAKE(err) : error_wrap(TAKE(builder->error), "%s", source->path);
 }
 
+/* Such a text would pass for one long line. JSON does not care. */
+static bool has_bare_cr_lines(struct str head)
+{
+	struct str text = str_trim(head), second = str_trim(str_skip(text, 1));
+	bool is_json = str_starts_with(text, STR("{")) || (str_starts_with(text, STR("[")) && str_starts_with(second, STR("{")));
+	return !is_json && !str_find_char(text, '\n') && !str_find_char(text, '\0') && str_find_char(text, '\r');
+}
+
 static struct error *explain_unknown(const char *name, struct str head)
 {
 	SCOPED(strbuf_deinit) struct strbuf text = {0};
@@ -45,6 +53,8 @@ static struct error *explain_unknown(const char *name, struct str head)
 	if (str_starts_with(head, STR("\177ELF")))
 		return error_new("%s: this is a program, not a profile; 'cairn record -- PROGRAM' makes one",
 				 name);
+	if (has_bare_cr_lines(head))
+		return error_new("%s: its lines end in CR alone; convert it with: tr '\\r' '\\n'", name);
 	if (!str_trim(head).len)
 		return error_new("%s: the file is empty", name);
 	for (const struct format *const *format = formats; *format; format++)
@@ -75,7 +85,7 @@ struct error *load_input(struct input *input, const struct read_options *options
 		input_skip(input, byte_order_mark.len);
 	struct str head = str_head(input_peek(input, SNIFF_BYTES), SNIFF_BYTES);
 	const struct format *format = head.len ? recognize(head) : NULL;
-	if (format)
+	if (format && (format->is_binary || !has_bare_cr_lines(head)))
 		return read_as(format, &(struct source){input_name(input), input, options}, builder);
 	TRY(input_take_error(input));
 	return explain_unknown(input_name(input), head);

@@ -89,7 +89,7 @@ static struct error *read_line(struct reader *reader, struct str line, bool inde
 }
 
 struct survey {
-	size_t lines, frames, indented_frames, entries;
+	size_t lines, indented_frames, entries, probe_lines;
 };
 
 static struct survey survey_lines(struct str head)
@@ -101,7 +101,7 @@ static struct survey survey_lines(struct str head)
 			continue;
 		bool is_frame = str_find_char(text, '`') || str_starts_with(text, STR("0x"));
 		survey.lines++;
-		survey.frames += is_frame;
+		survey.probe_lines += is_probe_line(text);
 		survey.indented_frames += is_frame && indent_of(line);
 		survey.entries += after_frame && listing_is_count(text);
 		after_frame = is_frame;
@@ -114,7 +114,7 @@ static enum fit sniff_dtrace(struct str head)
 	struct survey survey = survey_lines(head);
 	if (survey.entries)
 		return FIT_LIKELY;
-	return survey.indented_frames * 2 > survey.lines ? FIT_POSSIBLE : FIT_NONE;
+	return (survey.indented_frames + survey.probe_lines) * 2 > survey.lines ? FIT_POSSIBLE : FIT_NONE;
 }
 
 static struct error *read_dtrace(const struct source *source, struct builder *builder)
