@@ -52,8 +52,8 @@ def tenfold_stacks() -> Path:
 
 def bench_collapse() -> Iterator[Result]:
     script = peer("stackcollapse-perf.pl", "FLAMEGRAPH_DIR")
-    yield speedup("100 MB of `perf script` text to folded", "`stackcollapse-perf.pl`", collapse(script_text()),
-                  [script, script_text()], at_least=150, rounds=PEER_ROUNDS)
+    yield speedup("100 MB of `perf script` text to folded", "`stackcollapse-perf.pl`",
+                  collapse(script_text()), [script, script_text()], at_least=150, rounds=PEER_ROUNDS)
 
 
 def bench_flame() -> Iterator[Result]:

@@ -28,7 +28,8 @@ def convert(text, *options, **more):
 @pytest.mark.parametrize("text", [DTRACE, DTRACE.replace("\n", "\r\n"), DTRACE.rstrip()])
 def test_dtrace(text):
     result = convert(text)
-    assert result.stdout == "0x7f00;libc.so.1`ns::load;genunix`read_[k] 3\nmy server;app`main;app`operator+ 40\n"
+    assert result.stdout == ("0x7f00;libc.so.1`ns::load;genunix`read_[k] 3\n"
+                             "my server;app`main;app`operator+ 40\n")
     assert not result.stderr
     assert rows("-", input=text)["app`main"]["module"] == "app"
 

@@ -57,8 +57,8 @@ def test_a_trace():
             for box in chart.boxes[1:]] == calls
 
 
-@pytest.mark.parametrize("palette", ["hot", "module", "java", "js", "perl", "mem", "io", "wakeup", "chain", "red",
-                                     "green", "blue", "aqua", "yellow", "purple", "orange"])
+@pytest.mark.parametrize("palette", ["hot", "module", "java", "js", "perl", "mem", "io", "wakeup", "chain",
+                                     "red", "green", "blue", "aqua", "yellow", "purple", "orange"])
 def test_kinds_of_frame_look_different(palette):
     picture = flame("a;f 1\nb;f_[i] 1\nc;f_[k] 1\nd;f_[j] 1\n[truncated];g 1\n", "--palette", palette)
     fills = [box.fill for box in picture.boxes if box.name in ("f", "[truncated]")]
@@ -111,7 +111,8 @@ def test_a_very_deep_stack(options):
     assert svg.count("<title>descend (1 samples, 100.00%)") == 100_000
 
 
-@pytest.mark.parametrize("options, message", [(["--width", "20"], "--width"), (["--min-width", "5000"], "--min-width"),
+@pytest.mark.parametrize("options, message", [(["--width", "20"], "--width"),
+                                              (["--min-width", "5000"], "--min-width"),
                                               (["--inverted", "--order", "time"], "--order time")])
 def test_wrong_options(options, message):
     assert message in cairn("flame", "-", *options, input=SHARES, status=2).stderr
@@ -137,7 +138,8 @@ def differential(tmp_path, before, after, *options):
 def test_differential(tmp_path):
     picture = differential(tmp_path, "m;slower 10\nm;faster 40\nm;same 10\nm;gone;below 20\n",
                            "m;slower 30\nm;faster 20\nm;same 10\nm;new 20\n")
-    assert picture.rows() == [[("below", 20)], [("faster", 20), ("new", 20), ("same", 10), ("slower", 30), ("gone", 20)],
+    assert picture.rows() == [[("below", 20)],
+                              [("faster", 20), ("new", 20), ("same", 10), ("slower", 30), ("gone", 20)],
                               [("m", 80), ("m", 20)], [("all", 80), ("vanished", 20)]]
     redness = {box.name: int(box.fill[1:3], 16) - int(box.fill[5:], 16) for box in picture.boxes}
     assert redness["faster"] < redness["same"] == 0 < redness["slower"]

@@ -19,7 +19,8 @@ def convert(text, *options, **more):
     return cairn("convert", "-", "--to", "folded", *options, input=text, **more)
 
 
-@pytest.mark.parametrize("comm", ["app", "Web Content", "worker 12", "pool [3]", "kworker/u8:2", "a: b", "cc1"])
+@pytest.mark.parametrize("comm", ["app", "Web Content", "worker 12", "pool [3]", "kworker/u8:2", "a: b",
+                                  "cc1"])
 @pytest.mark.parametrize("columns, ids, weight", [
     ("   34 [001]  12.500000:       1000 cycles:u:", "?/34", 1000),
     ("   12/34     12.500000:       1000 cycles:", "12/34", 1000),
@@ -61,7 +62,8 @@ def test_a_number_is_part_of_the_name_where_threads_have_no_ids():
     ("[unknown] ([unknown])", "[unknown]", ""),
 ])
 def test_symbol_and_module(frame, name, module):
-    assert [(row["name"], row["module"]) for row in report("-", input=sample(frame))["rows"]] == [(name, module)]
+    row, = report("-", input=sample(frame))["rows"]
+    assert (row["name"], row["module"]) == (name, module)
 
 
 def test_a_semicolon_never_separates():
@@ -122,10 +124,10 @@ def test_a_failed_unwind_is_truncated():
 CLEAN = sample("f (/a)", "main (/a)") + sample("g (/a)", "main (/a)")
 
 
-@pytest.mark.parametrize("text", [CLEAN.replace("\n", "\r\n"), "\ufeff" + CLEAN, CLEAN.rstrip(),
-                                  CLEAN.replace("\n\n", "\n"), CLEAN.replace("\n", "\n\n"), CLEAN.expandtabs(),
-                                  "# ========\n# captured on : today\n" + "# CPU cache\n" * 9000 + CLEAN],
-                         ids=["crlf", "bom", "no-end", "no-gaps", "double-spaced", "spaces", "long-header"])
+@pytest.mark.parametrize("text", [
+    CLEAN.replace("\n", "\r\n"), "\ufeff" + CLEAN, CLEAN.rstrip(), CLEAN.replace("\n\n", "\n"),
+    CLEAN.replace("\n", "\n\n"), CLEAN.expandtabs(), "# captured on : today\n" + "# cache\n" * 9000 + CLEAN,
+], ids=["crlf", "bom", "no-end", "no-gaps", "double-spaced", "spaces", "long-header"])
 def test_files_as_users_save_them(text):
     result = convert(text)
     assert (result.stdout, result.stderr) == ("app;main;f 1\napp;main;g 1\n", "")
@@ -154,7 +156,7 @@ def test_threads_pipes_and_gzip_change_nothing(tmp_path):
     parts, expected, stack = [], {}, []
     for number in range(9000):
         del stack[generator.randint(0, len(stack)):]
-        stack += generator.choices(["f", "ff", "g", "function_with_a_longer_name"], k=generator.randint(1, 12))
+        stack += generator.choices(["f", "ff", "g", "a_much_longer_function"], k=generator.randint(1, 12))
         lines = [f"\t{len(name):16x} {name} (/bin/app)\n" for name in reversed(stack)]
         parts.append(f"t{number % 3} 7 {number}.0: {number + 1} cycles:\n{''.join(lines)}\n")
         key = ";".join([f"t{number % 3}", *stack])
@@ -166,8 +168,8 @@ def test_threads_pipes_and_gzip_change_nothing(tmp_path):
     assert folded(tmp_path / "plain") == expected
 
     outputs = set()
-    for threads, path, piped in [("1", tmp_path / "plain", b""), ("5", tmp_path / "plain", b""), ("3", "-", text),
-                                 ("2", "-", gzip.compress(text, 1))]:
+    for threads, path, piped in [("1", tmp_path / "plain", b""), ("5", tmp_path / "plain", b""),
+                                 ("3", "-", text), ("2", "-", gzip.compress(text, 1))]:
         result = cairn("flame", path, "--order", "time", input=piped, text=False,
                        env={**os.environ, "CAIRN_THREADS": threads})
         assert f"at line {before.count(chr(10)) + 1}\n".encode() in result.stderr
@@ -179,17 +181,18 @@ def test_threads_pipes_and_gzip_change_nothing(tmp_path):
 def recording(tmp_path_factory):
     folder = tmp_path_factory.mktemp("script")
     program = compile_program(folder / "shares", EXAMPLES / "shares.c")
-    recorded = run(tool("perf"), "record", "-N", "-e", "cpu-clock:u", "-F", "499", "--call-graph", "dwarf", "-o",
-                   folder / "perf.data", "--", program, "3000", status=None)
+    recorded = run(tool("perf"), "record", "-N", "-e", "cpu-clock:u", "-F", "499", "--call-graph", "dwarf",
+                   "-o", folder / "perf.data", "--", program, "3000", status=None)
     need(recorded.returncode == 0, "permission to use perf record")
     return folder / "perf.data"
 
 
-@pytest.mark.parametrize("fields", ["+pid", "+srcline", "+misc", "-time,-period", "comm,ip,sym", "ip,sym,dso"])
+@pytest.mark.parametrize("fields", ["+pid", "+srcline", "+misc", "-time,-period", "comm,ip,sym",
+                                    "ip,sym,dso"])
 def test_what_perf_really_prints(recording, fields):
     text = run(tool("perf"), "script", "-i", recording, "--inline", "--header", "-F", fields).stdout
     count = len(run(tool("perf"), "script", "-i", recording, "-G", "-F", "tid").stdout.splitlines())
     stacks = folded("-", "--weight", "samples", "--mark-inlined", input=text)
     assert sum(stacks.values()) == count
     assert sum(weight for stack, weight in stacks.items() if ";main;a;" in stack) > count / 2
-    assert any(stack.endswith("_[i]") for stack in stacks) or "sym" in fields
+    assert any(";a;b_[i];" in stack for stack in stacks)

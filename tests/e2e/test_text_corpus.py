@@ -56,7 +56,8 @@ def normalized(stacks, rename, has_thread):
         names = [frames.pop(0).replace(" ", "_")] if has_thread else []
         for frame in frames:
             name, mark = re.fullmatch(r"(.*?)(_\[[kji]\])?", frame).groups("")
-            names.append(comparable(rename(name)) + mark)
+            if not name.startswith("("):  # the script takes "(anonymous namespace)::f" for a process
+                names.append(comparable(rename(name)) + mark)
         result[";".join(names)] += weight
     return result
 
@@ -78,9 +79,12 @@ def test_expected_result(name):
         whole = folded("-", "--weight", "samples", input=text)
         text = text[:text.rindex("\n\n") + 2]
         assert sum(folded("-", "--weight", "samples", input=text).values()) == sum(whole.values()) - 1
-    # Frames without a symbol are like [unknown] ones, which the script does not see.
+    # The script names a frame without a symbol " ", and Cairn after its module.
     text = re.sub(r"(?m)^(\s+[0-9a-f]+)  \(", r"\1 nameless (", text)
-    theirs = parse_folded(re.sub(r"; (?=;|_\[| \d+$)", ";nameless", expected.read_text(), flags=re.M))
+    lines = re.sub(r"; (?=;|_\[| \d+$)", ";nameless", expected.read_text(), flags=re.M)
+    # The vDSO is no kernel code, and a BPF program is.
+    lines = re.sub(r"(__vdso_\w+)_\[k\]", r"\1", lines)
+    theirs = parse_folded(re.sub(r"(bpf_prog_\w+)", r"\1_[k]", lines) if flag == ["kernel"] else lines)
     # The scripts always mark what a JIT inlined, and never what perf says is inlined.
     options = options + ["--mark-inlined"] * any("_[i]" in stack for stack in theirs)
 

@@ -199,6 +199,15 @@ static bool parse_weight(struct builder *builder, uint32_t metric, struct str co
 	return str_to_fixed(count, *decimals, weight);
 }
 
+/* `text` ends with the blank before the count. stackcollapse-perf.pl gives a nameless frame one blank as its
+ * name. */
+static struct str trim_stack(struct str text)
+{
+	struct str stack = str_trim(text);
+	stack.len += str_ends_with(text, STR(";  "));
+	return stack;
+}
+
 static struct error *read_line(struct reader *reader, struct str line, uint64_t line_number)
 {
 	struct str counts[MOST_COLUMNS];
@@ -208,7 +217,7 @@ static struct error *read_line(struct reader *reader, struct str line, uint64_t 
 			return NULL;
 		}
 	}
-	uint32_t stack = parse_stack(reader, str_trim(line));
+	uint32_t stack = parse_stack(reader, trim_stack(line));
 	if (stack == NO_ID)
 		return error_new("the stack is deeper than the limit of %" PRIu32 " frames", MAX_STACK_DEPTH);
 	for (unsigned column = 0; column < reader->columns; column++) {

@@ -2,8 +2,8 @@
 
 #include "profile/validate.h"
 
-/* With the blank before them. */
-enum { PERIOD_WIDTH = 11, ADDRESS_WIDTH = 16 };
+/* The least columns that perf prints these in. The period's include the blank before it. */
+enum { CPU_WIDTH = 5, PERIOD_WIDTH = 11, ADDRESS_WIDTH = 16 };
 
 struct word {
 	struct str text;
@@ -62,7 +62,8 @@ static bool parse_period(struct str word, int64_t *period)
 static bool parse_cpu(struct str word, uint32_t *cpu)
 {
 	int64_t value;
-	bool valid = str_strip_prefix(&word, STR("[")) && str_strip_suffix(&word, STR("]")) && str_to_i64(word, &value);
+	bool valid = str_strip_prefix(&word, STR("[")) && str_strip_suffix(&word, STR("]")) &&
+		     str_to_i64(word, &value);
 	if (valid)
 		*cpu = value >= 0 && value < NO_CPU ? (uint32_t)value : NO_CPU;
 	return valid;
@@ -109,7 +110,8 @@ static void parse_after_time(struct str text, struct script_columns *columns)
 	struct word word = take_first_word(&rest);
 	struct str after = rest;
 	struct word next = take_first_word(&after);
-	if ((word.width < ADDRESS_WIDTH || is_event(next.text)) && parse_period(word.text, &columns->period)) {
+	if ((word.width < ADDRESS_WIDTH || is_event(next.text)) &&
+	    parse_period(word.text, &columns->period)) {
 		text = rest;
 		rest = after;
 		word = next;
@@ -128,7 +130,8 @@ static struct str strip_period(struct str text, struct script_columns *columns)
 	struct word word = take_last_word(&rest);
 	struct str earlier = rest, neighbour = take_last_word(&earlier).text;
 	struct script_columns unused;
-	bool is_period = word.width + !rest.len >= PERIOD_WIDTH || parse_cpu(neighbour, &unused.cpu) ||
+	bool is_period = word.width + !rest.len >= PERIOD_WIDTH ||
+			 (neighbour.len >= CPU_WIDTH && parse_cpu(neighbour, &unused.cpu)) ||
 			 (str_find_char(neighbour, '/') && parse_ids(neighbour, &unused));
 	return is_period && parse_period(word.text, &columns->period) ? rest : text;
 }
@@ -160,15 +163,22 @@ static struct str parse_without_time(struct str line, struct script_columns *col
 
 static void clear_columns(struct script_columns *columns)
 {
-	*columns = (struct script_columns){.comm = STR(""), .event = STR(""), .rest = STR(""), .pid = NO_PID, .tid = NO_PID,
-					   .time = NO_TIME, .period = -1, .cpu = NO_CPU};
+	*columns = (struct script_columns){.comm = STR(""),
+					   .event = STR(""),
+					   .rest = STR(""),
+					   .pid = NO_PID,
+					   .tid = NO_PID,
+					   .time = NO_TIME,
+					   .period = -1,
+					   .cpu = NO_CPU};
 }
 
 static bool parse_around_time(struct str line, bool may_have_tid, struct script_columns *columns)
 {
 	for (struct str rest = line; str_split(&rest, ':').len || rest.len;) {
 		struct str before = str_head(line, line.len - rest.len);
-		if ((rest.len && !char_is_blank(rest.ptr[0])) || !parse_time(take_last_word(&before).text, &columns->time))
+		if ((rest.len && !char_is_blank(rest.ptr[0])) ||
+		    !parse_time(take_last_word(&before).text, &columns->time))
 			continue;
 		parse_thread_columns(before, may_have_tid, columns);
 		parse_after_time(rest, columns);
@@ -181,7 +191,8 @@ void script_guess_columns(struct str line, bool may_have_tid, struct script_colu
 {
 	clear_columns(columns);
 	if (!parse_around_time(line, may_have_tid, columns))
-		parse_thread_columns(strip_period(parse_without_time(line, columns), columns), may_have_tid, columns);
+		parse_thread_columns(strip_period(parse_without_time(line, columns), columns), may_have_tid,
+				     columns);
 }
 
 bool script_parse_columns(struct str line, const struct script_layout *layout, struct script_columns *columns)
@@ -207,7 +218,8 @@ bool script_parse_columns(struct str line, const struct script_layout *layout, s
 
 bool script_is_side_record(const struct script_columns *columns)
 {
-	return str_starts_with(columns->event.len ? columns->event : str_trim(columns->rest), STR("PERF_RECORD_"));
+	return str_starts_with(columns->event.len ? columns->event : str_trim(columns->rest),
+			       STR("PERF_RECORD_"));
 }
 
 struct str script_own_frame(const struct script_columns *columns, const struct script_layout *layout)
@@ -219,7 +231,8 @@ struct str script_own_frame(const struct script_columns *columns, const struct s
 		if (is_address(take_first_word(&rest)) && (!layout->has_chains || str_trim(rest).len))
 			frame = from_word;
 	}
-	if (!frame.len && script_classify(columns->rest) == LINE_FRAME && str_ends_with(str_trim(columns->rest), STR(")")))
+	if (!frame.len && script_classify(columns->rest) == LINE_FRAME &&
+	    str_ends_with(str_trim(columns->rest), STR(")")))
 		frame = columns->rest;
 	return str_trim(frame);
 }

@@ -21,7 +21,8 @@ static void count_line(struct census *census, struct str line)
 	bool has_tid = columns.tid != NO_PID || str_starts_with(columns.comm, STR(":-1"));
 	bool has_frame = script_own_frame(&columns, &(struct script_layout){0}).len > 0;
 	census->lines++;
-	census->columns += columns.comm.len || has_tid || columns.time != NO_TIME || columns.event.len || columns.period >= 0;
+	census->columns += columns.comm.len || has_tid || columns.time != NO_TIME || columns.event.len ||
+			   columns.period >= 0;
 	census->tids += has_tid;
 	census->times += columns.time != NO_TIME;
 	census->events += columns.event.len > 0;
@@ -71,10 +72,12 @@ static bool most(size_t some, size_t all)
 	return some * 2 > all;
 }
 
-static enum fit judge(const struct survey *survey, const struct census *census, const struct script_layout *layout)
+static enum fit judge(const struct survey *survey, const struct census *census,
+		      const struct script_layout *layout)
 {
 	bool has_frames = layout->has_chains || most(census->frames, census->lines);
-	if ((layout->has_time || layout->has_event) && (has_frames || (layout->has_time && layout->has_event)))
+	if ((layout->has_time || layout->has_event) &&
+	    (has_frames || (layout->has_time && layout->has_event)))
 		return FIT_LIKELY;
 	bool is_unlabelled = most(survey->frames + survey->all.frames, survey->frames + survey->all.lines);
 	return is_unlabelled || survey->has_header ? FIT_POSSIBLE : FIT_NONE;
@@ -83,14 +86,16 @@ static enum fit judge(const struct survey *survey, const struct census *census, 
 enum fit script_survey(struct str head, struct script_layout *layout)
 {
 	struct survey survey = survey_lines(head);
-	struct census census = survey.before_chains.columns ? survey.before_chains : survey.all;
+	const struct census *chains = &survey.before_chains;
+	struct census census = chains->columns ? *chains : survey.all;
 	/* A tool's messages may outnumber the samples of a short file. */
 	bool is_labelled = census.times && census.events;
 	*layout = (struct script_layout){
-		.has_columns = survey.frames ? most(survey.before_chains.columns, survey.before_chains.lines) : true,
+		.has_columns = !survey.frames || chains->times || chains->events ||
+			       most(chains->columns, chains->lines),
 		.has_time = is_labelled || most(census.times, census.lines),
 		.has_event = most(census.events, census.lines),
-		.has_chains = survey.tabbed_frames || survey.before_chains.columns,
+		.has_chains = survey.tabbed_frames || chains->columns,
 		.has_modules = most(survey.modules, survey.frames ? survey.frames : census.lines),
 	};
 	/* COMM may end in a number, but hardly that of every thread. */
