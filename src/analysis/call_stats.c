@@ -5,6 +5,13 @@
 
 #include "base/map.h"
 
+bool view_may_be_inexact(const struct view *view)
+{
+	const uint64_t *counters = view->profile->counters;
+	return view->is_trace && (counters[COUNTER_OPEN_CALLS] || counters[COUNTER_MISMATCHED_EXITS] ||
+				  counters[COUNTER_UNMATCHED_EXITS] || counters[COUNTER_LOST_EVENTS]);
+}
+
 /* Reorders `values` so that the one of this rank is in its sorted place, with none greater before it. */
 static int64_t select_rank(int64_t *values, size_t count, size_t rank)
 {

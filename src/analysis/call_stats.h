@@ -22,6 +22,14 @@ struct call_stats {
 	bool inexact_count;		  /* the tracer lost events, so there may have been more calls */
 };
 
+static inline bool call_stats_are_inexact(const struct call_stats *stats)
+{
+	return stats->inexact_count || stats->duration.inexact || stats->self.inexact;
+}
+
+/* Whether this is a view of a trace whose entries and exits did not all pair up. */
+bool view_may_be_inexact(const struct view *view);
+
 /* One for each group. The caller frees them. Takes 8 bytes for each call while it works. */
 NEVER_NULL struct call_stats *call_stats_create(const struct view *view,
 						const struct call_grouping *grouping);

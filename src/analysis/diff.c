@@ -89,6 +89,8 @@ static void add_side(struct diff *diff, struct map *index, enum side side)
 	const struct view *view = diff->views[side];
 	SCOPED(cost_table_deinit) struct cost_table table;
 	cost_table_init(&table, view, diff->options.grouping, view->options.per_thread);
+	if (view_may_be_inexact(view))
+		cost_table_add_call_stats(&table);
 	vec_foreach (row, &table.rows) {
 		if (!row->self && !row->total && !row->calls)
 			continue;
@@ -100,6 +102,7 @@ static void add_side(struct diff *diff, struct map *index, enum side side)
 		both->total.costs[side] += row->total;
 		both->total.samples[side] += row->samples;
 		both->calls[side] += row->calls;
+		both->is_inexact |= row->stats && call_stats_are_inexact(row->stats);
 	}
 	diff->whole.costs[side] = view->total;
 	diff->whole.samples[side] = view->samples;

@@ -27,7 +27,8 @@ struct diff_row {
 	struct change self, total;
 	uint64_t calls[SIDE_COUNT];
 	bool is_present[SIDE_COUNT];
-	uint8_t kind; /* enum frame_kind */
+	bool is_inexact; /* in a trace, on either side */
+	uint8_t kind;	 /* enum frame_kind */
 };
 
 struct diff {

@@ -24,6 +24,8 @@ void call_builder_init(struct call_builder *calls, struct builder *builder)
 
 void call_builder_deinit(struct call_builder *calls)
 {
+	if (calls->builder)
+		calls->builder->profile->calls.len = calls->first_call;
 	vec_foreach (running, &calls->threads)
 		vec_deinit(&running->calls);
 	vec_deinit(&calls->threads);
@@ -207,7 +209,7 @@ void call_builder_finish(struct call_builder *calls, const char *source, const s
 		{COUNTER_MISMATCHED_EXITS, calls->mismatched_exits, "exit does", "exits do",
 		 "not match the innermost call, as after a longjmp or an exception; the calls cut short are "
 		 "marked inexact"},
-		{COUNTER_LOST_EVENTS, calls->lost_events, 
+		{COUNTER_LOST_EVENTS, calls->lost_events,
 		 calls->lost_uncounted ? "or more events were" : "event was",
 		 calls->lost_uncounted ? "or more events were" : "events were",
 		 "lost; any count may be too low, so all are marked inexact"},
@@ -223,4 +225,5 @@ void call_builder_finish(struct call_builder *calls, const char *source, const s
 				     faults[i].count == 1 ? faults[i].one : faults[i].many,
 				     faults[i].consequence);
 	}
+	calls->builder = NULL;
 }

@@ -15,7 +15,7 @@
 #define INNERMOST_CALL NO_ID
 
 struct call_builder {
-	struct builder *builder;
+	struct builder *builder; /* NULL once finished */
 	size_t first_call;
 	struct stacks paths; /* made of labels; the calls refer to these until the end */
 	VEC(struct running_calls) threads;
@@ -27,6 +27,7 @@ struct call_builder {
 };
 
 void call_builder_init(struct call_builder *calls, struct builder *builder);
+/* Takes its calls out of the profile again, unless it was finished. */
 void call_builder_deinit(struct call_builder *calls);
 
 void call_builder_enter(struct call_builder *calls, uint32_t thread, int64_t time, uint32_t label);

@@ -18,12 +18,13 @@ static struct str folder_of(const char *file)
 static struct error *find_traces(const char *root, struct strset *folders)
 {
 	AUTO(free) char *start = xstrdup(root);
-	FTS *walk = fts_open((char *[]){start, NULL}, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, compare_entries);
+	FTS *walk = fts_open((char *[]){start, NULL}, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR,
+			     compare_entries);
 	if (!walk)
 		return error_errno("%s", root);
 	struct error *err = NULL;
 	for (const FTSENT *entry; !err && (entry = fts_read(walk));) {
-		if (entry->fts_info == FTS_DNR)
+		if (entry->fts_info == FTS_DNR && entry->fts_level == FTS_ROOTLEVEL)
 			err = error_new("%s: %s", entry->fts_path, strerror(entry->fts_errno));
 		else if ((entry->fts_info == FTS_F || entry->fts_info == FTS_SL) &&
 			 strcmp(entry->fts_name, "metadata") == 0)
@@ -55,7 +56,43 @@ static struct error *read_alone(const struct source *source, const char *folder,
 	struct error *err = ctf_read(folder, &(name_vec){&folder, 1, 1}, source->options, builder);
 	if (!err || style != METADATA_JSON || !strstr(err->message, "libbabeltrace2 failed"))
 		return err;
-	return error_wrap(err, "this trace is in CTF 2, which needs libbabeltrace2 2.1 or later");
+	struct error *explained = error_new(
+		"%s\nThis trace is in CTF 2, which libbabeltrace2 reads from version 2.1 on", err->message);
+	error_destroy(err);
+	return explained;
+}
+
+/* How the traces below one folder fared. */
+struct outcome {
+	VEC(struct error *) failures;
+	size_t successes;
+};
+
+static void note(struct outcome *outcome, struct error *err)
+{
+	if (err)
+		vec_push(&outcome->failures, err);
+	else
+		outcome->successes++;
+}
+
+/* Where some traces could be read, the others are warnings. */
+static struct error *conclude(struct outcome *outcome, const char *path, struct builder *builder)
+{
+	struct error *err = NULL;
+	vec_foreach (failure, &outcome->failures) {
+		if (err || outcome->successes)
+			builder_warn(builder, "left out %s", (*failure)->message);
+		else
+			err = TAKE(*failure);
+		error_destroy(*failure);
+	}
+	vec_deinit(&outcome->failures);
+	if (err || outcome->successes)
+		return err;
+	return error_new("%s: this is a folder, and it holds no CTF trace: no file in or below it is "
+			 "CTF's 'metadata'",
+			 path);
 }
 
 /*
@@ -66,23 +103,22 @@ static struct error *read_traces(const struct source *source, const struct strse
 				 struct builder *builder)
 {
 	AUTO_VEC name_vec session = {0};
-	size_t found = 0;
+	struct outcome outcome = {0};
 	vec_foreach (folder, &folders->items) {
-		enum metadata_style style;
-		TRY(read_style(folder->ptr, &style));
+		enum metadata_style style = NOT_METADATA;
+		struct error *err = read_style(folder->ptr, &style);
+		if (err)
+			note(&outcome, err);
 		if (style == NOT_METADATA || is_beside_the_point(source, folders, *folder))
 			continue;
-		found++;
 		if (style == METADATA_PACKETS)
 			vec_push(&session, folder->ptr);
 		else
-			TRY(read_alone(source, folder->ptr, style, builder));
+			note(&outcome, read_alone(source, folder->ptr, style, builder));
 	}
-	if (!found)
-		return error_new("%s: this is a folder, and it holds no CTF trace: no file in or below it is "
-				 "CTF's 'metadata'",
-				 source->path);
-	return session.len ? ctf_read(source->path, &session, source->options, builder) : NULL;
+	if (session.len)
+		note(&outcome, ctf_read(source->path, &session, source->options, builder));
+	return conclude(&outcome, source->path, builder);
 }
 
 struct error *ctf_read_folders(const struct source *source, struct builder *builder)

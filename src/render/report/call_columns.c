@@ -34,7 +34,7 @@ void call_columns_fill(const struct view *view, const struct call_stats *stats, 
 		return;
 	fill_measure(&stats->duration, stats->calls, &cells[AT_DURATION_TOTAL]);
 	fill_measure(&stats->self, stats->calls, &cells[AT_SELF_TIME_TOTAL]);
-	cells[AT_INEXACT].number = stats->inexact_count || stats->duration.inexact || stats->self.inexact;
+	cells[AT_INEXACT].number = call_stats_are_inexact(stats);
 	bool by_calls = view->options.weighting == WEIGHT_CALLS;
 	cells[AT_CALLS].lead = mark_if(stats->inexact_count);
 	cells[AT_SELF].lead = cells[AT_SELF_PERCENT].lead =
@@ -45,8 +45,7 @@ void call_columns_fill(const struct view *view, const struct call_stats *stats, 
 
 void call_columns_add_legend(const struct view *view, struct strbuf *footer)
 {
-	const uint64_t *counters = view->profile->counters;
-	if (view->is_trace && (counters[COUNTER_OPEN_CALLS] || counters[COUNTER_MISMATCHED_EXITS] ||
-			       counters[COUNTER_UNMATCHED_EXITS] || counters[COUNTER_LOST_EVENTS]))
-		strbuf_printf(footer, "%s" INEXACT_MARK " marks a figure that is inexact.", footer->len ? "\n" : "");
+	if (view_may_be_inexact(view))
+		strbuf_printf(footer, "%s" INEXACT_MARK " marks a figure that is inexact.",
+			      footer->len ? "\n" : "");
 }

@@ -24,6 +24,8 @@ enum {
 	AT_CALLS_BEFORE = AT_TOTAL + CHANGE_COLUMN_COUNT,
 	AT_CALLS_AFTER,
 	AT_CALLS_CHANGE,
+	AT_INEXACT,
+	AT_INEXACT_WORD,
 	COLUMN_END
 };
 
@@ -59,6 +61,8 @@ static const struct column columns[COLUMN_END] = {
 			     .title = "change",
 			     .type = COLUMN_COUNT,
 			     .is_change = true},
+	[AT_INEXACT] = {.key = "inexact", .type = COLUMN_FLAG},
+	[AT_INEXACT_WORD] = {.title = "", .type = COLUMN_WORDS},
 };
 
 static enum tint growth_tint(double growth)
@@ -101,6 +105,8 @@ static void fill(void *context, size_t index, struct cell *cells)
 	cells[AT_CALLS_BEFORE].number = row->calls[BEFORE];
 	cells[AT_CALLS_AFTER].number = row->calls[AFTER];
 	cells[AT_CALLS_CHANGE] = (struct cell){.number = more_calls, .tint = growth_tint((double)more_calls)};
+	cells[AT_INEXACT].number = row->is_inexact;
+	cells[AT_INEXACT_WORD].text = row->is_inexact ? STR("inexact") : STR("");
 }
 
 static uint64_t shown_columns(const struct diff *diff, enum report_format format)
