@@ -16,6 +16,7 @@ void profile_destroy(struct profile *profile)
 	vec_deinit(&profile->samples);
 	vec_deinit(&profile->calls);
 	vec_deinit(&profile->edges);
+	vec_deinit(&profile->stack_moves);
 	vec_deinit(&profile->warnings);
 	free(profile);
 }

@@ -138,6 +138,11 @@ struct edge {
 	uint64_t calls;
 };
 
+/* While recording: samples that were written out with stack `from` belong to `to`, which has better names. */
+struct stack_move {
+	uint32_t from, to;
+};
+
 /* What a recorder or reader counted. Each has a row in vocabulary.c. */
 enum counter {
 	COUNTER_LOST,
@@ -168,6 +173,7 @@ struct profile {
 	VEC(struct sample) samples; /* in the input's order, which need not be the order of time */
 	VEC(struct call) calls;
 	VEC(struct edge) edges; /* if there are any, the stacks are estimates made from them */
+	VEC(struct stack_move) stack_moves;
 	uint64_t counters[COUNTER_COUNT];
 	id_vec warnings; /* strings: what the user should know before trusting the figures */
 };

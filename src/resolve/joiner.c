@@ -14,6 +14,7 @@ void joiner_deinit(struct joiner *joiner)
 {
 	vec_deinit(&joiner->sightings);
 	table_deinit(&joiner->table);
+	map_deinit(&joiner->checked_calls);
 	free(TAKE(joiner->buffer));
 }
 
@@ -53,14 +54,16 @@ static uint32_t find_sighting(const struct joiner *joiner, struct sighting key, 
 static struct sighting sighting_of(const struct unwinder *unwinder, const struct join_subject *subject,
 				   size_t frame)
 {
-	return (struct sighting){
-		.sp = unwinder->stack_pointers.data[frame], .task = subject->task, .site = unwinder->sites.data[frame]};
+	return (struct sighting){.sp = unwinder->stack_pointers.data[frame],
+				 .task = subject->task,
+				 .site = unwinder->sites.data[frame]};
 }
 
-/* Narrows the overlap to the outermost frames whose return addresses are still in place. The live stack is read
- * after the callers were: a thread that had entered other callers then has had time to overwrite these. */
-static void compare_with_live(struct joiner *joiner, const struct unwinder *unwinder, struct stack_memory copy,
-			      struct overlap *overlap)
+/* Narrows the overlap to the outermost frames whose return addresses are still in place. The live stack is
+ * read after the callers were: a thread that had entered other callers then has had time to overwrite these.
+ */
+static void compare_with_live(struct joiner *joiner, const struct unwinder *unwinder,
+			      struct stack_memory copy, struct overlap *overlap)
 {
 	const uint64_t *sps = unwinder->stack_pointers.data;
 	uint64_t top = sps[overlap->end - 1], size = top - sps[overlap->innermost] + STACK_WORD;
@@ -69,7 +72,8 @@ static void compare_with_live(struct joiner *joiner, const struct unwinder *unwi
 	size_t frame = overlap->end;
 	for (uint64_t then, now; frame > overlap->innermost; frame--) {
 		uint64_t slot = sps[frame - 1] - STACK_WORD;
-		if (!stack_memory_read(&copy, slot, &then) || !stack_piece_read(&live, slot, &now) || then != now)
+		if (!stack_memory_read(&copy, slot, &then) || !stack_piece_read(&live, slot, &now) ||
+		    then != now)
 			break;
 	}
 	overlap->innermost = frame;
@@ -77,7 +81,8 @@ static void compare_with_live(struct joiner *joiner, const struct unwinder *unwi
 
 /* Records the callers of each frame of the overlap. False if none of those frames is a witness. */
 static bool note_sightings(struct joiner *joiner, const struct unwinder *unwinder,
-			   const struct join_subject *subject, struct overlap overlap, struct witnesses *witnesses)
+			   const struct join_subject *subject, struct overlap overlap,
+			   struct witnesses *witnesses)
 {
 	struct stack_path *path = subject->path;
 	const uint32_t *sites = unwinder->sites.data;
@@ -95,9 +100,18 @@ static bool note_sightings(struct joiner *joiner, const struct unwinder *unwinde
 		if (joiner->sightings.data[id].callers != seen.callers)
 			joiner->sightings.data[id].callers = NO_ID;
 		else
-			*witnesses = (struct witnesses){witnesses->outer == NO_ID ? id : witnesses->outer, id};
+			*witnesses =
+				(struct witnesses){witnesses->outer == NO_ID ? id : witnesses->outer, id};
 	}
 	return witnesses->outer != NO_ID;
+}
+
+static bool cannot_call(struct joiner *joiner, uint32_t caller, uint32_t callee)
+{
+	uint32_t *answer = map_slot(&joiner->checked_calls, id_pair(caller, callee));
+	if (*answer == NO_ID)
+		*answer = modules_call_leads_elsewhere(joiner->modules, caller, callee);
+	return *answer;
 }
 
 static bool join_live(struct joiner *joiner, struct unwinder *unwinder, const struct join_subject *subject,
@@ -106,12 +120,13 @@ static bool join_live(struct joiner *joiner, struct unwinder *unwinder, const st
 	bool has_return_addresses = overlap.innermost > unwinder->last_break;
 	struct stack_memory copy = unwinder->machine.memory;
 	joiner->pid = subject->tid;
-	if (unwind_further(unwinder, (struct memory_source){fetch_live, joiner}, subject->map) != END_COMPLETE)
+	if (unwind_further(unwinder, (struct memory_source){fetch_live, joiner}, subject->map) !=
+	    END_COMPLETE)
 		return false;
 	const uint32_t *sites = unwinder->sites.data;
 	if (has_return_addresses)
 		compare_with_live(joiner, unwinder, copy, &overlap);
-	else if (modules_call_leads_elsewhere(joiner->modules, sites[overlap.end], sites[overlap.end - 1]))
+	else if (cannot_call(joiner, sites[overlap.end], sites[overlap.end - 1]))
 		return false;
 	return note_sightings(joiner, unwinder, subject, overlap, witnesses);
 }
@@ -130,8 +145,9 @@ static bool adopt_callers(const struct stacks *stacks, uint32_t callers, size_t 
 }
 
 /* The innermost frame that was seen before says most about which path this is. */
-static bool join_remembered(struct joiner *joiner, struct unwinder *unwinder, const struct join_subject *subject,
-			    struct overlap overlap, struct witnesses *witnesses)
+static bool join_remembered(struct joiner *joiner, struct unwinder *unwinder,
+			    const struct join_subject *subject, struct overlap overlap,
+			    struct witnesses *witnesses)
 {
 	for (size_t frame = overlap.innermost; frame < overlap.end; frame++) {
 		struct probe probe;

@@ -27,7 +27,8 @@ struct joiner {
 	struct stacks *stacks; /* of sites */
 	VEC(struct sighting) sightings;
 	struct table table;
-	int32_t pid; /* that is being read */
+	struct map checked_calls; /* by caller and callee site: whether the one cannot call the other */
+	int32_t pid;		  /* that is being read */
 	char *buffer;
 };
 

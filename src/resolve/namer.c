@@ -15,7 +15,8 @@ struct batches {
 
 void namer_init(struct namer *namer, struct builder *builder, struct modules *modules)
 {
-	*namer = (struct namer){.builder = builder, .modules = modules, .kernel_request.live = modules->options.live};
+	*namer = (struct namer){
+		.builder = builder, .modules = modules, .kernel_request.live = modules->options.live};
 	vec_push(&namer->stack_of, EMPTY_STACK);
 }
 
@@ -35,7 +36,8 @@ void namer_map_linux(struct namer *namer, const struct mapping_event *event)
 	struct modules *modules = namer->modules;
 	uint32_t id = modules_add_linux_part(modules, event);
 	struct code_module *part = &modules->all.data[id], *whole = &modules->all.data[LINUX_MODULE];
-	/* perf calls the kernel itself "[kernel.kallsyms]_text", and gives that symbol's address as the offset. */
+	/* perf calls the kernel itself "[kernel.kallsyms]_text", and gives that symbol's address as the
+	 * offset. */
 	struct str anchor = part->path;
 	if (str_strip_prefix(&anchor, whole->path)) {
 		part->path = whole->path;
@@ -55,7 +57,8 @@ uint32_t namer_marker_site(struct namer *namer, uint32_t frame)
 {
 	uint32_t *id = map_slot(&namer->marker_sites, frame);
 	if (*id == NO_ID) {
-		struct site site = {.first_frame = (uint32_t)vec_push(&namer->modules->frames, frame), .frame_count = 1};
+		struct site site = {.first_frame = (uint32_t)vec_push(&namer->modules->frames, frame),
+				    .frame_count = 1};
 		*id = (uint32_t)vec_push(&namer->modules->sites, site);
 	}
 	return *id;
@@ -71,7 +74,8 @@ struct frame_origin namer_origin(struct namer *namer, struct code_module *module
 		str_strip_suffix(&path, STR(" (deleted)"));
 		module->in_profile = builder_module(namer->builder, path, strbuf_str(&build_id));
 	}
-	return (struct frame_origin){module->in_profile, module->frame_kind, namer->modules->options.addresses};
+	return (struct frame_origin){module->in_profile, module->frame_kind,
+				     namer->modules->options.addresses};
 }
 
 static void seek_kernel(struct namer *namer)
@@ -84,15 +88,17 @@ static void seek_kernel(struct namer *namer)
 		modules->all.data[LINUX_MODULE].build_id =
 			(struct str){arena_copy(&modules->arena, strbuf_str(&id)), id.len};
 	}
-	builder_warn_error(namer->builder,
-			   kernel_symbols_create(modules->options.paths, &namer->kernel_request, &namer->kernel),
-			   "kernel frames have no names");
+	builder_warn_error(
+		namer->builder,
+		kernel_symbols_create(modules->options.paths, &namer->kernel_request, &namer->kernel),
+		"kernel frames have no names");
 }
 
 static void add_linux_frames(struct namer *namer, struct symbol_query *answer, id_vec *frames)
 {
 	struct code_module *modules = namer->modules->all.data;
-	const struct mapping *part = answer->frame_count ? NULL : address_space_find(&namer->kernel_parts, answer->address);
+	const struct mapping *part =
+		answer->frame_count ? NULL : address_space_find(&namer->kernel_parts, answer->address);
 	struct frame_origin origin = namer_origin(namer, &modules[part ? part->module : LINUX_MODULE]);
 	const char *loaded = answer->frame_count ? kernel_symbols_module(namer->kernel, answer->address) : "";
 	if (*loaded)
@@ -102,7 +108,8 @@ static void add_linux_frames(struct namer *namer, struct symbol_query *answer, i
 		answer->function_start = answer->address - part->bias;
 	}
 	frames_of_answer(namer->builder, origin, answer, frames);
-	namer->builder->profile->modules.data[origin.module].state = namer->kernel ? MODULE_SYMBOLS : MODULE_MISSING;
+	namer->builder->profile->modules.data[origin.module].state =
+		namer->kernel ? MODULE_SYMBOLS : MODULE_MISSING;
 }
 
 static void look_up(void *context, size_t index)
@@ -138,7 +145,8 @@ static void take_answers(struct namer *namer, const struct batch *batch)
 static int largest_first(const void *a, const void *b, void *context)
 {
 	(void)context;
-	const struct code_module *left = ((const struct batch *)a)->module, *right = ((const struct batch *)b)->module;
+	const struct code_module *left = ((const struct batch *)a)->module,
+				 *right = ((const struct batch *)b)->module;
 	int order = COMPARE(right->unnamed.len, left->unnamed.len);
 	return order ? order : COMPARE(left, right);
 }
@@ -185,9 +193,11 @@ static uint32_t jit_frame(struct namer *namer, uint32_t site_id, int64_t time)
 	struct jit_name *name = &namer->jit_names.data[*index];
 	if (!name->frame || name->symbol != symbol) {
 		AUTO_VEC id_vec frames = {0};
-		struct symbol_query answer = {.address = site->address, .frames = symbol, .frame_count = symbol != NULL};
+		struct symbol_query answer = {
+			.address = site->address, .frames = symbol, .frame_count = symbol != NULL};
 		frames_of_answer(namer->builder, namer_origin(namer, module), &answer, &frames);
-		*name = (struct jit_name){symbol, frames.data[0]};
+		*name = (struct jit_name){symbol, frames.data[0],
+					  symbol ? name->unnamed_frame : frames.data[0]};
 		enum module_state *state = &namer->builder->profile->modules.data[module->in_profile].state;
 		*state = symbol || *state == MODULE_SYMBOLS ? MODULE_SYMBOLS : MODULE_STRIPPED;
 	}
@@ -217,7 +227,8 @@ uint32_t namer_stack(struct namer *namer, const struct stacks *site_stacks, uint
 		uint32_t site_id = site_stacks->data[stack].frame;
 		const struct site *site = &namer->modules->sites.data[site_id];
 		for (uint32_t i = 0; i < site->frame_count; i++)
-			result = builder_stack(namer->builder, result, namer->modules->frames.data[site->first_frame + i]);
+			result = builder_stack(namer->builder, result,
+					       namer->modules->frames.data[site->first_frame + i]);
 		if (!site->frame_count) {
 			result = builder_stack(namer->builder, result, jit_frame(namer, site_id, time));
 			is_timeless = false;

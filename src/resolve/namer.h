@@ -8,6 +8,7 @@
 struct jit_name {
 	const struct symbol_frame *symbol;
 	uint32_t frame;
+	uint32_t unnamed_frame; /* 0 unless the site was ever without a name */
 };
 
 struct namer {
@@ -19,10 +20,10 @@ struct namer {
 	struct kernel_symbols *kernel;
 	bool has_sought_kernel;
 
-	struct map marker_sites;     /* by frame */
+	struct map marker_sites;      /* by frame */
 	struct map jit_names_by_site; /* what each JIT site was called last */
 	VEC(struct jit_name) jit_names;
-	id_vec stack_of;	     /* the profile's stack for each stack of sites, or NO_ID */
+	id_vec stack_of; /* the profile's stack for each stack of sites, or NO_ID */
 	id_vec scratch;
 };
 

@@ -1,3 +1,4 @@
+#include "resolve/late_names.h"
 #include "resolve/module_warnings.h"
 #include "resolve/placement.h"
 #include "resolve/state.h"
@@ -38,8 +39,9 @@ void resolver_destroy(struct resolver *resolver)
 
 static bool is_anonymous(struct str path)
 {
-	static const struct str prefixes[] = {STR("//anon"), STR("/dev/zero"), STR("/anon_hugepage"), STR("/SYSV"),
-					      STR("[anon"),  STR("[heap]"),    STR("[stack")};
+	static const struct str prefixes[] = {STR("//anon"), STR("/dev/zero"), STR("/anon_hugepage"),
+					      STR("/SYSV"),  STR("[anon"),     STR("[heap]"),
+					      STR("[stack")};
 	for (size_t i = 0; i < ARRAY_LEN(prefixes); i++)
 		if (str_starts_with(path, prefixes[i]))
 			return true;
@@ -93,7 +95,8 @@ void resolver_unmap(struct resolver *resolver, int32_t pid, uint64_t start, uint
 		processes_new_generation(&resolver->processes, process);
 }
 
-void resolver_fork(struct resolver *resolver, int32_t parent_pid, int32_t parent_tid, int32_t pid, int32_t tid)
+void resolver_fork(struct resolver *resolver, int32_t parent_pid, int32_t parent_tid, int32_t pid,
+		   int32_t tid)
 {
 	processes_fork(&resolver->processes, parent_pid, parent_tid, pid, tid);
 }
@@ -131,10 +134,12 @@ void resolver_lookup(struct resolver *resolver, int32_t pid, uint64_t address, i
 static void move_counters(struct resolver *resolver)
 {
 	static const enum counter counters[UNWIND_METHOD_COUNT] = {[BY_RULE] = COUNTER_FRAMES_BY_RULE,
-								   [BY_EXPRESSION] = COUNTER_FRAMES_BY_EXPRESSION,
+								   [BY_EXPRESSION] =
+									   COUNTER_FRAMES_BY_EXPRESSION,
 								   [BY_POINTER] = COUNTER_FRAMES_BY_POINTER};
 	for (size_t method = 0; method < UNWIND_METHOD_COUNT; method++) {
-		resolver->builder->profile->counters[counters[method]] += resolver->unwinder.frames_by[method];
+		resolver->builder->profile->counters[counters[method]] +=
+			resolver->unwinder.frames_by[method];
 		resolver->unwinder.frames_by[method] = 0;
 	}
 }
@@ -184,6 +189,8 @@ void resolver_limit_open_files(struct resolver *resolver)
 void resolver_finish(struct resolver *resolver)
 {
 	resolver_flush(resolver);
+	if (resolver->modules.options.live)
+		add_late_names(&resolver->namer);
 	vec_foreach (module, &resolver->modules.all)
 		warn_about_module(resolver->builder, module);
 	warn_about_missing_names(resolver->builder, &resolver->modules);

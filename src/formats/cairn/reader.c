@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/map.h"
 #include "formats/cairn/chunk_reader.h"
 
 struct reader {
@@ -10,6 +11,7 @@ struct reader {
 	/* For each row of the file's tables, its id in the builder, which may hold other inputs. */
 	id_vec ids[TABLE_METRICS + 1];
 	id_vec metric_decimals;
+	struct map stack_moves; /* between the builder's ids */
 	uint64_t counters[COUNTER_COUNT];
 };
 
@@ -19,6 +21,7 @@ static void reader_deinit(struct reader *reader)
 	for (size_t i = 0; i < ARRAY_LEN(reader->ids); i++)
 		vec_deinit(&reader->ids[i]);
 	vec_deinit(&reader->metric_decimals);
+	map_deinit(&reader->stack_moves);
 }
 
 static inline uint32_t translate(struct reader *reader, enum cairn_table table, uint64_t row)
@@ -165,6 +168,22 @@ static void read_warning(struct reader *reader)
 		builder_warn(reader->builder, "%s", warning.ptr);
 }
 
+static void read_stack_move(struct reader *reader)
+{
+	uint32_t from = get_id_by_delta(reader, TABLE_STACKS), to = get_id_by_delta(reader, TABLE_STACKS);
+	*map_slot(&reader->stack_moves, from) = to;
+}
+
+static void move_samples(const struct reader *reader, size_t first)
+{
+	const struct profile *profile = reader->builder->profile;
+	for (size_t i = first; reader->stack_moves.entries.len && i < profile->samples.len; i++) {
+		uint32_t to = map_get(&reader->stack_moves, profile->samples.data[i].stack);
+		if (to != NO_ID)
+			profile->samples.data[i].stack = to;
+	}
+}
+
 /* Facts and counters that this version does not know are passed over. */
 static void read_fact(struct reader *reader)
 {
@@ -185,12 +204,19 @@ static void read_fact(struct reader *reader)
 static struct error *read_rows(struct reader *reader)
 {
 	static void (*const row_readers[TABLE_COUNT])(struct reader *) = {
-		[TABLE_STRINGS] = read_string,	   [TABLE_MODULES] = read_module,
-		[TABLE_FUNCTIONS] = read_function, [TABLE_FRAMES] = read_frame,
-		[TABLE_STACKS] = read_stack,	   [TABLE_THREADS] = read_thread,
-		[TABLE_METRICS] = read_metric,	   [TABLE_SAMPLES] = read_sample,
-		[TABLE_CALLS] = read_call,	   [TABLE_EDGES] = read_edge,
-		[TABLE_WARNINGS] = read_warning,   [TABLE_FACTS] = read_fact,
+		[TABLE_STRINGS] = read_string,
+		[TABLE_MODULES] = read_module,
+		[TABLE_FUNCTIONS] = read_function,
+		[TABLE_FRAMES] = read_frame,
+		[TABLE_STACKS] = read_stack,
+		[TABLE_THREADS] = read_thread,
+		[TABLE_METRICS] = read_metric,
+		[TABLE_SAMPLES] = read_sample,
+		[TABLE_CALLS] = read_call,
+		[TABLE_EDGES] = read_edge,
+		[TABLE_WARNINGS] = read_warning,
+		[TABLE_FACTS] = read_fact,
+		[TABLE_STACK_MOVES] = read_stack_move,
 	};
 	struct chunk_reader *chunk = &reader->chunk;
 	if (chunk->table >= TABLE_COUNT || !row_readers[chunk->table])
@@ -221,7 +247,9 @@ struct error *cairn_read(const struct source *source, struct builder *builder)
 	TRY(chunk_reader_init(&reader.chunk, source->input));
 	for (enum cairn_table table = TABLE_STRINGS; table <= TABLE_THREADS; table++)
 		vec_push(&reader.ids[table], 0);
+	size_t first_sample = builder->profile->samples.len;
 	struct error *err = read_chunks(&reader);
+	move_samples(&reader, first_sample);
 	err = error_wrap(err, "%s+0x%" PRIx64, source->path, reader.chunk.offset);
 	if (!reader.ids[TABLE_METRICS].len)
 		return err;

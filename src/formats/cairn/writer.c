@@ -124,6 +124,12 @@ static void put_warning(struct chunk_writer *chunk, const struct profile *profil
 	chunk_put(chunk, profile->warnings.data[id]);
 }
 
+static void put_stack_move(struct chunk_writer *chunk, const struct profile *profile, size_t id)
+{
+	chunk_put_delta(chunk, profile->stack_moves.data[id].from);
+	chunk_put_delta(chunk, profile->stack_moves.data[id].to);
+}
+
 static void write_tables(struct cairn_writer *writer, const struct profile *profile)
 {
 	const struct {
@@ -142,6 +148,7 @@ static void write_tables(struct cairn_writer *writer, const struct profile *prof
 		{TABLE_CALLS, profile->calls.len, put_call},
 		{TABLE_EDGES, profile->edges.len, put_edge},
 		{TABLE_WARNINGS, profile->warnings.len, put_warning},
+		{TABLE_STACK_MOVES, profile->stack_moves.len, put_stack_move},
 	};
 	for (size_t i = 0; i < ARRAY_LEN(tables); i++) {
 		for (size_t *id = &writer->written[tables[i].table]; *id < tables[i].rows; ++*id) {
