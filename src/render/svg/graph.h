@@ -27,6 +27,11 @@ struct box {
 	uint8_t part; /* enum graph_part */
 };
 
+static inline double box_self_change(const struct box *box)
+{
+	return (double)box->self - box->self_before;
+}
+
 struct flame_graph {
 	const struct view *view; /* the later one, in a differential graph */
 	const struct flame_options *options;
@@ -43,7 +48,8 @@ struct flame_graph {
 
 void flame_graph_deinit(struct flame_graph *graph);
 
-/* Each of these fills a graph that has only its view and options, and for the last `before` and `normalized`. */
+/* Each of these fills a graph that has only its view and options, and for the last `before` and `normalized`.
+ */
 void flame_graph_merge(struct flame_graph *graph);
 void flame_graph_order_by_time(struct flame_graph *graph);
 void flame_graph_compare(struct flame_graph *graph);
