@@ -20,7 +20,8 @@ struct writer {
 	id_vec label_of_frame, root_of_thread;
 	VEC(struct placement) placements;
 	id_vec path;
-	struct stacks tree; /* its frames are labels */
+	struct stacks tree;  /* its frames are labels */
+	id_vec line_of_node; /* an index into `costs`, or NO_ID */
 	VEC(cost_t) costs;
 	/* Entry 2n is the line of node n, and 2n+1 the lines below it. */
 	id_vec first_entry, next_entry;
@@ -35,6 +36,7 @@ static void writer_deinit(struct writer *writer)
 	vec_deinit(&writer->placements);
 	vec_deinit(&writer->path);
 	stacks_deinit(&writer->tree);
+	vec_deinit(&writer->line_of_node);
 	vec_deinit(&writer->costs);
 	vec_deinit(&writer->first_entry);
 	vec_deinit(&writer->next_entry);
@@ -126,9 +128,17 @@ static void merge_tallies(struct writer *writer)
 		if (!tally->self)
 			continue;
 		uint32_t node = place_stack(writer, thread_root(writer, tally->thread), tally->stack);
-		vec_resize(&writer->costs, writer->tree.len, 0);
-		writer->costs.data[node] += tally->self;
+		vec_resize(&writer->line_of_node, writer->tree.len, 0xff);
+		uint32_t *line = &writer->line_of_node.data[node];
+		if (*line == NO_ID)
+			*line = (uint32_t)vec_push(&writer->costs, 0);
+		writer->costs.data[*line] += tally->self;
 	}
+}
+
+static cost_t node_cost(const struct writer *writer, uint32_t node)
+{
+	return writer->costs.data[writer->line_of_node.data[node]];
 }
 
 /* Key 2n is label n without its semicolon, and 2n+1 is the same with it. */
@@ -146,33 +156,55 @@ static int compare_keys(const void *left, const void *right, void *labels)
 	return order ? order : COMPARE(a.len, b.len);
 }
 
-/* Links the entries of each node in the order of their keys. */
-static void link_entries(struct writer *writer)
+static uint32_t entry_key(const struct writer *writer, uint32_t entry)
 {
-	const struct stacks *tree = &writer->tree;
-	AUTO_VEC id_vec keys = {0}, first_with_label = {0}, next_with_label = {0};
+	return 2 * writer->tree.data[entry / 2].frame + entry % 2;
+}
+
+/* The entries that have something to show. */
+static void list_entries(const struct writer *writer, id_vec *entries)
+{
+	AUTO(free) bool *has_children = xcalloc(writer->tree.len, sizeof *has_children);
+	for (uint32_t node = (uint32_t)writer->tree.len; --node;) {
+		has_children[writer->tree.data[node].parent] = true;
+		if (has_children[node])
+			vec_push(entries, 2 * node + 1);
+		if (writer->line_of_node.data[node] != NO_ID && node_cost(writer, node))
+			vec_push(entries, 2 * node);
+	}
+}
+
+/* A counting sort by key. */
+static void sort_entries(struct writer *writer, const id_vec *entries, id_vec *sorted)
+{
+	AUTO_VEC id_vec keys = {0}, places = {0};
 	for (uint32_t key = 0; key < 2 * writer->labels.items.len; key++)
 		vec_push(&keys, key);
 	vec_sort(&keys, compare_keys, &writer->labels);
+	vec_resize(&places, keys.len, 0);
+	vec_foreach (entry, entries)
+		places.data[entry_key(writer, *entry)]++;
+	uint32_t end = 0;
+	vec_foreach (key, &keys)
+		places.data[*key] = end += places.data[*key];
+	vec_resize(sorted, entries->len, 0);
+	vec_foreach (entry, entries)
+		sorted->data[--places.data[entry_key(writer, *entry)]] = *entry;
+}
 
-	vec_resize(&first_with_label, writer->labels.items.len, 0);
-	vec_resize(&next_with_label, tree->len, 0);
-	for (uint32_t node = 1; node < tree->len; node++) {
-		next_with_label.data[node] = first_with_label.data[tree->data[node].frame];
-		first_with_label.data[tree->data[node].frame] = node;
-	}
-
-	vec_resize(&writer->first_entry, tree->len, 0);
-	vec_resize(&writer->next_entry, 2 * tree->len, 0);
-	while (keys.len) {
-		uint32_t key = vec_pop(&keys);
-		for (uint32_t node = first_with_label.data[key / 2]; node;
-		     node = next_with_label.data[node]) {
-			uint32_t entry = 2 * node + key % 2,
-				 *first = &writer->first_entry.data[tree->data[node].parent];
-			writer->next_entry.data[entry] = *first;
-			*first = entry;
-		}
+/* Links the entries of each node in the order of their keys. */
+static void link_entries(struct writer *writer)
+{
+	AUTO_VEC id_vec entries = {0}, sorted = {0};
+	list_entries(writer, &entries);
+	sort_entries(writer, &entries, &sorted);
+	vec_resize(&writer->first_entry, writer->tree.len, 0);
+	vec_resize(&writer->next_entry, 2 * writer->tree.len, 0);
+	while (sorted.len) {
+		uint32_t entry = vec_pop(&sorted);
+		uint32_t *first = &writer->first_entry.data[writer->tree.data[entry / 2].parent];
+		writer->next_entry.data[entry] = *first;
+		*first = entry;
 	}
 }
 
@@ -186,7 +218,7 @@ static void add_line(const struct writer *writer, struct str callers, uint32_t n
 	strbuf_add(lines, callers);
 	strbuf_add(lines, node_label(writer, node));
 	vec_last(lines) = ' ';
-	strbuf_add(lines, str_from(cost_text(writer->costs.data[node], writer->view->decimals).digits));
+	strbuf_add(lines, str_from(cost_text(node_cost(writer, node), writer->view->decimals).digits));
 	strbuf_add_char(lines, '\n');
 }
 
@@ -204,8 +236,7 @@ static void write_lines(const struct writer *writer, FILE *out)
 			strbuf_add(&callers, node_label(writer, parent));
 			entry = writer->first_entry.data[parent];
 		} else {
-			if (writer->costs.data[entry / 2])
-				add_line(writer, strbuf_str(&callers), entry / 2, &lines);
+			add_line(writer, strbuf_str(&callers), entry / 2, &lines);
 			entry = writer->next_entry.data[entry];
 		}
 		if (lines.len >= FLUSH_BYTES) {

@@ -37,7 +37,7 @@ static size_t tabbed_length(struct str text)
 		return 0;
 	size_t len = 0;
 	for (const char *at = text.ptr; len + STRIDE < text.len; len += STRIDE, at += STRIDE) {
-		__builtin_prefetch(at + 16 * (size_t)STRIDE);
+		__builtin_prefetch(at + 64 * (size_t)STRIDE, 0, 0);
 		if (any_set(untabbed_lines(at, 0) | untabbed_lines(at, 1) | untabbed_lines(at, 2) |
 			    untabbed_lines(at, 3)))
 			break;
