@@ -16,7 +16,8 @@ def record(path: Path, calls: int) -> None:
     lttng_daemon = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(lttng_daemon)
     with lttng_daemon.Daemon() as daemon:
-        trace = daemon.record("trace", [shutil.copy(program(), daemon.folder), str(calls // CALLS_IN_A_ROUND)])
+        trace = daemon.record("trace",
+                              [shutil.copy(program(), daemon.folder), str(calls // CALLS_IN_A_ROUND)])
         shutil.rmtree(path, ignore_errors=True)
         shutil.move(trace, path)
 
@@ -39,7 +40,8 @@ def bench_reading() -> Iterator[Result]:
     decode: Command = [peer("babeltrace2"), trace, "-c", "sink.utils.dummy"]
     measure(decode)
     pairs = [(measure(report(trace)).seconds, measure(decode).seconds) for _ in range(ROUNDS)]
-    yield Result("LTTng trace of 2 million events to a report", "times as long as `babeltrace2` with its dummy sink",
+    yield Result("LTTng trace of 2 million events to a report",
+                 "times as long as `babeltrace2` with its dummy sink",
                  [ours / theirs for ours, theirs in pairs], at_most=1.2,
                  detail=f"{pairs[-1][0]:.2f} s against {pairs[-1][1]:.2f} s")
 
@@ -63,7 +65,8 @@ def bench_converted() -> Iterator[Result]:
     trace = trace_of(1_000_000)
     saved = trace.with_suffix(".cairn")
     measure([CAIRN, "convert", trace, "--symbols", program(), "--to", "cairn", "-o", saved])
-    size, saved_size = sum(file.stat().st_size for file in trace.rglob("*") if file.is_file()), saved.stat().st_size
+    size, saved_size = sum(file.stat().st_size
+                           for file in trace.rglob("*") if file.is_file()), saved.stat().st_size
     work = "That trace as a .cairn file"
     yield Result(work, "times smaller", [size / saved_size], at_least=10,
                  detail=f"{saved_size / 1e6:.1f} MB against {size / 1e6:.0f} MB")

@@ -6,15 +6,7 @@
 #pragma once
 
 #include "analysis/call_walk.h"
-
-struct time_stats {
-	cost_t total; /* of durations, recursion counts once; the other figures take every call */
-	int64_t min, max;
-	int64_t p99; /* the least value that 99% of the calls do not exceed */
-	double mean, median;
-	double stddev; /* divides by n - 1; 0 for one call */
-	bool inexact;
-};
+#include "analysis/time_stats.h"
 
 struct call_stats {
 	uint64_t calls;

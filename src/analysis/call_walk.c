@@ -4,9 +4,9 @@
 
 #include "base/map.h"
 
-/* Where the calls with one stack of the profile belong, for the thread that last had it. */
+/* Where the calls of one thread with one stack of the profile belong. */
 struct placing {
-	uint32_t thread, group;
+	uint32_t group;
 	uint32_t nesting; /* index into walk.nestings */
 };
 
@@ -25,28 +25,29 @@ struct walk {
 	const struct call_grouping *grouping;
 	void (*visit)(void *context, const struct shown_call *call);
 	void *context;
-	struct placing *placings;
-	struct map nesting_index;
+	struct map placing_index, nesting_index;
+	VEC(struct placing) placings;
 	id_vec nestings; /* for each thread and group, how many of its calls are open */
 };
 
-static const struct placing *place(struct walk *walk, const struct call *call)
+static struct placing make_placing(struct walk *walk, const struct call *call)
 {
 	const struct view *view = walk->view;
-	struct placing *placing = &walk->placings[call->stack];
-	if (placing->thread == call->thread)
-		return placing;
 	uint32_t stack = view->stack_of[call->stack];
-	*placing = (struct placing){.thread = call->thread, .group = NO_ID};
+	struct placing placing = {.group = NO_ID};
 	if (stack != NO_ID && view->keeps_call[call->stack])
-		placing->group = walk->grouping->group_of(walk->grouping->context, call->thread, stack);
-	if (placing->group == NO_ID)
-		return placing;
-	uint32_t *nesting = map_slot(&walk->nesting_index, id_pair(call->thread, placing->group));
-	if (*nesting == NO_ID)
-		*nesting = (uint32_t)vec_push(&walk->nestings, 0);
-	placing->nesting = *nesting;
+		placing.group = walk->grouping->group_of(walk->grouping->context, call->thread, stack);
+	placing.nesting = map_number(&walk->nesting_index, id_pair(call->thread, placing.group));
+	vec_resize(&walk->nestings, walk->nesting_index.entries.len, 0);
 	return placing;
+}
+
+static struct placing place(struct walk *walk, const struct call *call)
+{
+	uint32_t index = map_number(&walk->placing_index, id_pair(call->thread, call->stack));
+	if (index == walk->placings.len)
+		vec_push(&walk->placings, make_placing(walk, call));
+	return walk->placings.data[index];
 }
 
 static void open_call(struct walk *walk, open_calls *open, struct call call)
@@ -55,11 +56,11 @@ static void open_call(struct walk *walk, open_calls *open, struct call call)
 	if (call.start + call.duration > walk->view->to)
 		call.flags &= ~CALL_OPEN;
 	if (view_clip_call(walk->view, &call)) {
-		const struct placing *placing = place(walk, &call);
+		struct placing placing = place(walk, &call);
 		opened.start = call.start;
 		opened.unclaimed = call.duration;
-		opened.group = placing->group;
-		opened.nesting = placing->nesting;
+		opened.group = placing.group;
+		opened.nesting = placing.nesting;
 		opened.inexact = call.flags != 0;
 	}
 	if (open->len) {
@@ -85,7 +86,8 @@ static void close_call(struct walk *walk, open_calls *open, uint32_t thread)
 					   .thread = thread,
 					   .group = call->group,
 					   .nested = --walk->nestings.data[call->nesting] > 0,
-					   .inexact = call->inexact, .inexact_self = call->inexact || call->has_inexact_callee};
+					   .inexact = call->inexact,
+					   .inexact_self = call->inexact || call->has_inexact_callee};
 		walk->visit(walk->context, &shown);
 	}
 	if (!open->len)
@@ -100,10 +102,8 @@ void call_walk(const struct view *view, const struct call_grouping *grouping,
 {
 	const struct profile *profile = view->profile;
 	AUTO(free) open_calls *threads = xcalloc(profile->threads.len, sizeof *threads);
-	AUTO(free) struct placing *placings = xcalloc(profile->stacks.len, sizeof *placings);
-	memset(placings, 0xff, profile->stacks.len * sizeof *placings);
-	struct walk walk = {
-		.view = view, .grouping = grouping, .visit = visit, .context = context, .placings = placings};
+	struct walk walk = {.view = view, .grouping = grouping, .visit = visit, .context = context};
+	vec_reserve(&walk.nestings, 1);
 	vec_foreach (call, &profile->calls) {
 		if (!view->keeps_thread[call->thread])
 			continue;
@@ -118,6 +118,8 @@ void call_walk(const struct view *view, const struct call_grouping *grouping,
 			close_call(&walk, &threads[thread], thread);
 		vec_deinit(&threads[thread]);
 	}
+	map_deinit(&walk.placing_index);
 	map_deinit(&walk.nesting_index);
+	vec_deinit(&walk.placings);
 	vec_deinit(&walk.nestings);
 }

@@ -1,7 +1,5 @@
 #include "analysis/view.h"
 
-#include <sys/param.h>
-
 #include "analysis/filters.h"
 #include "analysis/metrics.h"
 #include "base/map.h"
@@ -82,35 +80,49 @@ static void tally_samples(struct view *view, struct map *index)
 	}
 }
 
-bool view_clip_call(const struct view *view, struct call *call)
-{
-	int64_t start = MAX(call->start, view->from), end = MIN(call->start + call->duration, view->to);
-	if (!view->keeps_thread[call->thread] || start > end || (start == end && call->duration > 0))
-		return false;
-	call->start = start;
-	call->duration = end - start;
-	return true;
-}
+/* The calls of one thread with one stack of the profile. */
+struct call_sum {
+	cost_t duration;
+	uint64_t calls;
+	uint32_t thread, stack;
+};
 
 /* Self time needs no order among the calls: each adds its duration to its own stack, and takes it from
  * its caller's. */
-static void tally_calls(struct view *view, struct map *index)
+static void tally_call_sum(struct view *view, struct map *index, const struct call_sum *sum)
 {
 	bool by_calls = view->options.weighting == WEIGHT_CALLS;
+	uint32_t caller = view->profile->stacks.data[sum->stack].parent;
+	if (view->stack_of[sum->stack] != NO_ID) {
+		struct tally *tally = tally_for(view, index, sum->thread, view->stack_of[sum->stack]);
+		uint64_t calls = view->keeps_call[sum->stack] ? sum->calls : 0;
+		tally->calls += calls;
+		tally->self += by_calls ? calls : sum->duration;
+	}
+	if (!by_calls && caller != EMPTY_STACK && view->stack_of[caller] != NO_ID)
+		tally_for(view, index, sum->thread, view->stack_of[caller])->self -= sum->duration;
+}
+
+static void tally_calls(struct view *view, struct map *index)
+{
+	SCOPED(map_deinit) struct map numbers = {0};
+	AUTO_VEC VEC(struct call_sum) sums = {0};
+	cost_t outermost = 0;
 	vec_foreach (whole, &view->profile->calls) {
 		struct call call = *whole;
-		uint32_t caller = view->profile->stacks.data[call.stack].parent;
-		view->unfiltered_total += by_calls ? 1 : caller == EMPTY_STACK ? call.duration : 0;
+		outermost += view->profile->stacks.data[call.stack].parent == EMPTY_STACK ? call.duration : 0;
 		if (!view_clip_call(view, &call))
 			continue;
-		if (view->stack_of[call.stack] != NO_ID) {
-			struct tally *tally = tally_for(view, index, call.thread, view->stack_of[call.stack]);
-			tally->calls += view->keeps_call[call.stack];
-			tally->self += by_calls ? view->keeps_call[call.stack] : call.duration;
-		}
-		if (!by_calls && caller != EMPTY_STACK && view->stack_of[caller] != NO_ID)
-			tally_for(view, index, call.thread, view->stack_of[caller])->self -= call.duration;
+		uint32_t number = map_number(&numbers, id_pair(call.thread, call.stack));
+		if (number == sums.len)
+			vec_push(&sums, (struct call_sum){.thread = call.thread, .stack = call.stack});
+		sums.data[number].duration += call.duration;
+		sums.data[number].calls++;
 	}
+	view->unfiltered_total =
+		view->options.weighting == WEIGHT_CALLS ? view->profile->calls.len : outermost;
+	vec_foreach (sum, &sums)
+		tally_call_sum(view, index, sum);
 }
 
 static void tally_all(struct view *view)

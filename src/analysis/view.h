@@ -7,6 +7,8 @@
  */
 #pragma once
 
+#include <sys/param.h>
+
 #include "base/error.h"
 #include "base/strbuf.h"
 #include "profile/profile.h"
@@ -105,7 +107,15 @@ static inline cost_t view_sample_cost(const struct view *view, const struct samp
 }
 
 /* Cuts a call to the view's time range. False if it lies outside, or its thread is filtered out. */
-bool view_clip_call(const struct view *view, struct call *call);
+static inline bool view_clip_call(const struct view *view, struct call *call)
+{
+	int64_t start = MAX(call->start, view->from), end = MIN(call->start + call->duration, view->to);
+	if (!view->keeps_thread[call->thread] || start > end || (start == end && call->duration > 0))
+		return false;
+	call->start = start;
+	call->duration = end - start;
+	return true;
+}
 
 /* The root frame for a thread: its name, or "name-pid/tid" when `with_ids`. Empty if nothing is known. */
 void thread_add_label(struct strbuf *out, const struct profile *profile, uint32_t thread, bool with_ids);

@@ -36,7 +36,8 @@ def write_ctf(folder, kinds, *streams):
         with open(folder / f"stream{number}", "wb") as out:
             for packet in packets:
                 lost, events = (packet[0], packet[1:]) if isinstance(packet[0], int) else (0, packet)
-                body = b"".join(struct.pack("<IQ", list(kinds).index(name), time) + b"".join(map(encode, values))
+                body = b"".join(struct.pack("<IQ", list(kinds).index(name),
+                                            time) + b"".join(map(encode, values))
                                 for time, name, *values in events)
                 bits = 8 * (PACKET.size + len(body))
                 out.write(PACKET.pack(0xc1fc1fc1, 0, events[0][0], events[-1][0], bits, bits, lost) + body)

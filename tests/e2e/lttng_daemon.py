@@ -1,6 +1,7 @@
 """Records with real LTTng, through a daemon of our own. The benchmarks use this too."""
 import os
 import pwd
+import select
 import shutil
 import signal
 import subprocess
@@ -29,11 +30,13 @@ class Daemon:
         # With --background it returns once it is ready. Its output would hold a pipe open.
         subprocess.run(["lttng-sessiond", "--no-kernel", "--background"], env=self.environment, check=True,
                        timeout=60, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **self.how)
-        self.pid = int((self.folder / ".lttng" / "lttng-sessiond.pid").read_text())
+        self.process = os.pidfd_open(int((self.folder / ".lttng" / "lttng-sessiond.pid").read_text()))
         return self
 
     def __exit__(self, *_: object) -> None:
-        os.kill(self.pid, signal.SIGTERM)
+        signal.pidfd_send_signal(self.process, signal.SIGTERM)
+        select.select([self.process], [], [], 60)
+        os.close(self.process)
         shutil.rmtree(self.folder, ignore_errors=True)
 
     def run(self, *command: Union[str, Path], **variables: str) -> str:
@@ -45,7 +48,8 @@ class Daemon:
     def lttng(self, *arguments: str) -> str:
         return self.run("lttng", "--no-sessiond", *arguments)
 
-    def record(self, name: str, command: Sequence[Union[str, Path]], helpers: Sequence[str] = ("cyg-profile",),
+    def record(self, name: str, command: Sequence[Union[str, Path]],
+               helpers: Sequence[str] = ("cyg-profile",),
                channel: Sequence[str] = LOSSLESS, events: str = EVENTS,
                contexts: Sequence[str] = ("vpid", "vtid", "procname")) -> Path:
         """Gives the session's folder."""

@@ -104,9 +104,11 @@ def assert_figures(found, wanted):
     assert {group: {key: row[key] for key in keys} for group, row in found.items() if row["calls"]} == wanted
 
 
-FILTERS = [([], {}), (["--time", "9ms..21ms"], {"since": 9000, "until": 21000}), (["--hide", "^b$"], {"hide": "b"}),
+FILTERS = [([], {}), (["--time", "9ms..21ms"], {"since": 9000, "until": 21000}),
+           (["--hide", "^b$"], {"hide": "b"}),
            (["--ignore", "^c$"], {"ignore": "c"}), (["--focus", "^d$"], {"focus": "d"}),
-           (["--hide", "^a$", "--ignore", "^b$", "--time", "..30ms"], {"hide": "a", "ignore": "b", "until": 30000})]
+           (["--hide", "^a$", "--ignore", "^b$", "--time", "..30ms"],
+            {"hide": "a", "ignore": "b", "until": 30000})]
 
 
 @pytest.mark.parametrize("options, filters", FILTERS)
@@ -136,7 +138,8 @@ def test_callers_tree_per_thread(trace):
     tree = by_path(report(trace, "--tree", "callers", "--all", "--per-thread"))
     for level in [1, 2, 4]:
         assert_figures({path: row for path, row in tree.items() if len(path) == level + 1},
-                       expected(lambda thread, path: len(path) >= level and (f"1/{thread}", *path[::-1][:level])))
+                       expected(lambda thread,
+                                path: len(path) >= level and (f"1/{thread}", *path[::-1][:level])))
 
 
 def test_one_function(trace):
@@ -146,7 +149,8 @@ def test_one_function(trace):
                    {edge: figures for edge, figures in edges.items() if edge[1] == "c"})
     calls = sorted((call.start - call.end, call.start, call.thread)
                    for call in each_call(ROOTS) if call.path[-1] == "c")
-    assert [(-call["duration"] / 1000, call["start"] / 1000, call["tid"]) for call in found["slowest"]] == calls[:10]
+    assert [(-call["duration"] / 1000, call["start"] / 1000, call["tid"])
+            for call in found["slowest"]] == calls[:10]
     assert sum(bucket["calls"] for bucket in found["histogram"]) == len(calls)
     for bucket in found["histogram"]:
         assert bucket["calls"] == sum(bucket["from"] <= -1000 * call[0] < bucket["below"] for call in calls)
@@ -156,7 +160,8 @@ def test_one_function(trace):
 
 def test_weight_and_order_by_calls(trace):
     by_time, by_calls = rows(trace), report(trace, "--weight", "calls", "--sort", "calls")["rows"]
-    assert [row["self"] for row in by_calls] == sorted((row["calls"] for row in by_time.values()), reverse=True)
+    assert [row["self"]
+            for row in by_calls] == sorted((row["calls"] for row in by_time.values()), reverse=True)
     assert all(row["duration_p99"] == by_time[row["name"]]["duration_p99"] for row in by_calls)
 
 
@@ -164,7 +169,8 @@ def test_csv_has_the_figures_of_json(trace):
     found = rows(trace)
     for line in csv.DictReader(io.StringIO(cairn("report", trace, "--format", "csv").stdout)):
         row = found.pop(line["name"])
-        assert all(json.loads(line[key]) == row[key] for key in row if key.startswith(("duration", "self", "inexact")))
+        assert all(json.loads(line[key]) == row[key]
+                   for key in row if key.startswith(("duration", "self", "inexact")))
     assert not found
 
 
@@ -172,19 +178,31 @@ def marks(*events):
     return json.dumps([{"ph": phase, "name": name, "ts": ts} for phase, name, ts in events])
 
 
-OPEN_TRACE = marks(("B", "main", 0), ("B", "f", 1), ("E", "f", 2), ("B", "f", 3), ("E", "f", 6), ("i", "end", 10))
+@pytest.mark.parametrize("short, long", [(0, 2), (1, 1), (2, 2), (3, 2), (1, 4), (250, 1), (250, 5)])
+def test_calls_that_last_seconds_among_short_ones(short, long):
+    durations = [*(5_000_000 + 7 * i for i in range(long, 0, -1)), *(i * i % 97 for i in range(short))]
+    events = [{"ph": "X", "name": "f", "tid": i, "ts": 0, "dur": each} for i, each in enumerate(durations)]
+    wanted = described("duration", [1000 * each for each in durations], 1000 * sum(durations))
+    row = rows("-", input=json.dumps(events))["f"]
+    assert {key: row[key] for key in wanted} == wanted
+
+
+OPEN_TRACE = marks(("B", "main", 0), ("B", "f", 1), ("E", "f", 2), ("B", "f", 3), ("E", "f", 6),
+                   ("i", "end", 10))
 
 
 @pytest.mark.parametrize("options", [[], ["--inverted"]])
 def test_flame_tooltips(options):
     svg = cairn("flame", "-", *options, input=OPEN_TRACE).stdout
-    figures = "total 4.00 us, min 1.00 us, median 2.00 us, mean 2.00 us, p99 3.00 us, max 3.00 us, std dev 1.41 us"
+    figures = ("total 4.00 us, min 1.00 us, median 2.00 us, mean 2.00 us, p99 3.00 us, max 3.00 us, "
+               "std dev 1.41 us")
     assert f"calls: 2\nduration: {figures}\nself time: {figures}" in svg
     assert "calls: 1\nduration (inexact): total 10.0 us" in svg
 
 
 def test_only_the_affected_figures_are_marked():
-    lines = {line.split()[-1]: line for line in cairn("report", "-", input=OPEN_TRACE).stdout.splitlines() if line}
+    lines = {line.split()[-1]: line
+             for line in cairn("report", "-", input=OPEN_TRACE).stdout.splitlines() if line}
     assert "~10.0 us" in lines["main"] and "~1 " not in lines["main"] and "~" not in lines["f"]
     assert not rows("-", "--time", "..8us", input=OPEN_TRACE)["main"]["inexact"]
 
@@ -199,7 +217,8 @@ def test_statistics_chooses_the_columns_of_text(trace):
 def test_diff_shows_a_changed_count_even_where_the_time_is_the_same(tmp_path):
     (tmp_path / "before").write_text(marks(("B", "f", 0), ("E", "f", 4)))
     (tmp_path / "after").write_text(marks(("B", "f", 0), ("E", "f", 1), ("B", "f", 1), ("E", "f", 4)))
-    row, = json.loads(cairn("diff", tmp_path / "before", tmp_path / "after", "--format", "json").stdout)["rows"]
+    row, = json.loads(cairn("diff", tmp_path / "before", tmp_path / "after", "--format",
+                            "json").stdout)["rows"]
     assert (row["calls_before"], row["calls_after"]) == (1, 2)
     assert re.search(r"\+1 .* f\n", cairn("diff", tmp_path / "before", tmp_path / "after").stdout)
 

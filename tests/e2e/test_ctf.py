@@ -6,7 +6,8 @@ from collections import Counter
 import pytest
 
 from ctf_writer import write_ctf
-from harness import CAIRN, EXAMPLES, cairn, compile_program, corpus, folded, info, need, report, rows, run, tool
+from harness import (CAIRN, EXAMPLES, cairn, compile_program, corpus, folded, info, need, report, rows,
+                     run, tool)
 
 # Entries, threads, depth, the most called function with its calls and its total time.
 REAL_TRACES = {
@@ -18,7 +19,8 @@ REAL_TRACES = {
     "esmf-0.4-transfer-grid": (388, 8, 2, "[ATM-TO-OCN] run #1", 32, 2015220422),
     "esmf-0.6-atm-ocn": (228, 4, 2, "[ATM-TO-OCN] RunPhase1", 16, 11044780),
     "esmf-0.6-concurrent": (376, 8, 2, "[ATM-TO-OCN] RunPhase1", 32, 9798104),
-    "esmf-0.6-coupled-3-of-560": (12193, 3, 7, "MED: (module_MED_map:med_map_field_packed) copy from src", 1380,
+    "esmf-0.6-coupled-3-of-560": (12193, 3, 7, "MED: (module_MED_map:med_map_field_packed) copy from src",
+                                  1380,
                                   244864565),
     "otf2-mpi-pthread": (44, 12, 2, "print_hello_world", 8, 281385),
     "otf2-mpi-gather": (24, 4, 2, "MPI_Comm_rank", 4, 2304),
@@ -83,7 +85,8 @@ def test_runs_in_one_folder_stay_apart(tmp_path):
 def test_samples_from_perf(tmp_path):
     program = compile_program(tmp_path / "calls", EXAMPLES / "calls.c", "-O0", "-pthread")
     data = tmp_path / "perf.data"
-    recorded = run(tool("perf"), "record", "-N", "-e", "cpu-clock:u", "-g", "-o", data, program, "40000", status=None)
+    recorded = run(tool("perf"), "record", "-N", "-e", "cpu-clock:u", "-g", "-o", data, program, "40000",
+                   status=None)
     need(recorded.returncode == 0, "permission to run perf record")
     run(tool("perf"), "data", "convert", "-i", data, "--all", "--to-ctf", tmp_path / "all")
     run(tool("perf"), "data", "convert", "-i", data, "--to-ctf", tmp_path / "bare")
@@ -111,7 +114,8 @@ def unknown(tmp_path):
 
 
 def test_options_describe_any_tracer(unknown):
-    assert folded(unknown, *OPTIONS, "--per-thread") == {"?/1;outer": 25, "?/1;outer;inner": 5, "?/2;other": 60}
+    assert folded(unknown, *OPTIONS, "--per-thread") == {"?/1;outer": 25, "?/1;outer;inner": 5,
+                                                         "?/2;other": 60}
 
 
 def test_names_from_an_enumeration_and_threads_by_name(tmp_path):
@@ -143,7 +147,8 @@ def test_wrong_options(unknown, options, status, words):
 
 def test_lost_events_are_counted_and_mark_the_calls_around_them(tmp_path):
     trace = write_ctf(tmp_path / "trace", KINDS,
-                      [task("f", 1, 0, 1), task("f", 1, 10, 12), [7, *task("f", 1, 20, 23)], [7, *task("f", 1, 30, 34)]])
+                      [task("f", 1, 0, 1), task("f", 1, 10, 12), [7, *task("f", 1, 20, 23)],
+                       [7, *task("f", 1, 30, 34)]])
     result = cairn("report", trace, *OPTIONS)
     assert "7 events were lost" in result.stderr and " ~4 " in result.stdout
     slowest = report(trace, *OPTIONS, "--function", "f")["slowest"]

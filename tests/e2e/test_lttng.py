@@ -85,7 +85,8 @@ def test_symbols_stand_in_for_load_events(daemon):
 def test_libraries_that_take_turns_at_one_address(daemon, unbalanced):
     plugins = [build(daemon, f"{name}.so", PROGRAMS / "traced_plugin.c", "-O0", "-shared", "-fPIC",
                      f"-DWORK={name}") for name in ["first", "other"]]
-    trace = daemon.record("plugins", [unbalanced, "load", *plugins, plugins[0]], helpers=["cyg-profile", "dl"])
+    trace = daemon.record("plugins", [unbalanced, "load", *plugins, plugins[0]],
+                          helpers=["cyg-profile", "dl"])
     found = rows(trace)
     assert (found["first"]["calls"], found["first"]["module"]) == (2, "first.so")
     assert (found["other"]["calls"], found["other"]["module"]) == (1, "other.so")
@@ -128,6 +129,7 @@ def test_a_stream_that_is_cut_short(daemon, program, tmp_path):
     trace = daemon.record("long", [program, "2000"], channel=["--subbuf-size=64k", "--blocking-timeout=inf"])
     largest = max(trace.rglob("calls_*"), key=lambda path: path.stat().st_size)
     largest.write_bytes(largest.read_bytes()[:largest.stat().st_size // 2 + 100])
-    assert f"{largest.name}: the last packet is cut short" in cairn("report", trace, env={"TMPDIR": tmp_path}).stderr
+    assert f"{largest.name}: the last packet is cut short" in cairn("report", trace,
+                                                                    env={"TMPDIR": tmp_path}).stderr
     assert 1000 < counts(trace)["mid"] < 8000 and "mid" in inexact(trace)
     assert not list(tmp_path.iterdir())

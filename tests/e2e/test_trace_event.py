@@ -6,11 +6,13 @@ from collections import Counter
 
 import pytest
 
-from harness import EXAMPLES, cairn, compile_program, corpus, corpus_names, folded, info, report, rows, run, tool
+from harness import (EXAMPLES, cairn, compile_program, corpus, corpus_names, folded, info, report, rows,
+                     run, tool)
 
 
 def event(phase, name, ts, dur=None, **more):
-    return {"ph": phase, "name": name, "ts": ts, "pid": 1, "tid": 1, **({} if dur is None else {"dur": dur}), **more}
+    return {"ph": phase, "name": name, "ts": ts, "pid": 1, "tid": 1, **({} if dur is None else {"dur": dur}),
+            **more}
 
 
 def stacks(events, *options):
@@ -24,7 +26,8 @@ def events_in(data):
 
 
 def entries_in(path):
-    return Counter(each.get("name") or "[unnamed]" for each in events_in(path.read_bytes()) if each["ph"] in "BX")
+    return Counter(each.get("name") or "[unnamed]"
+                   for each in events_in(path.read_bytes()) if each["ph"] in "BX")
 
 
 def counts(*arguments):
@@ -51,7 +54,8 @@ def test_counts_equal_those_of_uftrace(tmp_path):
 
 
 def test_clang_time_trace(tmp_path):
-    run(tool("clang"), "-O2", "-ftime-trace", "-ftime-trace-granularity=0", "-c", EXAMPLES / "calls.c", cwd=tmp_path)
+    run(tool("clang"), "-O2", "-ftime-trace", "-ftime-trace-granularity=0", "-c", EXAMPLES / "calls.c",
+        cwd=tmp_path)
     trace = tmp_path / "calls.json"
     assert counts(trace) == entries_in(trace)
     assert "--ignore '^Total '" in cairn("report", trace).stderr
@@ -59,8 +63,10 @@ def test_clang_time_trace(tmp_path):
 
 
 def test_events_in_any_order_with_names_last():
-    events = [event("B", "a", 0), event("X", "b", 1, 4), event("B", "c", 2), event("E", "", 3.5), event("E", "a", 9),
-              event("X", "a", 0, 2, tid="io"), event("i", "mark", 4), event("C", "counter", 5, args={"data": 3})]
+    events = [event("B", "a", 0), event("X", "b", 1, 4), event("B", "c", 2), event("E", "", 3.5),
+              event("E", "a", 9),
+              event("X", "a", 0, 2, tid="io"), event("i", "mark", 4),
+              event("C", "counter", 5, args={"data": 3})]
     names = [event("M", "thread_name", 0, args={"name": "ui"})]
     for seed in range(5):
         random.Random(seed).shuffle(events)
@@ -92,7 +98,8 @@ def test_events_that_share_an_instant(events, expected):
     ([("X", "a", 0, 4), ("E", "", 1)], "1 exit has no entry", {"a": 4}, "a"),
     ([("B", "a", 0), ("B", "b", 1), ("E", "a", 3)], "1 exit does not match", {"a": 3, "b": 2}, "ab"),
     ([("B", "a", 0), ("E", "z", 3)], "1 exit does not match", {"a": 3}, "a"),
-    ([("X", "a", 0, 4), ("X", "b", 2, 9), ("X", "c", 5, 1)], "1 exit does not match", {"a": 4, "b": 2, "c": 1}, "ab"),
+    ([("X", "a", 0, 4), ("X", "b", 2, 9), ("X", "c", 5, 1)], "1 exit does not match",
+     {"a": 4, "b": 2, "c": 1}, "ab"),
     ([("B", "a", 0), ("X", "b", 2, 9), ("E", "", 4)], "1 exit does not match", {"a": 4, "b": 2}, "ab"),
 ])
 def test_events_that_do_not_pair_up(events, warning, totals, inexact):
@@ -116,8 +123,10 @@ FRAMES = {"1": {"name": "main"}, "2": {"name": "work", "parent": 1}, "3": {"name
 
 
 def test_sample_sections():
-    samples = [{"tid": 1, "ts": 5, "sf": 2, "weight": "3"}, {"tid": 1, "ts": 6, "sf": "1"}, {"tid": 1, "sf": 3}]
-    document = {"traceEvents": [{"ph": "P", "ts": 7, "tid": 1, "sf": 2}], "samples": samples, "stackFrames": FRAMES}
+    samples = [{"tid": 1, "ts": 5, "sf": 2, "weight": "3"}, {"tid": 1, "ts": 6, "sf": "1"},
+               {"tid": 1, "sf": 3}]
+    document = {"traceEvents": [{"ph": "P", "ts": 7, "tid": 1, "sf": 2}], "samples": samples,
+                "stackFrames": FRAMES}
     assert stacks(document) == {"main;work": 4, "main": 1, "[truncated];lost": 1}
 
 
@@ -127,7 +136,8 @@ def test_sample_sections():
     ([event("X", "a", 4e15, 4e15)], "impossible time"),
     ([event("X", "a", "soon", 1)], "byte "),
     ([event("i", "a", 0)], "no calls"),
-    ({"traceEvents": [], "samples": [{"sf": 1}], "stackFrames": {"1": {"name": "a", "parent": 1}}}, "own ancestor"),
+    ({"traceEvents": [], "samples": [{"sf": 1}], "stackFrames": {"1": {"name": "a", "parent": 1}}},
+     "own ancestor"),
 ])
 def test_bad_input(document, words):
     assert words in cairn("report", "-", input=json.dumps(document), status=1).stderr
@@ -135,7 +145,8 @@ def test_bad_input(document, words):
 
 def test_deep_and_unbalanced_input_takes_linear_time():
     depth = 50000
-    events = [event("B", f"f{i % 7}", i) for i in range(depth)] + [event("E", f"g{i}", depth) for i in range(depth)]
+    events = [event("B", f"f{i % 7}", i) for i in range(depth)] + [event("E", f"g{i}", depth)
+                                                                   for i in range(depth)]
     assert info("-", input=json.dumps(events))["calls"] == depth
 
 
@@ -157,8 +168,10 @@ def test_written_calls_read_back_the_same(name, options):
     assert figures(rows("-", input=written)) == figures(rows(corpus(name), *options))
 
 
-@pytest.mark.parametrize("name, scale", [("cpuprofile/chrome-65-simple.cpuprofile", 1), ("folded/recursion.folded", 1000)])
+@pytest.mark.parametrize("name, scale",
+                         [("cpuprofile/chrome-65-simple.cpuprofile", 1), ("folded/recursion.folded", 1000)])
 def test_samples_are_written_as_slices_of_their_weight(name, scale):
     written = cairn("convert", corpus(name), "--to", "trace-event").stdout
     assert cairn("report", "-", input=written).stderr == ""
-    assert folded("-", input=written) == {stack: weight * scale for stack, weight in folded(corpus(name)).items()}
+    assert folded("-", input=written) == {stack: weight * scale
+                                          for stack, weight in folded(corpus(name)).items()}

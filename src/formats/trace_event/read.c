@@ -80,7 +80,7 @@ static void read_member(struct reader *reader, const struct json_scope *member, 
 	struct json_reader *json = &reader->json;
 	if (json_key_is(member, "ph")) {
 		struct str phase = json_read_str(json);
-		event->phase = phase.len == 1 ? phase.ptr[0] : '?';
+		event->phase = (phase.len == 1 ? phase.ptr : "?")[0];
 	} else if (json_key_is(member, "ts")) {
 		event->time = read_time(json);
 	} else if (json_key_is(member, "name")) {
@@ -126,17 +126,18 @@ static void add_to_track(struct reader *reader, const struct event *event, struc
 		reader->summaries += event->is_summary;
 	} else {
 		bool is_end = event->phase == 'E';
-		track_add_mark(track, event->time, is_end && !reader->name.len ? INNERMOST_CALL : named_frame(reader),
-			       is_end);
+		track_add_mark(track, event->time,
+			       is_end && !reader->name.len ? INNERMOST_CALL : named_frame(reader), is_end);
 	}
 }
 
 static void add_sample(struct reader *reader, const struct event *event, uint32_t thread)
 {
 	struct builder *builder = reader->builder;
-	uint32_t metric = reader->name.len
-				  ? builder_metric(builder, strbuf_str(&reader->name), STR("events"), METRIC_SAMPLED)
-				  : builder_metric(builder, STR("samples"), STR("count"), METRIC_COUNTED);
+	uint32_t metric =
+		reader->name.len
+			? builder_metric(builder, strbuf_str(&reader->name), STR("events"), METRIC_SAMPLED)
+			: builder_metric(builder, STR("samples"), STR("count"), METRIC_COUNTED);
 	struct sample sample = sample_untimed(metric, event->stack_frame, event->weight);
 	sample.time = event->time;
 	sample.thread = thread;
@@ -211,8 +212,9 @@ static struct error *read_document(struct reader *reader, const char *path)
 	TRY(json_reader_finish(json));
 	/* The format lets a bare array go without its closing bracket. */
 	if (json->cut_short && (!is_bare || reader->is_within_event))
-		builder_warn(reader->builder, "%s: the file is cut short after %" PRIu64 " events; showing those",
-			     path, reader->events);
+		builder_warn(reader->builder,
+			     "%s: the file is cut short after %" PRIu64 " events; showing those", path,
+			     reader->events);
 	return NULL;
 }
 
@@ -235,18 +237,22 @@ struct error *trace_event_read(const struct source *source, struct builder *buil
 {
 	const struct profile *profile = builder->profile;
 	size_t entries_before = profile->calls.len + profile->samples.len;
-	SCOPED(reader_deinit) struct reader reader = {.builder = builder, .profiles = trace_profiles_create(builder)};
+	SCOPED(reader_deinit)
+	struct reader reader = {.builder = builder, .profiles = trace_profiles_create(builder)};
 	json_reader_init(&reader.json, source->input);
 	call_builder_init(&reader.calls, builder);
 	TRY(read_document(&reader, source->path));
 	TRY(error_wrap(fill_profile(&reader, source->path), "%s", source->path));
 	if (profile->calls.len + profile->samples.len == entries_before)
-		return error_new("%s: %s no calls (B, E or X events) and no samples among its %" PRIu64 " events",
-				 source->path, reader.json.cut_short ? "the trace is cut short, with" : "the trace has",
+		return error_new("%s: %s no calls (B, E or X events) and no samples among its %" PRIu64
+				 " events",
+				 source->path,
+				 reader.json.cut_short ? "the trace is cut short, with" : "the trace has",
 				 reader.events);
 	if (reader.summaries)
 		builder_warn(builder,
-			     "%s: clang's %" PRIu64 " \"Total\" events sum up the others, and so count their time "
+			     "%s: clang's %" PRIu64
+			     " \"Total\" events sum up the others, and so count their time "
 			     "again; --ignore '^Total ' leaves them out",
 			     source->path, reader.summaries);
 	return NULL;

@@ -65,7 +65,7 @@ static int64_t *foresee_ends(const struct track *track)
 
 struct running_span {
 	int64_t end;
-	size_t depth; /* of the thread's calls, with this one */
+	size_t depth;	/* of the thread's calls, with this one */
 	bool overhangs; /* it claims to outlast the span around it, and is cut there */
 };
 
@@ -115,7 +115,8 @@ static void end_span(struct replay *replay)
 }
 
 /* Two events of one instant may be written the wrong way round, which their names then show. */
-static bool is_out_of_turn(struct replay *replay, const struct track_mark *mark, const struct track_mark *next)
+static bool is_out_of_turn(struct replay *replay, const struct track_mark *mark,
+			   const struct track_mark *next)
 {
 	if (mark->time != next->time || mark->is_end == next->is_end)
 		return false;
@@ -167,11 +168,13 @@ static bool step(struct replay *replay)
 		replay->next_mark < track->marks.len ? &track->marks.data[replay->next_mark] : NULL;
 	const struct track_span *span =
 		replay->next_span < track->spans.len ? &track->spans.data[replay->next_span] : NULL;
-	bool mark_is_next = mark && (!span || mark->time < span->start ||
-				     (mark->time == span->start && replay->ends[replay->next_mark] >= span->end));
+	bool mark_is_next =
+		mark && (!span || mark->time < span->start ||
+			 (mark->time == span->start && replay->ends[replay->next_mark] >= span->end));
 	int64_t next = mark_is_next ? mark->time : span ? span->start : NEVER_ENDS - 1;
 	int64_t end = replay->running.len ? vec_last(&replay->running).end : NEVER_ENDS;
-	if (end < next || (end == next && (span_is_innermost(replay) || !mark_is_next || !mark->is_end)))
+	bool inner_mark_ends = mark_is_next && mark->is_end && !span_is_innermost(replay);
+	if (replay->running.len && (end < next || (end == next && !inner_mark_ends)))
 		end_span(replay);
 	else if (mark_is_next)
 		play_mark(replay);
