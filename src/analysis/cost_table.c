@@ -250,7 +250,7 @@ void cost_table_init(struct cost_table *table, const struct view *view, enum gro
 		sum_threads(table);
 	else
 		sum_frames(table, per_thread);
-	if ((grouping == BY_FUNCTION || grouping == BY_CALL) && view_has_exact_edges(view))
+	if ((grouping == BY_FUNCTION || grouping == BY_CALL) && view->has_exact_edges)
 		edge_rows_apply(table, per_thread ? view->tallies.data[0].thread : NO_ID);
 	name_rows(table);
 }

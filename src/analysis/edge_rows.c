@@ -4,32 +4,6 @@
 
 #include "base/map.h"
 
-bool view_is_estimated(const struct view *view)
-{
-	vec_foreach (edge, &view->profile->edges)
-		if (edge->metric == view->metric)
-			return true;
-	return false;
-}
-
-/* Estimated stacks stand for no samples, so any that the view has came from another input. */
-bool view_has_exact_edges(const struct view *view)
-{
-	return view->stacks == &view->profile->stacks && view->total == view->unfiltered_total &&
-	       view->tallies.len && !view->samples && view->options.weighting == WEIGHT_VALUE &&
-	       view_is_estimated(view);
-}
-
-bool view_has_call_counts(const struct view *view)
-{
-	if (!view_has_exact_edges(view))
-		return view->is_trace;
-	vec_foreach (edge, &view->profile->edges)
-		if (edge->metric == view->metric && edge->calls)
-			return true;
-	return false;
-}
-
 struct rows {
 	struct cost_table *table;
 	struct map index; /* by caller and symbol */

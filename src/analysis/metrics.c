@@ -28,15 +28,18 @@ struct metric_total *metric_totals(const struct profile *profile)
 	return totals;
 }
 
-static uint32_t most_sampled(const struct profile *profile)
+static uint32_t default_metric(const struct profile *profile)
 {
 	if (profile->metrics.len <= 1)
 		return profile->metrics.len ? 0 : NO_ID;
 	AUTO(free) struct metric_total *totals = metric_totals(profile);
 	uint32_t best = 0;
-	for (uint32_t i = 1; i < profile->metrics.len; i++)
+	for (uint32_t i = 0; i < profile->metrics.len; i++) {
+		if (totals[i].samples && profile->metrics.data[i].name == profile->preferred_metric)
+			return i;
 		if (totals[i].samples > totals[best].samples)
 			best = i;
+	}
 	return best;
 }
 
@@ -45,7 +48,7 @@ struct error *metric_choose(const struct profile *profile, const char *name, uin
 	if (!name && metrics_are_comparison(profile))
 		name = METRIC_AFTER;
 	if (!name) {
-		*metric = most_sampled(profile);
+		*metric = default_metric(profile);
 		return NULL;
 	}
 	SCOPED(strbuf_deinit) struct strbuf known = {0};

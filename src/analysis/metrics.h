@@ -17,7 +17,7 @@ struct metric_total {
 /* One for each metric. The caller frees them. */
 NEVER_NULL struct metric_total *metric_totals(const struct profile *profile);
 
-/* The metric called `name`, or if that is NULL the first with most samples; NO_ID if there is none.
- * A comparison shows METRIC_AFTER by default.
- * "cycles" also finds "cycles:u" where that is the only one it could mean. */
+/* The metric called `name`, or if that is NULL the input's preferred one, or else the first with most
+ * samples; NO_ID if there is none. A comparison shows METRIC_AFTER by default. "cycles" also finds "cycles:u"
+ * where that is the only one it could mean. */
 struct error *metric_choose(const struct profile *profile, const char *name, uint32_t *metric);

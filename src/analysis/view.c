@@ -139,6 +139,20 @@ static void tally_all(struct view *view)
 	}
 }
 
+/* Estimated stacks stand for no samples, so any that the view has came from another input. */
+static void examine_edges(struct view *view)
+{
+	bool is_unchanged = view->stacks == &view->profile->stacks && view->total == view->unfiltered_total &&
+			    view->tallies.len && !view->samples && view->options.weighting == WEIGHT_VALUE;
+	vec_foreach (edge, &view->profile->edges) {
+		if (edge->metric != view->metric)
+			continue;
+		view->is_estimated = true;
+		view->has_exact_edges = is_unchanged;
+		view->edges_count_calls |= is_unchanged && edge->calls;
+	}
+}
+
 struct error *view_create(const struct profile *profile, const struct view_options *options,
 			  struct view **result)
 {
@@ -150,6 +164,7 @@ struct error *view_create(const struct profile *profile, const struct view_optio
 	TRY(filter_threads_and_time(view));
 	TRY(filter_stacks(view));
 	tally_all(view);
+	examine_edges(view);
 	*result = TAKE(view);
 	return NULL;
 }

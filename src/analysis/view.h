@@ -20,7 +20,7 @@ enum weighting { WEIGHT_VALUE, WEIGHT_SAMPLES, WEIGHT_CALLS };
 
 /* Zero-initialized shows everything. All borrowed, for as long as the view lives. */
 struct view_options {
-	const char *metric;	     /* by default the one with most samples */
+	const char *metric;	     /* NULL for the default: see metric_choose() */
 	int weighting;		     /* enum weighting */
 	name_vec threads, processes; /* ids or patterns */
 	const bool *thread_mask; /* unless NULL: for each of the profile's threads, whether it may be kept */
@@ -53,6 +53,9 @@ struct view {
 	const char *metric_name, *unit;
 	unsigned decimals;
 	bool is_trace;
+	bool is_estimated;	/* its stacks were made from the profile's edges */
+	bool has_exact_edges;	/* and those describe just what it shows */
+	bool edges_count_calls; /* and they say how often */
 
 	VEC(struct symbol) symbols;
 	uint32_t *symbol_of_function;
@@ -82,7 +85,7 @@ const char *view_unit_noun(const struct view *view);
 
 static inline bool view_has_calls(const struct view *view)
 {
-	return view->is_trace || view->profile->edges.len;
+	return view->is_trace || view->edges_count_calls;
 }
 
 static inline uint32_t view_frame_symbol(const struct view *view, uint32_t frame)

@@ -11,7 +11,7 @@
 
 const struct option_row view_option_rows[] = {
 	{"metric", 0, "NAME", OPTION_TEXT, VIEW(metric),
-	 "The event to show. Default: the one with most samples."},
+	 "The event to show. Default: the one that the file prefers, or else the one with most samples."},
 	{"weight", 0, "value|samples|calls", OPTION_CHOICE, VIEW(weighting),
 	 "Add up the metric's values (the default), or count samples or calls."},
 	{"per-thread", 0, NULL, OPTION_FLAG, VIEW(per_thread), "Keep threads apart."},

@@ -2,7 +2,6 @@
 #include "base/output.h"
 #include "cli/reporting.h"
 
-enum { NO_TREE = -1 };
 #define DEFAULT_TREE_PERCENT 0.5
 
 struct settings {

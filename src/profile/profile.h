@@ -163,6 +163,7 @@ enum counter {
 
 struct profile {
 	uint32_t format, engine, command; /* strings */
+	uint32_t preferred_metric;	  /* a string: the name of the one that the input wants shown */
 	struct strset strings;
 	VEC(struct module) modules;
 	VEC(struct function) functions;

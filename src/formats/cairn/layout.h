@@ -38,7 +38,7 @@ enum cairn_table {
 };
 
 /* A fact is a value that can change while recording. A later row replaces an earlier one. */
-enum cairn_fact { FACT_ENGINE, FACT_COMMAND, FACT_COUNTER, FACT_MODULE_STATE };
+enum cairn_fact { FACT_ENGINE, FACT_COMMAND, FACT_COUNTER, FACT_MODULE_STATE, FACT_PREFERRED_METRIC };
 
 static inline uint64_t chunk_checksum(const char *header, struct str stored)
 {

@@ -194,6 +194,8 @@ static void read_fact(struct reader *reader)
 		profile->engine = translate(reader, TABLE_STRINGS, value);
 	else if (fact == FACT_COMMAND)
 		profile->command = translate(reader, TABLE_STRINGS, value);
+	else if (fact == FACT_PREFERRED_METRIC)
+		profile->preferred_metric = translate(reader, TABLE_STRINGS, value);
 	else if (fact == FACT_COUNTER && subject < COUNTER_COUNT)
 		reader->counters[subject] = value;
 	else if (fact == FACT_MODULE_STATE)

@@ -68,7 +68,11 @@ static struct error *read_name(struct reader *reader, enum name_kind kind, struc
 	text = str_trim(is_numbered ? rest : text);
 	if (is_numbered && !text.len) {
 		*string = map_get(&reader->names[kind], number);
-		return *string == NO_ID ? error_new("(%" PRIu64 ") has not been given a name", number) : NULL;
+		if (*string == NO_ID && kind == NAME_FUNCTION)
+			return error_new("function (%" PRIu64 ") has not been given a name", number);
+		/* Early versions of Valgrind define some objects with an empty name. */
+		*string = *string == NO_ID ? 0 : *string;
+		return NULL;
 	}
 	*string = str_equal(text, STR("???")) ? 0 : builder_string(reader->builder, text);
 	if (is_numbered)

@@ -56,7 +56,6 @@ static void make_column(struct reader *reader, uint32_t position)
 	reader->columns.data[position] = (struct column){metric, decimals};
 }
 
-/* The type that pprof would show becomes the first metric, which wins a tie for the default. */
 static struct error *make_columns(struct reader *reader)
 {
 	const Pprof__Profile *message = reader->tables.message;
@@ -64,14 +63,16 @@ static struct error *make_columns(struct reader *reader)
 		return error_new("it has no sample types");
 	if (message->n_sample_types > MAX_METRICS)
 		return error_new("more sample types than the limit of %d", MAX_METRICS);
+	/* pprof shows the last type unless the profile names another. */
 	uint32_t preferred = (uint32_t)message->n_sample_types - 1;
 	for (uint32_t i = 0; i < message->n_sample_types; i++)
 		if (message->sample_types[i]->name_text == message->default_type_text)
 			preferred = i;
 	vec_resize(&reader->columns, message->n_sample_types, 0);
-	make_column(reader, preferred);
 	for (uint32_t i = 0; i < message->n_sample_types; i++)
 		make_column(reader, i);
+	struct profile *profile = reader->builder->profile;
+	profile->preferred_metric = profile->metrics.data[reader->columns.data[preferred].metric].name;
 	return TAKE(reader->tables.error);
 }
 

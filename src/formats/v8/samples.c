@@ -3,8 +3,11 @@
 #include <sys/param.h>
 
 #include "base/map.h"
+#include "formats/import.h"
 #include "formats/v8/profile.h"
 #include "profile/validate.h"
+
+#define LOST_PARENT (NO_ID - 1)
 
 struct node_tree {
 	const struct v8_profile *profile;
@@ -29,8 +32,9 @@ static void link_nodes(struct node_tree *tree)
 			(uint32_t)vec_push(&tree->parents, node->parent);
 	vec_foreach (link, &tree->profile->links) {
 		uint32_t child = map_get(&tree->index_of_id, (uint64_t)link->child);
+		uint32_t parent = map_get(&tree->index_of_id, (uint64_t)link->parent);
 		if (child != NO_ID)
-			tree->parents.data[child] = map_get(&tree->index_of_id, (uint64_t)link->parent);
+			tree->parents.data[child] = parent == NO_ID ? LOST_PARENT : parent;
 	}
 }
 
@@ -42,11 +46,13 @@ static struct error *make_stacks(struct node_tree *tree)
 	vec_resize(&tree->stacks, tree->parents.len, 0xff);
 	for (uint32_t first = 0; first < tree->parents.len; first++) {
 		uint32_t at = first;
-		for (; at != NO_ID && tree->stacks.data[at] == NO_ID; at = tree->parents.data[at])
+		for (; at < LOST_PARENT && tree->stacks.data[at] == NO_ID; at = tree->parents.data[at])
 			if (vec_push(&path, at) > tree->parents.len)
 				return error_new("node %" PRId64 " of the CPU profile is its own ancestor",
 						 nodes[at].id);
-		uint32_t stack = at == NO_ID ? EMPTY_STACK : tree->stacks.data[at];
+		uint32_t stack = at == NO_ID	     ? EMPTY_STACK
+				 : at == LOST_PARENT ? builder_truncated_stack(tree->builder)
+						     : tree->stacks.data[at];
 		while (path.len) {
 			at = vec_pop(&path);
 			if (nodes[at].frame)
@@ -61,13 +67,8 @@ static void add_sample(struct node_tree *tree, int64_t node_id, struct sample sa
 {
 	uint32_t node = map_get(&tree->index_of_id, (uint64_t)node_id);
 	sample.thread = tree->thread;
-	if (node == NO_ID) {
-		tree->orphans++;
-		sample.stack = builder_truncated_stack(tree->builder);
-		sample.end = END_CUT;
-	} else {
-		sample.stack = tree->stacks.data[node];
-	}
+	sample.stack = node == NO_ID ? builder_truncated_stack(tree->builder) : tree->stacks.data[node];
+	tree->orphans += node == NO_ID;
 	builder_add_sample(tree->builder, sample);
 }
 
@@ -112,6 +113,7 @@ struct error *v8_profile_add_samples(const struct v8_profile *profile, struct bu
 {
 	SCOPED(node_tree_deinit)
 	struct node_tree tree = {.profile = profile, .builder = builder, .thread = thread};
+	size_t first_sample = builder->profile->samples.len;
 	link_nodes(&tree);
 	TRY(make_stacks(&tree));
 	const i64_vec *times = profile->deltas.len ? &profile->deltas : &profile->timestamps;
@@ -119,6 +121,7 @@ struct error *v8_profile_add_samples(const struct v8_profile *profile, struct bu
 		TRY(add_timed_samples(&tree, times, profile->deltas.len));
 	else if (profile->nodes.len)
 		add_counted_samples(&tree);
+	import_mark_truncated(builder, first_sample);
 	if (times->len && times->len < profile->samples.len)
 		builder_warn(builder, "%zu samples of the CPU profile have no time, and are left out",
 			     profile->samples.len - times->len);

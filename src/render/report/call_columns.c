@@ -7,6 +7,8 @@ static uint64_t column_run(unsigned first, unsigned count)
 
 uint64_t call_columns_shown(const struct view *view, const struct report_options *options)
 {
+	if (view->edges_count_calls && options->direction == NO_TREE && options->grouping == BY_FUNCTION)
+		return COLUMN_BIT(AT_CALLS);
 	if (!view->is_trace)
 		return 0;
 	int wanted = options->style.format == REPORT_TEXT ? options->statistics : STATISTICS_BOTH;

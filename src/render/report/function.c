@@ -114,6 +114,9 @@ static void fill(void *context, size_t index, struct cell *cells)
 	cells[AT_RELATION].text = str_from(relations[relative->relation].word);
 	cells[AT_NAME].lead = str_from(relations[relative->relation].lead);
 	cells[AT_SHARE] = percent_cell(relative->row.total, relative->whole);
+	/* A call graph does not say how a function's own cost divides among its callers. */
+	if (report->view->is_estimated && relative->relation != RELATION_ITSELF)
+		cells[AT_SELF].is_absent = cells[AT_SELF_PERCENT].is_absent = true;
 	if (relative->relation == RELATION_ITSELF) {
 		cells[AT_SHARE].is_absent = true;
 		cells[AT_NAME].tint = TINT_STRONG;

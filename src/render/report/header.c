@@ -1,6 +1,5 @@
 #include "render/report/header.h"
 
-#include "analysis/edge_rows.h"
 #include "base/text.h"
 #include "profile/vocabulary.h"
 #include "render/quantity.h"
@@ -19,7 +18,7 @@ void header_add_totals(struct strbuf *out, const struct view *view)
 	if (strcmp(view->metric_name, view_unit_noun(view)) != 0)
 		strbuf_printf(out, "%s, ", view->metric_name);
 	quantity_add_phrase(out, view, view->total);
-	if (view_is_estimated(view)) {
+	if (view->is_estimated) {
 		strbuf_add(out, STR("; call paths are estimates"));
 		return;
 	}
@@ -130,7 +129,7 @@ void header_write_json(const struct view *view, struct json_writer *json)
 	json_number(json, "samples", cost_text(view->samples, 0).digits);
 	if (view->is_trace)
 		json_uint(json, "calls", view->calls);
-	if (view_is_estimated(view))
+	if (view->is_estimated)
 		json_bool(json, "estimated_paths", true);
 	json_number(json, "unfiltered_total", cost_text(view->unfiltered_total, view->decimals).digits);
 	SCOPED(strbuf_deinit) struct strbuf filters = {0};

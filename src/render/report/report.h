@@ -8,13 +8,15 @@
 /* In the order of the words of --statistics. */
 enum statistics { STATISTICS_DURATION, STATISTICS_SELF, STATISTICS_BOTH, STATISTICS_NONE };
 
+enum { NO_TREE = -1 };
+
 struct report_options {
 	const char *title;
 	struct report_style style;
 	int grouping;	    /* enum grouping */
 	int order;	    /* enum row_order */
-	int direction;	    /* enum tree_direction */
-	int statistics; /* enum statistics: what text shows of a trace's calls */
+	int direction;	    /* enum tree_direction, or NO_TREE */
+	int statistics;	    /* enum statistics: what text shows of a trace's calls */
 	uint32_t symbol;    /* the function to look at, or 0 */
 	bool fractal;	    /* a tree's percentages are of the parent */
 	double min_percent; /* of the whole; what has less is left out */
