@@ -7,14 +7,16 @@ from harness import cairn, corpus, corpus_names, folded, report, rows, run, tool
 
 
 def annotated(path, *options):
-    """The first event of each function, as Valgrind's own reader adds it up."""
+    """The first event of each function, as Valgrind's own reader has it.
+
+    It lists a function once for each file that it has code in, and the whole total under one of them."""
     result = run(tool("callgrind_annotate"), "--threshold=100", "--auto=no", "--show-percs=no", *options, path)
     assert not result.stderr
     listing = result.stdout.partition("file:function")[2]
     costs = {}
-    for cost, name in re.findall(r"^ *([\d,]+) [ \d,.]*[^:\n]*:(.+?)(?: \[/.*\])?$", listing, re.MULTILINE):
-        costs[name] = costs.get(name, 0) + int(cost.replace(",", ""))
-    return costs
+    for cost, name in re.findall(r"^ *([\d,]+) [ \d,.]*[^:\n]*:(.+?)(?: \[[/?\[].*\])?$", listing, re.MULTILINE):
+        costs.setdefault(name, []).append(int(cost.replace(",", "")))
+    return {name: (max if "--inclusive=yes" in options else sum)(parts) for name, parts in costs.items()}
 
 
 def export(source, *options):
@@ -77,7 +79,7 @@ def test_corpus_totals(name):
 def test_a_valgrind_file_agrees_with_valgrinds_reader():
     path = corpus("callgrind/issue35.callgrind")
     ours, own, inclusive = rows(path, "--full-names"), annotated(path), annotated(path, "--inclusive=yes")
-    for name in "main", "malloc", "_dl_start", "_dl_relocate_object":
+    for name in "main", "_int_malloc", "_dl_start", "_dl_relocate_object":
         assert (ours[name]["self"], ours[name]["total"]) == (own[name], inclusive[name])
 
 

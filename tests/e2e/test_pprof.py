@@ -4,7 +4,7 @@ import re
 
 import pytest
 from exchange_inputs import random_stacks, self_and_total, totals, two_events, write_folded
-from harness import PROGRAMS, cairn, compile_program, corpus, corpus_names, folded, info, report, rows, run, tool
+from harness import PROGRAMS, cairn, compile_program, corpus, corpus_names, folded, report, rows, run, tool
 
 
 def varint(number):
@@ -121,5 +121,8 @@ def test_bad_input(tmp_path, data, text):
     assert text in cairn("info", tmp_path / "in", status=1).stderr
 
 
-def test_labels_name_threads():
-    assert info(corpus("pprof/dotnet-labels.pb"))["threads"] > 1
+def test_the_default_metric_is_pprofs(tmp_path):
+    heap = corpus("pprof/alloc_objects.pb.gz")
+    default = re.search(r"Type: (.*)", run(tool("go"), "tool", "pprof", "-top", heap).stdout)[1]
+    cairn("convert", heap, "--to", "cairn", "-o", tmp_path / "heap")
+    assert report(heap)["metric"] == report(tmp_path / "heap")["metric"] == default

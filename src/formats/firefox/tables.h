@@ -1,9 +1,9 @@
 /* The tables that the threads of a Firefox Profiler file share. Each is an object of columns. */
 #pragma once
 
+#include "analysis/timeline.h"
 #include "base/json_writer.h"
 #include "base/map.h"
-#include "formats/timeline.h"
 
 /* Each map numbers what the timeline uses. */
 struct firefox_tables {

@@ -1,8 +1,8 @@
+#include "analysis/timeline.h"
 #include "base/json_writer.h"
 #include "base/map.h"
 #include "formats/export.h"
 #include "formats/speedscope/speedscope.h"
-#include "formats/timeline.h"
 
 struct writer {
 	const struct view *view;
@@ -81,6 +81,11 @@ static void write_events(struct writer *writer, const struct track *track, int64
 		uint32_t next = moment->stack == NO_ID ? EMPTY_STACK : moment->stack;
 		write_switch(writer, moment->time, open, next);
 		open = next;
+		/* Time whose frames are all hidden still counts, and frame 0 stands for it. */
+		if (moment->stack == EMPTY_STACK && moment->weight) {
+			write_event(writer, "O", moment->time, 0);
+			write_event(writer, "C", moment->time + moment->weight, 0);
+		}
 	}
 	json_end_array(&writer->json);
 }
@@ -111,7 +116,7 @@ static void write_frames(struct writer *writer)
 	vec_foreach (used, &writer->numbers.entries) {
 		const struct symbol_source *source = &sources[used->key];
 		json_begin_object(json, NULL);
-		json_str(json, "name", view->symbols.data[used->key].name);
+		json_str(json, "name", used->key ? view->symbols.data[used->key].name : STR(NO_FRAMES_NAME));
 		if (source->file)
 			json_str(json, "file", profile_str(view->profile, source->file));
 		if (source->line)

@@ -78,11 +78,12 @@ static struct error *add_timed_samples(struct node_tree *tree, const i64_vec *ti
 {
 	const struct v8_profile *profile = tree->profile;
 	uint32_t metric = builder_metric(tree->builder, STR("cpu"), STR(UNIT_NANOSECONDS), METRIC_SAMPLED);
-	/* Beside timestamps the start is rounded to seconds, or absent, so it cannot weigh the first sample.
+	/* Beside timestamps the start is rounded to seconds, and of no use. Some files add it as a timestamp.
 	 */
+	size_t surplus = !are_deltas && times->len == profile->samples.len + 1;
 	cost_t now = profile->start, latest = are_deltas ? now : times->data[0];
 	for (size_t i = 0; i < MIN(profile->samples.len, times->len); i++) {
-		now = are_deltas ? now + times->data[i] : times->data[i];
+		now = are_deltas ? now + times->data[i] : times->data[i + surplus];
 		if (cost_abs(now) > MAX_TIME || cost_abs(latest) > MAX_TIME)
 			return error_new("sample %zu of the CPU profile has an impossible time", i + 1);
 		struct sample sample = sample_untimed(metric, EMPTY_STACK, (int64_t)MAX(now - latest, 0));

@@ -1,9 +1,10 @@
-/* A view in order of time, thread by thread, for the formats that keep that order. */
+/* A view in order of time, thread by thread, for flame charts and the formats that keep that order. */
 #pragma once
 
 #include "analysis/view.h"
 
-/* A sample; or in a trace, the span from one entry or exit to the next, which may have no length. */
+/* A sample, or a call where calls are counted; or else the span from one entry or exit to the next, which may
+ * have no length. */
 struct moment {
 	int64_t time; /* from the start of the profile; NO_TIME where the input has none */
 	int64_t weight;

@@ -1,4 +1,4 @@
-#include "formats/timeline.h"
+#include "analysis/timeline.h"
 
 #include <sys/param.h>
 
@@ -38,9 +38,12 @@ static void add_samples(struct track *tracks, const struct view *view)
 
 static void add_call_counts(struct track *tracks, const struct view *view)
 {
-	vec_foreach (tally, &view->tallies)
-		vec_push(&tracks[tally->thread].moments,
-			 (struct moment){NO_TIME, (int64_t)tally->self, tally->stack});
+	vec_foreach (whole, &view->profile->calls) {
+		struct call call = *whole;
+		uint32_t stack = view->stack_of[call.stack];
+		if (stack != NO_ID && view->keeps_call[call.stack] && view_clip_call(view, &call))
+			vec_push(&tracks[call.thread].moments, (struct moment){call.start, 1, stack});
+	}
 }
 
 /* Ends the track's last span, and starts the next. */
