@@ -64,7 +64,7 @@ void call_tree_destroy(struct call_tree *tree);
 DEFINE_AUTO(call_tree_destroy, struct call_tree *)
 
 /* Gives the node its children, unless it has them. This may move `nodes`. */
-void call_tree_expand(struct call_tree *tree, uint32_t node);
+void call_tree_expand(struct call_tree *tree, uint32_t id);
 /* Expands every node whose total is at least `least` in magnitude, from the root down. */
 void call_tree_expand_above(struct call_tree *tree, cost_t least);
 
@@ -74,7 +74,7 @@ static inline uint32_t call_tree_child(const struct call_tree *tree, uint32_t no
 }
 
 /* The function's name, the thread's label, or "all". */
-struct str call_tree_name(const struct call_tree *tree, uint32_t node);
+struct str call_tree_name(const struct call_tree *tree, uint32_t id);
 
 /* In a callees tree: the node for one of the view's stacks in one of the profile's threads, or NO_ID. */
 uint32_t call_tree_find(const struct call_tree *tree, uint32_t thread, uint32_t stack);

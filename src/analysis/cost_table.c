@@ -185,15 +185,12 @@ static void sum_threads(struct cost_table *table)
 		uint64_t key = tally->thread;
 		if (table->grouping == BY_PROCESS)
 			key = id_pair(map_number(&pids, (uint64_t)thread->pid),
-				      thread->pid == NO_PID ? thread_process_name(thread)
-							    : thread->process_name);
+				      table->view->process_name_of_thread[tally->thread]);
 		uint32_t number = map_number(&numbers, key);
 		if (number == table->rows.len)
 			vec_push(&table->rows, (struct cost_row){.symbol = NO_ID, .thread = tally->thread});
 		struct cost_row *row = &table->rows.data[number];
 		note_row(table, tally, row);
-		if (table->grouping == BY_PROCESS && thread->tid == thread->pid)
-			row->thread = tally->thread;
 		row->total = row->self += tally->self;
 		row->samples = row->self_samples += tally->samples;
 		row->calls += tally->calls;
@@ -207,7 +204,7 @@ static void add_name(struct strbuf *out, const struct cost_table *table, const s
 		thread_add_label(out, profile, row->thread, true);
 	} else if (table->grouping == BY_PROCESS) {
 		const struct thread *thread = &profile->threads.data[row->thread];
-		strbuf_add(out, profile_str(profile, thread_process_name(thread)));
+		strbuf_add(out, profile_str(profile, table->view->process_name_of_thread[row->thread]));
 		if (thread->pid != NO_PID)
 			strbuf_printf(out, "%s%s", out->len ? "-" : "", cost_text(thread->pid, 0).digits);
 	} else if (table->grouping == BY_MODULE) {

@@ -19,7 +19,9 @@ static cost_t scaled(const struct diff *diff, enum side side, cost_t cost)
 {
 	const struct view *view = diff->views[side];
 	if (diff->options.normalize && side == BEFORE)
-		return view->total ? (cost_t)roundl((long double)cost * diff->scale->total / view->total) : 0;
+		return view->total ? (cost_t)roundl((long double)cost * (long double)diff->scale->total /
+						    (long double)view->total)
+				   : 0;
 	for (unsigned decimals = view->decimals; decimals < diff->scale->decimals; decimals++)
 		cost *= 10;
 	return cost;
@@ -68,13 +70,21 @@ static struct diff_row *matching_row(struct diff *diff, struct map *index, const
 	struct str name = row->name, thread_name = STR("");
 	if (row->thread != NO_ID) {
 		const struct thread *thread = &view->profile->threads.data[row->thread];
-		uint32_t string =
-			diff->options.grouping == BY_PROCESS ? thread_process_name(thread) : thread->name;
+		uint32_t string = diff->options.grouping == BY_PROCESS
+					  ? view->process_name_of_thread[row->thread]
+					  : thread->name;
 		thread_name = string ? profile_str(view->profile, string) : STR(UNKNOWN_NAME);
 	}
 	if (diff->options.grouping == BY_THREAD || diff->options.grouping == BY_PROCESS) {
 		name = thread_name;
 		thread_name = STR("");
+	}
+	/* Several functions can have one line, and their totals must not be added. */
+	SCOPED(strbuf_deinit) struct strbuf line = {0};
+	if (diff->options.grouping == BY_LINE) {
+		strbuf_printf(&line, "%.*s %.*s", STR_ARG(name),
+			      STR_ARG(view->symbols.data[row->symbol].name));
+		name = strbuf_str(&line);
 	}
 	uint32_t name_id = strset_add(&diff->names, name), thread_id = strset_add(&diff->names, thread_name);
 	uint32_t number = map_number(index, id_pair(thread_id, name_id));

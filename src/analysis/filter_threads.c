@@ -1,18 +1,40 @@
 #include "analysis/filters.h"
 
 #include "analysis/near_names.h"
+#include "base/map.h"
 #include "base/pattern.h"
 
-static struct str name_of(const struct profile *profile, const struct thread *thread, bool by_process)
+/* Where the input does not name a process, its main thread does, or else its first. */
+static void name_processes(struct view *view)
 {
-	return profile_str(profile, by_process ? thread_process_name(thread) : thread->name);
+	const struct profile *profile = view->profile;
+	SCOPED(map_deinit) struct map names = {0};
+	vec_foreach (thread, &profile->threads) {
+		uint32_t *name = map_slot(&names, (uint64_t)thread->pid);
+		if (*name == NO_ID || thread->tid == thread->pid)
+			*name = thread_process_name(thread);
+	}
+	view->process_name_of_thread = xcalloc(profile->threads.len, sizeof *view->process_name_of_thread);
+	for (size_t i = 0; i < profile->threads.len; i++) {
+		const struct thread *thread = &profile->threads.data[i];
+		bool names_itself =
+			thread->process_name || thread->pid == NO_PID || thread->tid == thread->pid;
+		view->process_name_of_thread[i] =
+			names_itself ? thread_process_name(thread) : map_get(&names, (uint64_t)thread->pid);
+	}
+}
+
+static struct str name_of(const struct view *view, size_t thread, bool by_process)
+{
+	return profile_str(view->profile, by_process ? view->process_name_of_thread[thread]
+						     : view->profile->threads.data[thread].name);
 }
 
 static void note_no_match(struct view *view, const char *wanted, bool by_process)
 {
 	struct near_names near = {.wanted = str_from(wanted)};
-	vec_foreach (thread, &view->profile->threads)
-		near_names_offer(&near, name_of(view->profile, thread, by_process));
+	for (size_t i = 0; i < view->profile->threads.len; i++)
+		near_names_offer(&near, name_of(view, i, by_process));
 	const char *noun = by_process ? "process" : "thread";
 	struct strbuf note = {0};
 	strbuf_printf(&note, "--%s '%s' matches no %s", noun, wanted, noun);
@@ -33,7 +55,7 @@ static struct error *mark_named(struct view *view, const char *wanted, bool by_p
 	bool found = false;
 	for (size_t i = 0; i < profile->threads.len; i++) {
 		const struct thread *thread = &profile->threads.data[i];
-		if (pattern ? pattern_matches(pattern, name_of(profile, thread, by_process))
+		if (pattern ? pattern_matches(pattern, name_of(view, i, by_process))
 			    : id == (by_process ? thread->pid : thread->tid))
 			found = marks[i] = true;
 	}
@@ -96,6 +118,7 @@ struct error *filter_threads_and_time(struct view *view)
 	view->keeps_thread = memset(xmalloc(count), true, count);
 	if (view->options.thread_mask)
 		memcpy(view->keeps_thread, view->options.thread_mask, count);
+	name_processes(view);
 	TRY(keep_named(view, &view->options.threads, false));
 	TRY(keep_named(view, &view->options.processes, true));
 	return select_time(view);

@@ -179,6 +179,7 @@ void view_destroy(struct view *view)
 	free(view->stack_of);
 	free(view->keeps_call);
 	free(view->keeps_thread);
+	free(view->process_name_of_thread);
 	vec_deinit(&view->tallies);
 	vec_foreach (note, &view->notes)
 		free(*note);

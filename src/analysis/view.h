@@ -65,7 +65,8 @@ struct view {
 	uint32_t *stack_of; /* for each stack of the profile: the view's, or NO_ID if it is filtered out */
 	bool *keeps_call;   /* for each stack of the profile: whether its innermost frame is still shown */
 	bool *keeps_thread;
-	int64_t from, to; /* both included */
+	uint32_t *process_name_of_thread; /* strings */
+	int64_t from, to;		  /* both included */
 
 	VEC(struct tally) tallies; /* each pair of thread and stack once, in order of first appearance */
 	cost_t total, samples, unfiltered_total;

@@ -4,7 +4,7 @@
 
 #define GAP "…"
 
-enum { DEEPEST_KEPT = 3 };
+enum { DEEPEST_KEPT = 3, LONGEST_EXTENSION = 4 };
 
 /* How much of `rest` is an operator's name or an arrow, whose brackets open and close nothing. */
 static size_t unbracketed_length(struct str rest)
@@ -27,7 +27,7 @@ static void add_shallow(struct strbuf *out, struct str name, ptrdiff_t kept)
 	ptrdiff_t depth = 0;
 	for (struct str rest = name; rest.len;) {
 		size_t plain = unbracketed_length(rest);
-		char c = plain ? '\0' : rest.ptr[0];
+		int c = plain ? 0 : (unsigned char)rest.ptr[0];
 		struct str piece = str_head(rest, plain ? plain : 1);
 		rest = str_skip(rest, piece.len);
 		depth -= (c == '>' || c == ')') && depth > 0;
@@ -41,15 +41,24 @@ static void add_shallow(struct strbuf *out, struct str name, ptrdiff_t kept)
 	}
 }
 
-/* From the first "::" or '/' that leaves at most `columns`, or else from the last; all of it if it has none.
- */
+/* The length of the separator that `rest` starts with, or 0. The dot of a file's extension is none. */
+static size_t separator_length(struct str rest)
+{
+	if (str_starts_with(rest, STR("::")))
+		return 2;
+	bool is_member =
+		rest.ptr[0] == '.' && rest.len > LONGEST_EXTENSION && !char_is_digit(rest.ptr[rest.len - 1]);
+	return rest.ptr[0] == '/' || is_member;
+}
+
+/* From the first separator that leaves at most `columns`, or else from the last. */
 static struct str fitting_tail(struct str name, size_t columns)
 {
 	struct str tail = name;
 	size_t width = text_width(name);
 	for (size_t i = 1; i < name.len && width > columns; i++) {
 		struct str rest = str_skip(name, i);
-		if (rest.ptr[0] == '/' || str_starts_with(rest, STR("::"))) {
+		if (separator_length(rest)) {
 			width -= text_width(str_between(tail.ptr, rest.ptr));
 			tail = rest;
 		}
@@ -68,10 +77,10 @@ void name_add_fitted(struct strbuf *out, struct str name, size_t columns)
 	}
 	if (text_width(text) > columns && columns > 1) {
 		struct str tail = fitting_tail(text, columns - 1);
-		if (tail.len < text.len) {
+		if (text_width(tail) < columns)
 			strbuf_add(out, STR(GAP));
-			columns--;
-		}
+		else /* There is no room for anything but the last part itself. */
+			tail = str_skip(tail, separator_length(tail));
 		text = tail;
 	}
 	bool cut = text_width(text) > columns && columns > 0;

@@ -73,7 +73,8 @@ static struct chain_step step_into(struct assembler *assembler, const struct sca
 static uint32_t make_thread(struct builder *builder, const struct script_columns *columns)
 {
 	uint32_t name = builder_string(builder, columns->comm);
-	return builder_thread(builder, (struct thread){columns->pid, columns->tid, name, name});
+	return builder_thread(builder,
+			      (struct thread){.pid = columns->pid, .tid = columns->tid, .name = name});
 }
 
 static uint32_t make_metric(struct builder *builder, const struct script_columns *columns)

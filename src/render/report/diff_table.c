@@ -29,25 +29,18 @@ enum {
 	COLUMN_END
 };
 
-#define CHANGE_COLUMNS(at, word, heading)                                                            \
-	[(at) + COST_BEFORE] = {.key = word "_before", .title = heading, .type = COLUMN_COST},       \
-		[(at) + SHARE_BEFORE] = {.key = word "_percent_before",                              \
-					 .title = heading,                                           \
-					 .type = COLUMN_PERCENT},                                    \
-		[(at) + COST_AFTER] = {.key = word "_after", .title = "after", .type = COLUMN_COST}, \
-		[(at) + SHARE_AFTER] = {.key = word "_percent_after",                                \
-					.title = "after",                                            \
-					.type = COLUMN_PERCENT},                                     \
-		[(at) + GROWTH] = {.key = word "_change",                                            \
-				   .title = "",                                                      \
-				   .type = COLUMN_COST,                                              \
-				   .is_change = true,                                                \
-				   .is_spare = true},                                                \
-		[(at) + GROWTH_PERCENT] = {.key = word "_change_percent",                            \
-					   .title = "change",                                        \
-					   .type = COLUMN_PERCENT,                                   \
-					   .is_change = true},                                       \
-		[(at) + IS_NOISE] = {.key = word "_is_noise", .title = NULL, .type = COLUMN_FLAG}
+// clang-format off
+#define CHANGE_COLUMNS(at, word, heading)                                                                     \
+	[(at) + COST_BEFORE] = {.key = word "_before", .title = (heading), .type = COLUMN_COST},              \
+	[(at) + SHARE_BEFORE] = {.key = word "_percent_before", .title = (heading), .type = COLUMN_PERCENT},  \
+	[(at) + COST_AFTER] = {.key = word "_after", .title = "after", .type = COLUMN_COST},                  \
+	[(at) + SHARE_AFTER] = {.key = word "_percent_after", .title = "after", .type = COLUMN_PERCENT},      \
+	[(at) + GROWTH] = {.key = word "_change", .title = "", .type = COLUMN_COST, .is_change = true,        \
+			   .is_spare = true},                                                                 \
+	[(at) + GROWTH_PERCENT] = {.key = word "_change_percent", .title = "change", .type = COLUMN_PERCENT,  \
+				   .is_change = true},                                                        \
+	[(at) + IS_NOISE] = {.key = word "_is_noise", .type = COLUMN_FLAG}
+// clang-format on
 
 static const struct column columns[COLUMN_END] = {
 	[AT_NAME] = {.key = "name", .title = "Function", .type = COLUMN_NAME},

@@ -17,10 +17,10 @@ struct cell percent_cell(cost_t part, cost_t whole)
 
 struct cell function_cell(struct str name, enum frame_kind kind, bool inlined)
 {
-	static const char *const marks[FRAME_KIND_COUNT] = {
-		[FRAME_KERNEL] = " (kernel)", [FRAME_JIT] = " (JIT)"};
 	return (struct cell){.text = name,
-			     .mark = str_from(inlined ? " (inlined)" : marks[kind]),
+			     .mark = inlined		    ? STR(" (inlined)")
+				     : kind == FRAME_KERNEL ? STR(" (kernel)")
+							    : STR(""),
 			     .tint = kind == FRAME_KERNEL ? TINT_KERNEL : TINT_NONE};
 }
 

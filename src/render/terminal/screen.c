@@ -21,7 +21,7 @@ void screen_set_colours(void)
 	init_pair(PAIR_KERNEL_BOX, COLOR_BLACK, is_rich ? 110 : COLOR_CYAN);
 	init_pair(PAIR_INLINED_BOX, COLOR_BLACK, is_rich ? 151 : COLOR_GREEN);
 	init_pair(PAIR_MATCHING_BOX, COLOR_BLACK, is_rich ? 213 : COLOR_MAGENTA);
-	for (short i = 0; i < WARM_BOX_PAIRS; i++)
+	for (int i = 0; i < WARM_BOX_PAIRS; i++)
 		init_pair((short)(PAIR_WARM_BOX + i), COLOR_BLACK,
 			  (short)(is_rich ? warm[i]
 				  : i % 2 ? COLOR_RED

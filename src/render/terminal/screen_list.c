@@ -9,7 +9,7 @@ enum {
 	PERCENT_WIDTH = 8,
 	NUMBER_WIDTH = 10,
 	WIDEST_ASIDE = 24,
-	ROOMY_COLUMNS = 100,
+	ROOMY_COLUMNS = 120,
 	CRAMPED_COLUMNS = 60
 };
 
@@ -54,6 +54,16 @@ static struct list_layout lay_out_list(const struct session *session)
 	return layout;
 }
 
+static void put_sign(struct pen *pen, const struct item *item)
+{
+	int end = pen->column + INDENT;
+	if (item->continues && item->sign != '+')
+		pen_put(pen, A_DIM, STR("↳"));
+	else if (item->sign)
+		pen_put(pen, A_BOLD, (struct str){&item->sign, 1});
+	pen_pad_to(pen, A_NORMAL, end);
+}
+
 static void draw_item(struct pen pen, const struct list_layout *layout, const struct item *item)
 {
 	const struct session *session = pen.session;
@@ -73,7 +83,7 @@ static void draw_item(struct pen pen, const struct list_layout *layout, const st
 		   name_column + INDENT * (int)MIN(item->level - MIN(item->level, layout->hidden_levels),
 						   (uint32_t)COLS));
 	if (session->tree || session_place(session)->pane == PANE_THREADS)
-		pen_put(&pen, A_BOLD, (struct str){(char[]){item->sign ? item->sign : ' ', ' '}, 2});
+		put_sign(&pen, item);
 	struct cell name = function_cell(item->name, item->kind, item->inlined);
 	attr_t attributes = tint_attributes(session, item->is_heading ? TINT_STRONG : name.tint) |
 			    (item_matches(session, item) ? A_UNDERLINE | A_BOLD : A_NORMAL);

@@ -50,7 +50,6 @@ static struct error *view_chosen_threads(struct session *session)
 		session->thread_mask[i] = map_get(&session->chosen_threads, thread_key(profile, i)) == 1;
 	struct view_options options = session->view_options;
 	options.thread_mask = session->thread_mask;
-	options.metric = session->all_threads->metric == NO_ID ? NULL : session->all_threads->metric_name;
 	return view_create(profile, &options, &session->some_threads);
 }
 
@@ -58,7 +57,9 @@ struct error *session_make_views(struct session *session)
 {
 	session->needs_views = false;
 	clear_views(session);
-	TRY(view_create(session->profile, &session->view_options, &session->all_threads));
+	struct view *all_threads;
+	TRY(view_create(session->profile, &session->view_options, &all_threads));
+	session->all_threads = all_threads;
 	TRY(view_chosen_threads(session));
 	session->view = session->some_threads ? session->some_threads : session->all_threads;
 	vec_foreach (symbol, &session->view->symbols) {
@@ -76,7 +77,8 @@ struct error *session_refresh(struct session *session)
 	TRY(session->options->live.next(session->options->live.context, &fresh));
 	if (!fresh)
 		return NULL;
-	AUTO(profile_destroy) struct profile *stale = session->live_profile;
+	clear_views(session);
+	profile_destroy(session->live_profile);
 	session->profile = session->live_profile = fresh;
 	return session_make_views(session);
 }

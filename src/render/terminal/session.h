@@ -36,6 +36,7 @@ struct item {
 	char sign;	 /* '+' closed, '-' open, '*' a chosen thread, or 0 */
 	uint8_t kind;	 /* enum frame_kind */
 	bool inlined, is_heading;
+	bool continues; /* an unbranched chain, at the level of its parent */
 };
 
 struct session {
@@ -92,7 +93,7 @@ void session_go_to(struct session *session, struct place place);
 void session_go_back(struct session *session);
 void session_select(struct session *session, size_t item);
 PRINTF_LIKE(2) void session_say(struct session *session, const char *format, ...);
-uint64_t thread_key(const struct profile *profile, uint32_t thread);
+uint64_t thread_key(const struct profile *profile, uint32_t id);
 
 /* panes.c */
 /* Computes what the present place shows. */
@@ -102,8 +103,8 @@ void pane_clear(struct session *session);
 void pane_list_items(struct session *session);
 
 /* trees.c */
-uint64_t tree_node_key(struct session *session, uint32_t node);
-struct item tree_item(struct session *session, uint32_t node);
+uint64_t tree_node_key(struct session *session, uint32_t wanted);
+struct item tree_item(struct session *session, uint32_t id);
 /* So that the first is popped first. */
 void tree_push_children(const struct call_tree *tree, uint32_t node, id_vec *pending);
 void tree_list_items(struct session *session);
@@ -122,9 +123,9 @@ enum { ESCAPE = 0x1b, DELETE = 0x7f };
 
 struct key_binding {
 	const char *label, *help; /* for the help screen; NULL for a key that an earlier row describes */
-	int keys[3];		  /* as getch() gives them */
 	void (*act)(struct session *session, int argument);
 	int argument;
+	int keys[3]; /* as getch() gives them */
 };
 /* Ends with a row that has no action. */
 extern const struct key_binding key_bindings[];

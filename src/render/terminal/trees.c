@@ -54,10 +54,17 @@ void tree_push_children(const struct call_tree *tree, uint32_t node, id_vec *pen
 		vec_push(pending, call_tree_child(tree, node, i));
 }
 
+/* An unbranched chain is not indented further, as in the text report. */
+static bool continues_chain(const struct call_node *nodes, uint32_t node)
+{
+	const struct call_node *parent = &nodes[nodes[node].parent];
+	return parent->depth > 1 && parent->child_count == 1 && nodes[parent->parent].child_count == 1;
+}
+
 void tree_list_items(struct session *session)
 {
 	struct call_tree *tree = session->tree;
-	AUTO_VEC id_vec pending = {0};
+	AUTO_VEC id_vec pending = {0}, level_at_depth = {0};
 	call_tree_expand(tree, ROOT_NODE);
 	tree_push_children(tree, ROOT_NODE, &pending);
 	while (pending.len) {
@@ -68,7 +75,10 @@ void tree_list_items(struct session *session)
 			item.sign = is_open(session, &item) ? '-' : '+';
 		if (item.sign == '-')
 			tree_push_children(tree, node, &pending);
-		item.level--;
+		item.continues = continues_chain(tree->nodes.data, node);
+		vec_resize(&level_at_depth, tree->nodes.data[node].depth - 1, 0);
+		item.level = level_at_depth.len ? vec_last(&level_at_depth) + !item.continues : 0;
+		vec_push(&level_at_depth, item.level);
 		vec_push(&session->items, item);
 	}
 }
