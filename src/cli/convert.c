@@ -38,9 +38,10 @@ static struct error *run(struct invocation *invocation)
 	TRY(output_init(&output, settings->output));
 	if (format->is_binary && isatty(fileno(output.file)))
 		return error_usage("%s is a binary format; name a file with -o", format->name);
+	struct profile_options shared = *invocation->shared;
+	shared.uses_all_metrics = format->writes_all_metrics;
 	SCOPED(opened_profile_deinit) struct opened_profile opened;
-	TRY(opened_profile_init(&opened, invocation->shared, invocation->arguments,
-				invocation->argument_count));
+	TRY(opened_profile_init(&opened, &shared, invocation->arguments, invocation->argument_count));
 	TRY(format->write(opened.view, &settings->write, output.file));
 	return output_commit(&output);
 }

@@ -32,7 +32,8 @@ const struct option_row view_option_rows[] = {
 	 "Show whole names with parameter lists, which keeps overloads apart."},
 	{"fold-recursion", 0, NULL, OPTION_FLAG, VIEW(fold_recursion),
 	 "Show a function that calls itself as one frame."},
-	{"max-depth", 0, "N", OPTION_COUNT, VIEW(max_depth), "Keep the outermost N frames of each stack."},
+	{"max-depth", 0, "N", OPTION_COUNT, VIEW(max_depth),
+	 "Keep the outermost N frames of each stack; with --to pmcstat, the innermost."},
 	{0},
 };
 
@@ -102,7 +103,9 @@ struct error *opened_profile_init(struct opened_profile *opened, const struct pr
 	TRY(view_create(opened->profile, &options->view, &opened->view));
 	vec_foreach (note, &opened->view->notes)
 		say("%s", *note);
-	mention_other_metrics(opened->view);
+	if (!options->uses_all_metrics || opened->profile->calls.len ||
+	    options->view.weighting != WEIGHT_VALUE)
+		mention_other_metrics(opened->view);
 	return NULL;
 }
 

@@ -9,6 +9,7 @@
 struct profile_options {
 	struct view_options view;
 	struct read_options read;
+	bool uses_all_metrics; /* the command does, so none is left out but for a trace or a weighting */
 };
 
 extern const struct option_row view_option_rows[], read_option_rows[];

@@ -54,6 +54,7 @@ struct format {
 	 * and the loader adds it if the stream itself failed. */
 	struct error *(*read)(const struct source *source, struct builder *builder);
 
+	bool writes_all_metrics; /* the sampled ones, unless the options choose */
 	/* Errors of `out` are the caller's to check. */
 	struct error *(*write)(const struct view *view, const struct write_options *options, FILE *out);
 };

@@ -85,5 +85,6 @@ const struct format cairn_format = {
 	.is_binary = true,
 	.sniff = sniff,
 	.read = cairn_read,
+	.writes_all_metrics = true,
 	.write = write_view,
 };

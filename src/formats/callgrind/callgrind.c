@@ -19,5 +19,6 @@ const struct format callgrind_format = {
 	.description = "KCachegrind's format, from Valgrind, pmcstat -F and Xdebug",
 	.sniff = sniff,
 	.read = callgrind_read,
+	.writes_all_metrics = true,
 	.write = callgrind_write,
 };

@@ -6,5 +6,6 @@ const struct format pmcstat_format = {
 	.depth_limit = LIMITED_BY_HWPMC_OR_PMCSTAT,
 	.sniff = pmcstat_sniff,
 	.read = pmcstat_read,
+	.writes_all_metrics = true,
 	.write = pmcstat_write,
 };

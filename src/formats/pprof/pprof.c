@@ -39,5 +39,6 @@ const struct format pprof_format = {
 	.is_binary = true,
 	.sniff = sniff,
 	.read = pprof_read,
+	.writes_all_metrics = true,
 	.write = pprof_write,
 };
