@@ -19,7 +19,7 @@ def test_equal_stacks_are_summed_and_lines_sorted():
 
 def test_random_stacks_come_out_in_byte_order():
     generator = random.Random(1)
-    names = ["a", "a.b", "a:", "a<", "ab", "b", "é", "a b"]
+    names = ["a", "a.b", "a:b", "a<", "ab", "b", "é", "a b"]
     lines = [f"{';'.join(generator.choices(names, k=generator.randint(1, 5)))} {generator.randint(1, 9)}\n"
              for _ in range(3000)]
     expected = sorted(parse_folded("".join(lines)).items(), key=lambda item: item[0].encode())
@@ -60,9 +60,9 @@ def test_two_columns_are_before_and_after():
 
 
 def test_stray_lines_are_counted():
-    result = convert("My profile\na;b 1\n[ perf record: Woken up 1 times ]\na;c 2\n")
+    result = convert("My profile\na;b 1\n[ perf record: Woken up 1 times ]\na;c 2\nTotal samples: 3\n")
     assert result.stdout == "a;b 1\na;c 2\n"
-    assert "skipped 2 lines" in result.stderr and "line 1" in result.stderr
+    assert "skipped 3 lines" in result.stderr and "line 1" in result.stderr
 
 
 @pytest.mark.parametrize("text, message", [

@@ -110,7 +110,7 @@ def test_events_are_kept_apart():
 
 
 def test_other_records_are_no_samples():
-    text = ("app 7 0.5: PERF_RECORD_COMM exec: app:7/7\n" + sample("f (/a)")
+    text = ("app 7 0.5: PERF_RECORD_COMM exec: app:7/7\n" * 2000 + sample("f (/a)")
             + "app 7 2.0: PERF_RECORD_LOST lost 12\n")
     summary = info("-", input=text)
     assert (summary["samples"], summary["lost"]) == (1, 12)

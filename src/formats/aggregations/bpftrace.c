@@ -81,8 +81,9 @@ static void add_keys(struct reader *reader, struct str keys)
 /* The text does not say which stack is the kernel's, but that one ends where the kernel was entered. */
 static bool is_kernel_entry(const struct profile *profile, uint32_t frame)
 {
-	static const char *const starts[] = {"entry_SYS", "entry_INT80", "asm_", "ret_from_fork", "el0t_", "el0_", "secondary_startup",
-					     "common_startup", "__secondary_switched", "system_call"};
+	static const char *const starts[] = {
+		"entry_SYS", "entry_INT80",	  "asm_",	    "ret_from_fork",	    "el0t_",
+		"el0_",	     "secondary_startup", "common_startup", "__secondary_switched", "system_call"};
 	const struct function *function = &profile->functions.data[profile->frames.data[frame].function];
 	for (size_t i = 0; i < ARRAY_LEN(starts); i++)
 		if (str_starts_with(profile_str(profile, function->name), str_from(starts[i])))
@@ -121,7 +122,7 @@ static void skip_line(struct reader *reader)
 static struct error *read_keys(struct reader *reader, struct str keys)
 {
 	struct builder *builder = reader->listing.builder;
-	struct str value;
+	struct str value = STR("");
 	reader->in_entry = !strip_closing(&keys, &value);
 	add_keys(reader, keys);
 	if (reader->in_entry) {
@@ -137,7 +138,8 @@ static struct error *read_keys(struct reader *reader, struct str keys)
 	arrange_stacks(reader);
 	uint32_t name = builder_string(builder, strbuf_str(&reader->label));
 	uint32_t thread = builder_thread(builder, (struct thread){reader->id, reader->id, name, name});
-	return listing_add_sample(&reader->listing, reader->map.len ? strbuf_str(&reader->map) : STR("samples"), thread, value);
+	return listing_add_sample(&reader->listing,
+				  reader->map.len ? strbuf_str(&reader->map) : STR("samples"), thread, value);
 }
 
 static struct error *read_line(struct reader *reader, struct str line)
@@ -148,7 +150,8 @@ static struct error *read_line(struct reader *reader, struct str line)
 	if (strip_opening(&text, &map)) {
 		if (reader->in_entry)
 			skip_line(reader);
-		reader->listing.frames.len = reader->first_stack_len = reader->map.len = reader->label.len = 0;
+		reader->listing.frames.len = reader->first_stack_len = reader->map.len = reader->label.len =
+			0;
 		reader->id = NO_PID;
 		strbuf_add(&reader->map, map);
 		return read_keys(reader, text);
@@ -176,7 +179,8 @@ static enum fit sniff_bpftrace(struct str head)
 
 static struct error *read_bpftrace(const struct source *source, struct builder *builder)
 {
-	SCOPED(reader_deinit) struct reader reader = {.listing = {.source = source, .builder = builder, .parse = parse_frame}};
+	SCOPED(reader_deinit)
+	struct reader reader = {.listing = {.source = source, .builder = builder, .parse = parse_frame}};
 	for (struct str line; input_line(source->input, &line);)
 		TRY(read_line(&reader, line));
 	listing_finish(&reader.listing);

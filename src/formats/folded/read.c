@@ -68,6 +68,12 @@ static bool is_remark(struct str line)
 	return !line.len || line.ptr[0] == '#';
 }
 
+/* Whether what stands before a count is a message, such as "Total samples: ", and no stack. */
+static bool is_label(struct str text)
+{
+	return str_ends_with(str_trim(text), STR(":")) && !str_find_char(text, ';');
+}
+
 struct survey {
 	size_t lines, counted, counted_twice, nested;
 };
@@ -81,7 +87,7 @@ static struct survey survey_lines(struct str text, bool cut)
 		if (is_remark(line))
 			continue;
 		survey.lines++;
-		if (!strip_count(&line, &count) || !str_trim(line).len)
+		if (!strip_count(&line, &count) || !str_trim(line).len || is_label(line))
 			continue;
 		survey.counted++;
 		survey.nested += str_find_char(line, ';') != NULL;
@@ -210,12 +216,13 @@ static struct str trim_stack(struct str text)
 
 static struct error *read_line(struct reader *reader, struct str line, uint64_t line_number)
 {
-	struct str counts[MOST_COLUMNS];
-	for (unsigned column = reader->columns; column--;) {
-		if (!strip_count(&line, &counts[column])) {
-			stray_lines_add(&reader->strays, line_number);
-			return NULL;
-		}
+	struct str counts[MOST_COLUMNS] = {0};
+	unsigned missing = reader->columns;
+	while (missing && strip_count(&line, &counts[missing - 1]))
+		missing--;
+	if (missing || is_label(line)) {
+		stray_lines_add(&reader->strays, line_number);
+		return NULL;
 	}
 	uint32_t stack = parse_stack(reader, trim_stack(line));
 	if (stack == NO_ID)

@@ -135,10 +135,19 @@ static void read_pieces(void *context, size_t thread)
 	}
 }
 
-/* The header of a large machine can fill all that a sniffer sees, so the survey looks past comments. */
+static bool starts_with_preamble(struct input *input)
+{
+	struct str head = str_head(input_peek(input, SNIFF_BYTES), SNIFF_BYTES);
+	struct str line = str_split(&head, '\n');
+	return str_starts_with(line, STR("#")) || str_find(line, STR(" PERF_RECORD_MMAP")) ||
+	       str_find(line, STR(" PERF_RECORD_COMM")) || str_find(line, STR(" PERF_RECORD_FORK"));
+}
+
+/* The header and the mappings of a large machine can fill all that a sniffer sees, so the survey looks past
+ * them. */
 static void survey_input(struct input *input, struct reader *reader)
 {
-	for (struct str line; str_starts_with(input_peek(input, 1), STR("#")) && input_line(input, &line);)
+	for (struct str line; starts_with_preamble(input) && input_line(input, &line);)
 		reader->line_count++;
 	script_survey(str_head(input_peek(input, SNIFF_BYTES), SNIFF_BYTES), &reader->layout);
 }

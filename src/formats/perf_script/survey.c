@@ -4,6 +4,7 @@
 /* Of a set of lines that may start samples, how many have each column. */
 struct census {
 	size_t lines, columns, tids, times, events, frames;
+	size_t side_records; /* not among `lines` */
 };
 
 struct survey {
@@ -16,8 +17,10 @@ static void count_line(struct census *census, struct str line)
 {
 	struct script_columns columns;
 	script_guess_columns(line, true, &columns);
-	if (script_is_side_record(&columns))
+	if (script_is_side_record(&columns)) {
+		census->side_records++;
 		return;
+	}
 	bool has_tid = columns.tid != NO_PID || str_starts_with(columns.comm, STR(":-1"));
 	bool has_frame = script_own_frame(&columns, &(struct script_layout){0}).len > 0;
 	census->lines++;
@@ -80,7 +83,7 @@ static enum fit judge(const struct survey *survey, const struct census *census,
 	    (has_frames || (layout->has_time && layout->has_event)))
 		return FIT_LIKELY;
 	bool is_unlabelled = most(survey->frames + survey->all.frames, survey->frames + survey->all.lines);
-	return is_unlabelled || survey->has_header ? FIT_POSSIBLE : FIT_NONE;
+	return is_unlabelled || survey->has_header || survey->all.side_records ? FIT_POSSIBLE : FIT_NONE;
 }
 
 enum fit script_survey(struct str head, struct script_layout *layout)

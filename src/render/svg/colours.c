@@ -8,9 +8,9 @@ enum family { WARM, RED, ORANGE, YELLOW, GREEN, AQUA, BLUE, PURPLE, GREY };
 static const struct shades {
 	double hue, hue_span, saturation, lightness;
 } families[] = {
-	[WARM] = {6, 40, 90, 60},  [RED] = {354, 16, 82, 65},  [ORANGE] = {24, 12, 92, 55},
-	[YELLOW] = {46, 12, 78, 56}, [GREEN] = {95, 45, 52, 56}, [AQUA] = {168, 22, 56, 56},
-	[BLUE] = {202, 22, 74, 66}, [PURPLE] = {265, 35, 62, 71}, [GREY] = {220, 0, 8, 78},
+	[WARM] = {6, 40, 90, 60},    [RED] = {354, 16, 82, 65},	   [ORANGE] = {24, 12, 92, 55},
+	[YELLOW] = {46, 12, 78, 56}, [GREEN] = {95, 45, 52, 56},   [AQUA] = {168, 22, 56, 56},
+	[BLUE] = {202, 22, 74, 66},  [PURPLE] = {265, 35, 62, 71}, [GREY] = {220, 0, 8, 78},
 };
 
 static bool has(struct str name, const char *part)
@@ -50,25 +50,25 @@ static enum family chain_family(struct str name)
 
 static const struct palette {
 	enum family user, kernel, jit;
-	enum family (*guess)(struct str name); /* in place of `user` */
 	bool by_module;
+	enum family (*guess)(struct str name); /* in place of `user` */
 } palettes[] = {
-	{WARM, BLUE, GREEN, NULL, false},	   /* hot */
-	{WARM, BLUE, GREEN, NULL, true},	   /* module */
-	{RED, ORANGE, GREEN, java_family, false},  /* java */
-	{RED, ORANGE, GREEN, js_family, false},	   /* js */
-	{RED, ORANGE, GREEN, perl_family, false},  /* perl */
-	{GREEN, ORANGE, AQUA, NULL, false},	   /* mem */
-	{BLUE, PURPLE, GREEN, NULL, false},	   /* io */
-	{AQUA, PURPLE, GREEN, NULL, false},	   /* wakeup */
-	{BLUE, PURPLE, GREEN, chain_family, false}, /* chain */
-	{RED, BLUE, GREEN, NULL, false},
-	{GREEN, BLUE, YELLOW, NULL, false},
-	{BLUE, PURPLE, GREEN, NULL, false},
-	{AQUA, PURPLE, GREEN, NULL, false},
-	{YELLOW, BLUE, GREEN, NULL, false},
-	{PURPLE, BLUE, GREEN, NULL, false},
-	{ORANGE, BLUE, GREEN, NULL, false},
+	{.user = WARM, .kernel = BLUE, .jit = GREEN},			       /* hot */
+	{.user = WARM, .kernel = BLUE, .jit = GREEN, .by_module = true},       /* module */
+	{.user = RED, .kernel = ORANGE, .jit = GREEN, .guess = java_family},   /* java */
+	{.user = RED, .kernel = ORANGE, .jit = GREEN, .guess = js_family},     /* js */
+	{.user = RED, .kernel = ORANGE, .jit = GREEN, .guess = perl_family},   /* perl */
+	{.user = GREEN, .kernel = ORANGE, .jit = AQUA},			       /* mem */
+	{.user = BLUE, .kernel = PURPLE, .jit = GREEN},			       /* io */
+	{.user = AQUA, .kernel = PURPLE, .jit = GREEN},			       /* wakeup */
+	{.user = BLUE, .kernel = PURPLE, .jit = GREEN, .guess = chain_family}, /* chain */
+	{.user = RED, .kernel = BLUE, .jit = GREEN},			       /* red */
+	{.user = GREEN, .kernel = BLUE, .jit = YELLOW},			       /* green */
+	{.user = BLUE, .kernel = PURPLE, .jit = GREEN},			       /* blue */
+	{.user = AQUA, .kernel = PURPLE, .jit = GREEN},			       /* aqua */
+	{.user = YELLOW, .kernel = BLUE, .jit = GREEN},			       /* yellow */
+	{.user = PURPLE, .kernel = BLUE, .jit = GREEN},			       /* purple */
+	{.user = ORANGE, .kernel = BLUE, .jit = GREEN},			       /* orange */
 };
 
 /* The conversion that CSS specifies. */
@@ -79,7 +79,9 @@ static uint32_t from_hsl(double hue, double saturation, double lightness)
 	uint32_t colour = 0;
 	for (size_t i = 0; i < ARRAY_LEN(phases); i++) {
 		double k = fmod(phases[i] + hue / 30, 12);
-		colour = colour << 8 | (uint32_t)lround(2.55 * (lightness - chroma * fmax(-1, fmin(fmin(k - 3, 9 - k), 1))));
+		colour =
+			colour << 8 |
+			(uint32_t)lround(2.55 * (lightness - chroma * fmax(-1, fmin(fmin(k - 3, 9 - k), 1))));
 	}
 	return colour;
 }

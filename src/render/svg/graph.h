@@ -63,6 +63,6 @@ void flame_graph_set_width(struct flame_graph *graph, double width);
 /* Gives its index, or NO_ID if it is too narrow. */
 uint32_t flame_graph_add(struct flame_graph *graph, struct box box);
 /* The box for a node of the graph's tree, without its place and width. */
-struct box flame_graph_box(const struct flame_graph *graph, uint32_t node);
+struct box flame_graph_box(const struct flame_graph *graph, uint32_t id);
 /* Sets each box's start, so that siblings stand in the order that the options ask for. */
 void flame_graph_arrange(struct flame_graph *graph);

@@ -10,6 +10,15 @@ struct chart {
 	cost_t sum;
 };
 
+static void open_box(struct chart *chart, uint32_t node)
+{
+	struct box box = flame_graph_box(chart->graph, node);
+	box.start = chart->position;
+	box.self = 0;
+	box.total = -chart->sum;
+	vec_push(&chart->open, box);
+}
+
 static void close_boxes(struct chart *chart, size_t kept)
 {
 	while (chart->open.len > kept) {
@@ -20,21 +29,20 @@ static void close_boxes(struct chart *chart, size_t kept)
 	}
 }
 
+static bool is_open(const struct chart *chart, uint32_t node)
+{
+	uint32_t depth = chart->graph->tree->nodes.data[node].depth;
+	return depth < chart->open.len && chart->open.data[depth].node == node;
+}
+
 static void append_span(struct chart *chart, uint32_t node, int64_t cost)
 {
 	const struct call_node *nodes = chart->graph->tree->nodes.data;
-	for (; node != NO_ID &&
-	       (nodes[node].depth >= chart->open.len || chart->open.data[nodes[node].depth].node != node);
-	     node = nodes[node].parent)
+	for (; !is_open(chart, node); node = nodes[node].parent)
 		vec_push(&chart->path, node);
-	close_boxes(chart, node == NO_ID ? 0 : nodes[node].depth + 1);
-	while (chart->path.len) {
-		struct box box = flame_graph_box(chart->graph, vec_pop(&chart->path));
-		box.start = chart->position;
-		box.self = 0;
-		box.total = -chart->sum;
-		vec_push(&chart->open, box);
-	}
+	close_boxes(chart, nodes[node].depth + 1);
+	while (chart->path.len)
+		open_box(chart, vec_pop(&chart->path));
 	vec_last(&chart->open).self += cost;
 	chart->sum += cost;
 	chart->position += (double)cost_abs(cost);
@@ -52,6 +60,7 @@ void flame_graph_order_by_time(struct flame_graph *graph)
 	flame_graph_set_width(graph, width);
 
 	struct chart chart = {.graph = graph};
+	open_box(&chart, ROOT_NODE);
 	vec_foreach (track, &timeline.tracks) {
 		vec_foreach (moment, &track->moments) {
 			uint32_t node = moment->weight
