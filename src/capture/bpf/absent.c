@@ -1,0 +1,40 @@
+/* Stands in for the engine in a build without BPF. As none can be created, the rest is never called. */
+#include "capture/bpf/engine.h"
+
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
+struct error *bpf_engine_create(const struct bpf_engine_options *options, struct bpf_engine **result)
+{
+	return error_new("this build lacks it (configure with -DCAIRN_BPF=ON)");
+}
+
+void bpf_engine_destroy(struct bpf_engine *engine)
+{
+}
+
+int bpf_engine_program(const struct bpf_engine *engine, bool for_tracepoint)
+{
+	return -1;
+}
+
+void bpf_engine_set_paused(struct bpf_engine *engine, bool paused)
+{
+}
+
+void bpf_engine_reach_beyond(struct bpf_engine *engine, uint64_t reach)
+{
+}
+
+uint64_t bpf_engine_lost(const struct bpf_engine *engine)
+{
+	return 0;
+}
+
+int bpf_engine_fd(const struct bpf_engine *engine)
+{
+	return -1;
+}
+
+void bpf_engine_read(struct bpf_engine *engine, struct record_batch *batch)
+{
+}

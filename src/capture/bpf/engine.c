@@ -1,0 +1,153 @@
+#include "capture/bpf/engine.h"
+
+#include <bpf/bpf.h>
+#include <errno.h>
+#include <linux/capability.h>
+#include <sys/param.h>
+#include <sys/stat.h>
+
+#include "capture/bpf/reassembly.h"
+#include "capture/permissions.h"
+#include "capture/system.h"
+#include "sampler.skel.h"
+
+#define FIRST_PID_NAMESPACE 0xeffffffc /* PROC_PID_INIT_INO */
+#define KERNEL_BTF "/sys/kernel/btf/vmlinux"
+
+enum { LEAST_RING_BYTES = 4 << 20, MOST_RING_BYTES = 16 << 20, ALL_RINGS_BYTES = 128 << 20 };
+
+struct cpu_ring {
+	int fd;
+	struct reassembly reassembly;
+	struct bpf_engine *engine;
+};
+
+struct bpf_engine {
+	struct sampler *program;
+	struct ring_buffer *reader;
+	VEC(struct cpu_ring) rings;
+	struct record_batch *batch; /* during a read */
+	size_t ring_bytes;
+};
+
+static struct error *check_support(void)
+{
+	if (!has_capability(CAP_BPF) || !has_capability(CAP_PERFMON)) {
+		struct error *err = error_new("it needs root, or CAP_BPF and CAP_PERFMON");
+		err->errnum = EPERM;
+		return err;
+	}
+	if (access(KERNEL_BTF, R_OK) < 0)
+		return error_new("this kernel has no BTF (" KERNEL_BTF "; CONFIG_DEBUG_INFO_BTF)");
+	return NULL;
+}
+
+static uint32_t own_pid_namespace(void)
+{
+	struct stat status;
+	bool nested = stat("/proc/self/ns/pid", &status) == 0 && status.st_ino != FIRST_PID_NAMESPACE;
+	return nested ? (uint32_t)status.st_ino : 0;
+}
+
+static struct error *load_program(struct bpf_engine *engine, const struct bpf_engine_options *options)
+{
+	struct sampler *program = engine->program = sampler__open();
+	if (!program)
+		return error_errno("cannot open the BPF program");
+	program->rodata->pid_namespace = own_pid_namespace();
+	program->rodata->ring_bytes = engine->ring_bytes;
+	program->rodata->thins = options->thins;
+	program->rodata->follows_threads = options->follows_threads;
+	bpf_map__set_max_entries(program->maps.rings, vec_last(options->cpus) + 1);
+	bpf_program__set_autoload(program->progs.on_tracepoint, options->has_tracepoints);
+	if (sampler__load(program) == 0)
+		return NULL;
+	return errno == EPERM
+		       ? error_errno("the kernel refuses BPF programs")
+		       : error_errno("the kernel rejects the BPF program (Linux 5.17 or later is needed)");
+}
+
+static int read_entry(void *context, void *entry, size_t size)
+{
+	(void)size;
+	struct cpu_ring *ring = context;
+	reassembly_add(&ring->reassembly, entry, ring->engine->batch);
+	return 0;
+}
+
+/* A ring for each CPU: an interrupt that finds a shared ring locked would have to drop its sample. */
+static struct error *add_ring(struct bpf_engine *engine, uint32_t cpu)
+{
+	int fd = bpf_map_create(BPF_MAP_TYPE_RINGBUF, "cairn_ring", 0, 0, engine->ring_bytes, NULL);
+	if (fd < 0)
+		return error_errno("cannot make a BPF ring");
+	vec_push(&engine->rings, (struct cpu_ring){.fd = fd, .engine = engine});
+	struct cpu_ring *ring = &vec_last(&engine->rings);
+	bool added = engine->reader ? ring_buffer__add(engine->reader, fd, read_entry, ring) == 0
+				    : (engine->reader = ring_buffer__new(fd, read_entry, ring, NULL)) != NULL;
+	if (!added || bpf_map_update_elem(bpf_map__fd(engine->program->maps.rings), &cpu, &fd, BPF_ANY) < 0)
+		return error_errno("cannot map a BPF ring");
+	return NULL;
+}
+
+struct error *bpf_engine_create(const struct bpf_engine_options *options, struct bpf_engine **result)
+{
+	TRY(check_support());
+	libbpf_set_print(NULL);
+	AUTO(bpf_engine_destroy) struct bpf_engine *engine = xcalloc(1, sizeof *engine);
+	engine->ring_bytes =
+		power_of_two_between(ALL_RINGS_BYTES / options->cpus->len, LEAST_RING_BYTES, MOST_RING_BYTES);
+	TRY(load_program(engine, options));
+	vec_reserve(&engine->rings, options->cpus->len); /* the reader keeps pointers to them */
+	vec_foreach (cpu, options->cpus)
+		TRY(add_ring(engine, *cpu));
+	*result = TAKE(engine);
+	return NULL;
+}
+
+void bpf_engine_destroy(struct bpf_engine *engine)
+{
+	if (!engine)
+		return;
+	ring_buffer__free(engine->reader);
+	vec_foreach (ring, &engine->rings) {
+		close(ring->fd);
+		reassembly_deinit(&ring->reassembly);
+	}
+	vec_deinit(&engine->rings);
+	sampler__destroy(engine->program);
+	free(engine);
+}
+
+int bpf_engine_program(const struct bpf_engine *engine, bool for_tracepoint)
+{
+	const struct sampler *program = engine->program;
+	return bpf_program__fd(for_tracepoint ? program->progs.on_tracepoint : program->progs.on_sample);
+}
+
+void bpf_engine_set_paused(struct bpf_engine *engine, bool paused)
+{
+	engine->program->data->paused = paused;
+}
+
+void bpf_engine_reach_beyond(struct bpf_engine *engine, uint64_t reach)
+{
+	engine->program->data->reach =
+		MAX(engine->program->data->reach, MIN(4 * reach, engine->ring_bytes / 2));
+}
+
+uint64_t bpf_engine_lost(const struct bpf_engine *engine)
+{
+	return __atomic_load_n(&engine->program->bss->lost, __ATOMIC_RELAXED);
+}
+
+int bpf_engine_fd(const struct bpf_engine *engine)
+{
+	return ring_buffer__epoll_fd(engine->reader);
+}
+
+void bpf_engine_read(struct bpf_engine *engine, struct record_batch *batch)
+{
+	engine->batch = batch;
+	ring_buffer__consume(engine->reader);
+}

@@ -1,0 +1,33 @@
+/* The bpf engine's side in user space: loads the program, attaches it to events, and reads its rings. */
+#pragma once
+
+#include "capture/record.h"
+
+struct bpf_engine_options {
+	const id_vec *cpus;
+	bool thins;	      /* may pass over samples of stacks that are costly to copy */
+	bool has_tracepoints; /* also load the program for those */
+	bool follows_threads; /* the events are on threads, not on whole CPUs */
+};
+
+struct bpf_engine;
+
+/* The error is one line that says why this user or kernel cannot have the engine. Its errnum is EPERM if
+ * privileges would help. */
+struct error *bpf_engine_create(const struct bpf_engine_options *options, struct bpf_engine **result);
+void bpf_engine_destroy(struct bpf_engine *engine);
+DEFINE_AUTO(bpf_engine_destroy, struct bpf_engine *)
+
+/* The program to attach to a perf event. */
+int bpf_engine_program(const struct bpf_engine *engine, bool for_tracepoint);
+/* Spares tracepoints the copying while their events are disabled. It starts paused. */
+void bpf_engine_set_paused(struct bpf_engine *engine, bool paused);
+/* Copies more from now on of the stacks whose top is unknown, since `reach` bytes were too few. */
+void bpf_engine_reach_beyond(struct bpf_engine *engine, uint64_t reach);
+/* The samples that found their ring full. */
+uint64_t bpf_engine_lost(const struct bpf_engine *engine);
+
+/* Becomes readable when a ring is filling up. */
+int bpf_engine_fd(const struct bpf_engine *engine);
+/* Moves the samples that the rings hold to `batch`. For one thread at a time. */
+void bpf_engine_read(struct bpf_engine *engine, struct record_batch *batch);

@@ -1,0 +1,194 @@
+#include "capture/drain.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <pthread.h>
+#include <signal.h>
+#include <sys/eventfd.h>
+#include <sys/param.h>
+#include <sys/resource.h>
+
+#include "capture/kernel_records.h"
+#include "capture/system.h"
+
+enum {
+	MOST_QUEUED_BYTES = 384 << 20,
+	TICK_MS = 20,
+	JOINING_TICK_MS = 4, /* a stack is completed from the live process, so the sooner the better */
+	DRAIN_NICENESS = -15,
+};
+
+struct record_list {
+	struct record *first, *last;
+	int64_t horizon; /* all earlier records are in the list, or have been */
+};
+
+struct drain {
+	struct rings *rings;
+	struct bpf_engine *bpf;
+	int64_t clock_offset;
+	int ready_fd, stop_fd;
+	pthread_t thread;
+	bool has_thread;
+
+	pthread_mutex_t reading; /* guards the rings and the next two */
+	struct kernel_reader reader;
+	struct record_batch batch;
+
+	pthread_mutex_t queueing;
+	struct record_list queue;
+
+	struct record_list taken; /* the consumer's */
+	int64_t reached;
+};
+
+static int by_time(const void *left, const void *right, void *context)
+{
+	(void)context;
+	const struct record *a = *(struct record *const *)left, *b = *(struct record *const *)right;
+	return a->time != b->time ? COMPARE(a->time, b->time) : COMPARE(a->order, b->order);
+}
+
+static void queue_until(struct drain *drain, int64_t horizon)
+{
+	__auto_type records = &drain->batch.records;
+	vec_sort(records, by_time, NULL);
+	size_t count = PARTITION_POINT(i, records->len, records->data[i]->time < horizon);
+	struct record_list *queue = &drain->queue;
+	pthread_mutex_lock(&drain->queueing);
+	bool wakes = count && !queue->first;
+	for (size_t i = 0; i < count; i++)
+		queue->last = *(queue->first ? &queue->last->next : &queue->first) = records->data[i];
+	queue->horizon = horizon;
+	pthread_mutex_unlock(&drain->queueing);
+	if (wakes)
+		eventfd_write(drain->ready_fd, 1);
+	records->len -= count;
+	if (count)
+		memmove(records->data, records->data + count, records->len * sizeof *records->data);
+}
+
+int64_t drain_catch_up(struct drain *drain)
+{
+	pthread_mutex_lock(&drain->reading);
+	int64_t horizon = monotonic_ns() - drain->clock_offset;
+	if (drain->bpf)
+		bpf_engine_read(drain->bpf, &drain->batch);
+	rings_read(drain->rings, kernel_reader_take, &drain->reader);
+	queue_until(drain, horizon);
+	pthread_mutex_unlock(&drain->reading);
+	return horizon;
+}
+
+static void *keep_draining(void *context)
+{
+	struct drain *drain = context;
+	pthread_setname_np(pthread_self(), "cairn-drain");
+	setpriority(PRIO_PROCESS, gettid(), DRAIN_NICENESS); /* if permitted */
+	AUTO_VEC VEC(struct pollfd) fds = {0};
+	vec_push(&fds, (struct pollfd){drain->stop_fd, POLLIN, 0});
+	vec_foreach (ring, &drain->rings->each)
+		vec_push(&fds, (struct pollfd){ring->fd, POLLIN, 0});
+	if (drain->bpf)
+		vec_push(&fds, (struct pollfd){bpf_engine_fd(drain->bpf), POLLIN, 0});
+	while (!fds.data[0].revents) {
+		poll(fds.data, fds.len, drain->bpf ? TICK_MS : JOINING_TICK_MS);
+		drain_catch_up(drain);
+	}
+	return NULL;
+}
+
+/* Signals are the caller's business, so the thread starts with all of them blocked. */
+static struct error *start_thread(struct drain *drain)
+{
+	sigset_t all, before;
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &before);
+	int failure = pthread_create(&drain->thread, NULL, keep_draining, drain);
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	drain->has_thread = !failure;
+	errno = failure;
+	return failure ? error_errno("cannot start a thread") : NULL;
+}
+
+struct error *drain_create(struct rings *rings, const struct taps *taps, struct bpf_engine *bpf,
+			   struct drain **result)
+{
+	size_t memory = (size_t)sysconf(_SC_PHYS_PAGES) * getpagesize();
+	struct drain *drain = xmalloc(sizeof *drain);
+	*drain = (struct drain){.rings = rings,
+				.bpf = bpf,
+				.clock_offset = time_namespace_offset(),
+				.ready_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
+				.stop_fd = eventfd(0, EFD_CLOEXEC),
+				.reading = PTHREAD_MUTEX_INITIALIZER,
+				.reader = {.taps = taps, .batch = &drain->batch},
+				.batch.budget = MIN(MOST_QUEUED_BYTES, memory / 8),
+				.queueing = PTHREAD_MUTEX_INITIALIZER};
+	struct error *err = drain->ready_fd < 0 || drain->stop_fd < 0 ? error_errno("cannot make an eventfd")
+								      : start_thread(drain);
+	if (err)
+		drain_destroy(drain);
+	else
+		*result = drain;
+	return err;
+}
+
+void drain_destroy(struct drain *drain)
+{
+	if (!drain)
+		return;
+	if (drain->has_thread) {
+		eventfd_write(drain->stop_fd, 1);
+		pthread_join(drain->thread, NULL);
+	}
+	queue_until(drain, INT64_MAX);
+	for (struct record *record; (record = drain_next(drain));)
+		free(record);
+	vec_deinit(&drain->batch.records);
+	kernel_reader_deinit(&drain->reader);
+	close_at_exit(&drain->ready_fd);
+	close_at_exit(&drain->stop_fd);
+	free(drain);
+}
+
+int drain_fd(const struct drain *drain)
+{
+	return drain->ready_fd;
+}
+
+static void take_queue(struct drain *drain)
+{
+	pthread_mutex_lock(&drain->queueing);
+	drain->taken = drain->queue;
+	drain->queue.first = NULL;
+	eventfd_t wakeups;
+	if (!drain->taken.first) {
+		eventfd_read(drain->ready_fd, &wakeups);
+		drain->reached = drain->taken.horizon;
+	}
+	pthread_mutex_unlock(&drain->queueing);
+}
+
+struct record *drain_next(struct drain *drain)
+{
+	if (!drain->taken.first)
+		take_queue(drain);
+	struct record *record = drain->taken.first;
+	if (!record)
+		return NULL;
+	drain->taken.first = record->next;
+	drain->reached = MAX(drain->reached, record->time);
+	record_batch_release(&drain->batch, record);
+	return record;
+}
+
+int64_t drain_reached(const struct drain *drain)
+{
+	return drain->reached;
+}
+
+uint64_t drain_dropped(const struct drain *drain)
+{
+	return __atomic_load_n(&drain->batch.dropped, __ATOMIC_RELAXED);
+}

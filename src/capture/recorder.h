@@ -1,0 +1,46 @@
+/*
+ * A live recording into a builder. The caller runs the loop: it waits for recorder_fd(), calls
+ * recorder_work(), and now and then recorder_flush(), after which it may empty the profile's samples.
+ */
+#pragma once
+
+#include "binary/search_paths.h"
+#include "capture/events.h"
+#include "capture/target.h"
+#include "profile/builder.h"
+
+enum engine { ENGINE_AUTO, ENGINE_BPF, ENGINE_PERF };
+
+struct recorder_options {
+	name_vec events; /* none for the default */
+	struct sampling_rate rate;
+	int engine; /* enum engine */
+	bool off_cpu;
+	struct search_paths paths;
+	int32_t command_pid; /* for TARGET_COMMAND: a process that has yet to call exec */
+	bool delayed;	     /* that exec does not start the sampling */
+};
+
+struct recorder;
+
+/* Borrows all three. The recorder starts paused, unless it is to start at a command's exec. */
+struct error *recorder_create(const struct recorder_options *options, const struct target *target,
+			      struct builder *builder, struct recorder **result);
+void recorder_destroy(struct recorder *recorder);
+DEFINE_AUTO(recorder_destroy, struct recorder *)
+
+/* One line: the engine and events chosen, and why if the bpf engine was wanted but cannot be had. */
+const char *recorder_describe(struct recorder *recorder);
+
+/* Each does nothing if the recorder is in that state already. Mappings are followed in both. */
+void recorder_resume(struct recorder *recorder);
+void recorder_pause(struct recorder *recorder);
+
+/* Readable while there is work. */
+int recorder_fd(const struct recorder *recorder);
+/* Unwinds the samples that are waiting, for a few hundredths of a second at most. */
+void recorder_work(struct recorder *recorder);
+/* Brings the profile's names, samples and counters up to date. */
+void recorder_flush(struct recorder *recorder);
+/* Stops sampling, and completes the profile. */
+void recorder_finish(struct recorder *recorder);

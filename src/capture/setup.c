@@ -1,0 +1,157 @@
+#include "capture/setup.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <linux/capability.h>
+#include <sys/resource.h>
+
+#include "capture/permissions.h"
+#include "capture/system.h"
+
+enum { SPARE_FILES = 256 }; /* for the binaries, the output and the rest */
+
+static struct error *choose_events(struct setup *setup, const struct recorder_options *options,
+				   const struct target *target)
+{
+	if (options->rate.frequency && options->rate.period)
+		return error_usage("only one of -F and -c can be given");
+	if (options->off_cpu && target->cpus.len)
+		return error_usage("--off-cpu cannot go with -C: a wait may end on any CPU");
+	vec_foreach (names, &options->events)
+		TRY(events_add(&setup->events, *names, options->rate));
+	if (options->off_cpu)
+		TRY(events_add_waits(&setup->events, options->rate));
+	if (!setup->events.len)
+		TRY(events_add_default(&setup->events, options->rate));
+	return events_add_tasks(&setup->events);
+}
+
+/* Gives the limit that holds afterwards. */
+static uint64_t raise_file_limit(uint64_t wanted)
+{
+	struct rlimit limit = {0};
+	getrlimit(RLIMIT_NOFILE, &limit);
+	if (wanted > limit.rlim_max && setrlimit(RLIMIT_NOFILE, &(struct rlimit){wanted, wanted}) == 0)
+		return wanted;
+	limit.rlim_cur = limit.rlim_max;
+	setrlimit(RLIMIT_NOFILE, &limit);
+	return limit.rlim_max;
+}
+
+/* Following threads takes a file for each thread, CPU and event. If that is more than can be had, sampling
+ * whole CPUs and keeping the target's share takes one for each CPU and event. */
+static bool needs_whole_cpus(const struct setup *setup, const struct target *target, size_t cpus)
+{
+	AUTO_VEC id_vec tids = {0};
+	size_t threads = 1;
+	vec_foreach (process, &target->processes) {
+		list_threads(process->pid, &tids);
+		threads += tids.len;
+	}
+	uint64_t files = (threads * setup->events.len + 2) * cpus + SPARE_FILES;
+	bool fits = raise_file_limit(2 * files) >= files;
+	if (target->kind != TARGET_PROCESSES)
+		return target->kind != TARGET_COMMAND;
+	return !fits && (has_capability(CAP_PERFMON) || perf_event_paranoid() <= PARANOIA_FOR_CPUS);
+}
+
+/* The BPF program would copy a stack at every hit of a tracepoint, wanted or not. */
+static enum stack_source bpf_stack_source(const struct event *event, const struct target *target)
+{
+	if (event->attr.type != PERF_TYPE_TRACEPOINT)
+		return STACK_FROM_BPF;
+	bool wants_every_hit =
+		event->attr.sample_period == 1 && !target->cpus.len && target->kind != TARGET_CGROUP;
+	return wants_every_hit ? STACK_FROM_BPF_TRACEPOINT : STACK_FROM_KERNEL_COPY;
+}
+
+static struct error *load_bpf(struct setup *setup, const struct recorder_options *options,
+			      const struct target *target, const id_vec *cpus)
+{
+	struct bpf_engine_options engine = {.cpus = cpus,
+					    .thins = !options->rate.frequency && !options->rate.period,
+					    .follows_threads = !setup->taps_whole_cpus};
+	vec_foreach (event, &setup->events)
+		engine.has_tracepoints |= bpf_stack_source(event, target) == STACK_FROM_BPF_TRACEPOINT;
+	TRY(bpf_engine_create(&engine, &setup->bpf));
+	vec_foreach (event, &setup->events)
+		if (event->role != ROLE_TASKS)
+			event->stack_source = bpf_stack_source(event, target);
+	return NULL;
+}
+
+static struct error *open_rings(struct setup *setup, const id_vec *cpus)
+{
+	enum ring_load load = RINGS_FOR_TASKS;
+	vec_foreach (event, &setup->events) {
+		if (event->stack_source == STACK_FROM_KERNEL_COPY)
+			load = RINGS_FOR_STACKS;
+		else if (load == RINGS_FOR_TASKS &&
+			 (event->role == ROLE_WAITS || event->stack_source == STACK_FROM_BPF_TRACEPOINT))
+			load = RINGS_FOR_SWITCHES;
+	}
+	TRY(rings_init(&setup->rings, cpus, load));
+	vec_foreach (event, &setup->events)
+		if (event->role != ROLE_TASKS)
+			event_set_stack_source(event, event->stack_source, rings_copy_bytes(&setup->rings));
+	return NULL;
+}
+
+static void describe_event(struct strbuf *text, const struct event *event)
+{
+	const struct perf_event_attr *attr = &event->attr;
+	if (event->role == ROLE_WAITS)
+		strbuf_printf(text, ", off-cpu");
+	else if (attr->freq)
+		strbuf_printf(text, ", %s at %" PRIu64 " Hz", event->name, (uint64_t)attr->sample_freq);
+	else
+		strbuf_printf(text, ", %s with period %" PRIu64, event->name, (uint64_t)attr->sample_period);
+	if (event->lost_kernel)
+		strbuf_printf(text, " in user space only");
+}
+
+static void describe(struct setup *setup, const struct error *why_not_bpf)
+{
+	strbuf_printf(&setup->description, "engine %s", setup->bpf ? "bpf" : "perf");
+	vec_foreach (event, &setup->events)
+		if (event->role != ROLE_TASKS &&
+		    (event == setup->events.data || strcmp(event->name, event[-1].name) != 0))
+			describe_event(&setup->description, event);
+	if (why_not_bpf)
+		strbuf_printf(&setup->description, "; not bpf, as %s", why_not_bpf->message);
+}
+
+struct error *setup_init(struct setup *setup, const struct recorder_options *options,
+			 const struct target *target)
+{
+	TRY(choose_events(setup, options, target));
+	AUTO_VEC id_vec cpus = {0};
+	cpus_online(&cpus);
+	setup->taps_whole_cpus = needs_whole_cpus(setup, target, cpus.len);
+	AUTO(error_destroy)
+	struct error *no_bpf =
+		options->engine == ENGINE_PERF ? NULL : load_bpf(setup, options, target, &cpus);
+	if (no_bpf && options->engine == ENGINE_BPF)
+		return no_bpf->errnum == EPERM ? permission_error(PARANOIA_IRRELEVANT, "use the bpf engine")
+					       : error_new("cannot use the bpf engine: %s; use --engine perf",
+							   no_bpf->message);
+	TRY(open_rings(setup, &cpus));
+	describe(setup, no_bpf);
+
+	setup->taps = (struct taps){
+		.events = &setup->events, .rings = &setup->rings, .target = target, .bpf = setup->bpf};
+	if (setup->taps_whole_cpus)
+		return taps_open_cpus(&setup->taps);
+	return target->kind == TARGET_COMMAND
+		       ? taps_open_command(&setup->taps, options->command_pid, options->delayed)
+		       : taps_open_threads(&setup->taps);
+}
+
+void setup_deinit(struct setup *setup)
+{
+	taps_deinit(&setup->taps);
+	rings_deinit(&setup->rings);
+	bpf_engine_destroy(setup->bpf);
+	events_deinit(&setup->events);
+	strbuf_deinit(&setup->description);
+}

@@ -1,0 +1,94 @@
+"""Recording in tests: the bpf engine as root, and the perf engine as an ordinary user."""
+import atexit
+import functools
+import os
+import pwd
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+from harness import CAIRN, need, run
+
+ENGINES = ["bpf", "perf"]
+IS_ROOT = os.geteuid() == 0
+NOBODY = pwd.getpwnam("nobody")
+
+
+def open_folder():
+    """A new folder that every user can enter and write, unlike pytest's. It lasts until the tests end."""
+    folder = Path(tempfile.mkdtemp(prefix="cairn-test-", dir="/tmp"))
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    folder.chmod(0o777)
+    return folder
+
+
+@functools.cache
+def public_cairn():
+    """A copy of Cairn that every user can run, wherever the build is."""
+    return Path(shutil.copy(CAIRN, open_folder()))
+
+
+def unprivileged():
+    """Options for subprocess that make the program run as an ordinary user."""
+    return {"user": NOBODY.pw_uid, "group": NOBODY.pw_gid, "extra_groups": []} if IS_ROOT else {}
+
+
+def user_of(engine):
+    return unprivileged() if engine == "perf" else {}
+
+
+def environment(**additions):
+    """Without the variables by which Cairn, under `sudo make test`, would run commands as the caller."""
+    return {**{key: value for key, value in os.environ.items() if not key.startswith("SUDO_")}, **additions}
+
+
+@functools.cache
+def _works(engine):
+    return run(public_cairn(), "record", "--engine", engine, "-o", "/dev/null", "--", "true",
+               status=None, env=environment(), **user_of(engine)).returncode == 0
+
+
+def need_engine(engine):
+    need(_works(engine), "root and a kernel with BPF" if engine == "bpf" else "perf_event_paranoid <= 2")
+
+
+class Recording:
+    """`cairn record ARGUMENTS`, started in the background in a new open folder, with cpu-clock by default."""
+
+    def __init__(self, *arguments, engine="bpf", prefix=(), **options):
+        need_engine(engine)
+        arguments = [str(word) for word in arguments]
+        own = arguments[:arguments.index("--")] if "--" in arguments else arguments
+        self.profile = open_folder() / "profile.cairn"
+        self.process = subprocess.Popen(
+            [*prefix, public_cairn(), "record", "--engine", engine, "-o", self.profile,
+             *([] if "-e" in own else ["-e", "cpu-clock"]), *arguments],
+            **{"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True,
+               "cwd": self.profile.parent, "env": environment(), **user_of(engine), **options})
+        self.stdout = self.stderr = ""
+
+    def wait_for(self, words):
+        """Reads Cairn's messages up to the first line with these words."""
+        line = ""
+        while words not in line:
+            line = self.process.stderr.readline()
+            self.stderr += line
+            assert line, self.stderr
+        return self
+
+    def finish(self, status=0, timeout=120):
+        """Waits for the end, checks the exit status, and gives the profile's path."""
+        try:
+            self.stdout, rest = self.process.communicate(timeout=timeout)
+        finally:
+            self.process.kill()
+        self.stderr += rest
+        assert self.process.returncode == status, self.stderr
+        assert "Sanitizer" not in self.stderr and "runtime error" not in self.stderr, self.stderr
+        return self.profile
+
+
+def record(*command, engine="bpf", options=(), status=0, **process_options):
+    """Records a command and gives the profile's path. For the perf engine, build it in an open_folder()."""
+    return Recording(*options, "--", *command, engine=engine, **process_options).finish(status)
