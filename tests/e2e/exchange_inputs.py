@@ -8,13 +8,14 @@ from harness import info
 ODD_NAMES = ["(anonymous namespace)::f", "operator()", "a b", "<script>", "é€", '"q"', "(7) x", "x=y", "50%"]
 
 
-def random_stacks(seed, names=None, count=60):
+def random_stacks(seed):
     """{"a;b": weight}, with recursion of every kind."""
     chance = random.Random(seed)
-    names = names or ODD_NAMES + [f"f{i}" for i in range(6)]
+    names = ODD_NAMES + [f"f{i}" for i in range(6)]
     stacks = Counter()
-    for _ in range(count):
-        stacks[";".join(chance.choices(names, k=chance.randint(1, 12)))] += chance.randint(1, 10**chance.randint(0, 9))
+    for _ in range(60):
+        stack = ";".join(chance.choices(names, k=chance.randint(1, 12)))
+        stacks[stack] += chance.randint(1, 10**chance.randint(0, 9))
     return dict(stacks)
 
 

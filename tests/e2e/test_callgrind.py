@@ -9,12 +9,13 @@ from harness import cairn, corpus, corpus_names, folded, report, rows, run, tool
 def annotated(path, *options):
     """The first event of each function, as Valgrind's own reader has it.
 
-    It lists a function once for each file that it has code in, and the whole total under one of them."""
-    result = run(tool("callgrind_annotate"), "--threshold=100", "--auto=no", "--show-percs=no", *options, path)
+    It lists a function once for each file that it has code in, with the whole total under one."""
+    plain = "--threshold=100", "--auto=no", "--show-percs=no"
+    result = run(tool("callgrind_annotate"), *plain, *options, path)
     assert not result.stderr
     listing = result.stdout.partition("file:function")[2]
     costs = {}
-    for cost, name in re.findall(r"^ *([\d,]+) [ \d,.]*[^:\n]*:(.+?)(?: \[[/?\[].*\])?$", listing, re.MULTILINE):
+    for cost, name in re.findall(r"^ *([\d,]+) [ \d,.]*[^:\n]*:(.+?)(?: \[[/?\[].*\])?$", listing, re.M):
         costs.setdefault(name, []).append(int(cost.replace(",", "")))
     return {name: (max if "--inclusive=yes" in options else sum)(parts) for name, parts in costs.items()}
 
@@ -127,9 +128,9 @@ def test_exact_figures_survive_the_cairn_format(tmp_path):
     assert rows(tmp_path / "p")["shared"]["calls"] == 14
 
 
-@pytest.mark.parametrize("command", [["report", "--tree", "callees"], ["report", "--tree", "callers"], ["flame"]])
+@pytest.mark.parametrize("command", ["report --tree callees", "report --tree callers", "flame"])
 def test_paths_are_labelled_estimates(command):
-    result = cairn(*command, "-", input=DIAMOND)
+    result = cairn(*command.split(), "-", input=DIAMOND)
     assert "call paths are estimates" in result.stdout and "estimates" in result.stderr
 
 
@@ -144,7 +145,8 @@ def test_exponentially_many_paths_stay_few():
     text = "events: Ir\n"
     for layer in range(layers):
         for side in "ab":
-            text += f"fn={side}{layer}\n" + "".join(f"cfn={to}{layer + 1}\ncalls=1 0\n0 {cost}\n" for to in "ab")
+            text += f"fn={side}{layer}\n"
+            text += "".join(f"cfn={to}{layer + 1}\ncalls=1 0\n0 {cost}\n" for to in "ab")
     text += "".join(f"fn={side}{layers}\n0 {2 * cost + 1}\n" for side in "ab")
     assert rows("-", input=text)["a60"]["self"] == 2 * cost + 1
     assert len(rows("-", input=text)) == 122

@@ -58,7 +58,7 @@ def test_a_log_agrees_with_its_published_graph(name):
     assert "callchaindepth" not in whole.stderr
 
 
-@pytest.mark.parametrize("name", [name for name in corpus_names("pmcstat/*.graph") if "cut-short" not in name])
+@pytest.mark.parametrize("name", [name for name in corpus_names("pmcstat/*.graph") if "-cut-" not in name])
 def test_a_graph_written_again_is_the_same_tree(name):
     assert tree_of(to_graph(corpus(name))) == tree_of(graph_text(corpus(name)))
 
@@ -232,15 +232,16 @@ def test_kernel_dir(systems, tmp_path, major):
 @pytest.mark.parametrize("major", [OLD, WITH_BASES])
 def test_counters_of_one_event_are_one_metric(tmp_path, major):
     log = Log(major)
-    for counter, event, name in (1, 0x6a, None), (2, 0x6a, None), (3, 9, "CLOCK.HARD"), (4, 7, None), (5, 8, None):
-        log.allocate(counter, event, name)
+    for allocation in (1, 0x6a), (2, 0x6a), (3, 9, "CLOCK.HARD"), (4, 7), (5, 8):
+        log.allocate(*allocation)
     for counter in 1, 2, 2, 3, 4, 4:
         log.sample(10, [0x1000], counter=counter)
     path = log.write(tmp_path / "log")
     assert samples_by_metric(path) == {"event-0x6a": 3, "CLOCK.HARD": 1, "event-0x7": 2, "event-0x8": 0}
     assert samples_by_metric(path, "--event-name", "cycles", "--event-name", "misses") == {
         "cycles": 3, "CLOCK.HARD": 1, "misses": 2, "event-0x8": 0}
-    assert SECTION.findall(to_graph(path))[:3] == [("event-0x6a", "3"), ("CLOCK.HARD", "1"), ("event-0x7", "2")]
+    assert SECTION.findall(to_graph(path))[:3] == [
+        ("event-0x6a", "3"), ("CLOCK.HARD", "1"), ("event-0x7", "2")]
 
 
 def test_threads_times_and_long_chains(tmp_path):
@@ -281,8 +282,9 @@ def test_the_hint_for_perf(depth):
     assert ("kernel.perf_event_max_stack" in message) == (depth == 127)
 
 
-@pytest.mark.parametrize("damage, message", [(lambda data: data[:-5], "cut short in the record at byte 200"),
-                                             (lambda data: data[:200] + bytes(48), "no record starts at byte 200")])
+@pytest.mark.parametrize("damage, message", [
+    (lambda data: data[:-5], "cut short in the record at byte 200"),
+    (lambda data: data[:200] + bytes(48), "no record starts at byte 200")])
 def test_a_log_that_ends_badly(tmp_path, damage, message):
     path = log_with_depths(tmp_path / "log", [2, 2])
     path.write_bytes(damage(path.read_bytes()))

@@ -66,7 +66,8 @@ def test_cpuprofile_corpus_totals(name):
     stated = json.loads(corpus(name).read_text())
     times = stated.get("timestamps")
     assert info(corpus(name))["samples"] == len(stated["samples"])
-    assert totals(corpus(name)) == {"cpu": 1000 * (times[-1] - times[0] if times else sum(stated["timeDeltas"]))}
+    microseconds = times[-1] - times[0] if times else sum(stated["timeDeltas"])
+    assert totals(corpus(name)) == {"cpu": 1000 * microseconds}
 
 
 def test_both_shapes_of_a_cpuprofile_agree():
@@ -84,7 +85,7 @@ NODES = [node(3, "", parent=2), node(1, "(root)", children=[2]), node(2, "main")
 
 
 def test_cpuprofile_nodes_in_any_order_and_time_that_steps_back():
-    text = json.dumps({"nodes": NODES, "startTime": 5, "samples": [2, 3, 3, 2], "timeDeltas": [10, 20, -5, 10]})
+    text = json.dumps({"nodes": NODES, "samples": [2, 3, 3, 2], "timeDeltas": [10, 20, -5, 10]})
     assert folded("-", input=text) == {"main": 15000, "main;(anonymous app.js:4)": 20000}
     assert folded("-", input=text[:text.index("-5")]) == {"main": 10000, "main;(anonymous app.js:4)": 20000}
     assert "cut short" in cairn("info", "-", input=text[:-9]).stderr
@@ -109,14 +110,15 @@ def test_a_cpuprofile_in_chunks_inside_a_trace():
              event("ProfileChunk", 3, cpuProfile={"nodes": NODES[1:], "samples": [2]}, timeDeltas=[4]),
              event("Other", 2, startTime="soon"),
              event("ProfileChunk", 3, timeDeltas=[1, 2],
-                   cpuProfile={"nodes": [node(4, "g", parent=2), node(5, "h", parent=99)], "samples": [4, 5]})]
+                   cpuProfile={"nodes": [node(4, "g", parent=2), node(5, "h", parent=9)],
+                               "samples": [4, 5]})]
     assert folded("-", input=json.dumps(trace)) == {
         "Main;main": 4000, "Main;main;g": 1000, "Main;[truncated];h": 2000}
 
 
-@pytest.mark.parametrize("name, samples", [("chrome-69", 2051), ("chrome-116", 1600), ("chrome-unchunked", 20)])
+@pytest.mark.parametrize("name, samples", [("69", 2051), ("116", 1600), ("unchunked", 20)])
 def test_cpuprofiles_in_chromes_own_traces(name, samples):
-    assert info(corpus(f"trace-event/{name}.json"), "--metric", "cpu")["samples"] == samples
+    assert info(corpus(f"trace-event/chrome-{name}.json"), "--metric", "cpu")["samples"] == samples
 
 
 # The required members of the Firefox Profiler's types, at version 70 of its processed format.
@@ -130,9 +132,10 @@ FIREFOX_TABLES = {
     "sources": "id filename startLine startColumn sourceMapURL content",
     "sourceLocationTable": "source line column",
 }
-FIREFOX_META = "interval startTime processType product stackwalk version preprocessedProfileVersion markerSchema"
-FIREFOX_THREAD = ("processType processStartupTime processShutdownTime registerTime unregisterTime pausedRanges "
-                  "name isMainThread pid tid samples markers")
+FIREFOX_META = ("interval startTime processType product stackwalk version preprocessedProfileVersion "
+                "markerSchema")
+FIREFOX_THREAD = ("processType processStartupTime processShutdownTime registerTime unregisterTime "
+                  "pausedRanges name isMainThread pid tid samples markers")
 
 
 def firefox(*arguments):
@@ -149,7 +152,8 @@ def firefox(*arguments):
 
 def firefox_stacks(document):
     shared, names, stacks = document["shared"], [], Counter()
-    for row, (frame, offset) in enumerate(zip(shared["stackTable"]["frame"], shared["stackTable"]["prefixOffset"])):
+    table = shared["stackTable"]
+    for row, (frame, offset) in enumerate(zip(table["frame"], table["prefixOffset"])):
         name = shared["stringArray"][shared["funcTable"]["name"][shared["frameTable"]["func"][frame]]]
         names.append(f"{names[row - offset]};{name}" if offset else name)
     for samples in (thread["samples"] for thread in document["threads"]):
@@ -173,7 +177,8 @@ def test_firefox_keeps_the_times_of_a_trace(tmp_path, options):
 def test_firefox_threads_times_categories_and_inlining(tmp_path):
     document = firefox(two_events(tmp_path / "in"))
     assert [(thread["name"], thread["pid"], thread["tid"], thread["isMainThread"], thread["samples"]["time"])
-            for thread in document["threads"]] == [("app", "7", 7, True, [0, 2]), ("io pool", "7", 8, False, [1])]
+            for thread in document["threads"]] == [
+        ("app", "7", 7, True, [0, 2]), ("io pool", "7", 8, False, [1])]
     shared, frames = document["shared"], document["shared"]["frameTable"]
     described = {shared["stringArray"][shared["funcTable"]["name"][function]]:
                  (document["meta"]["categories"][category]["name"], depth, document["libs"][library]["name"])

@@ -6,6 +6,8 @@ import pytest
 from exchange_inputs import random_stacks, self_and_total, totals, two_events, write_folded
 from harness import PROGRAMS, cairn, compile_program, corpus, corpus_names, folded, report, rows, run, tool
 
+TOP_LINE = re.compile(r"^ *(\d+)\w* +\S+% +\S+% +(\d+)\w* +\S+% +(.+?)(?: \((?:partial-)?inline\))?$", re.M)
+
 
 def varint(number):
     number &= 2**64 - 1
@@ -26,9 +28,8 @@ def profile(*fields, strings=()):
 
 def top(path, *options):
     """Self and total of each function, as pprof has them."""
-    output = run(tool("go"), "tool", "pprof", "-top", "-nodefraction=0", "-unit=nanoseconds", *options, path).stdout
-    lines = re.findall(r"^ *(\d+)\w* +\S+% +\S+% +(\d+)\w* +\S+% +(.+?)(?: \((?:partial-)?inline\))?$", output, re.M)
-    return {name: (int(own), int(total)) for own, total, name in lines}
+    result = run(tool("go"), "tool", "pprof", "-top", "-nodefraction=0", "-unit=nanoseconds", *options, path)
+    return {name: (int(own), int(total)) for own, total, name in TOP_LINE.findall(result.stdout)}
 
 
 def export(source, output, *options):
@@ -39,7 +40,7 @@ def export(source, output, *options):
 @pytest.mark.parametrize("name", [name for name in corpus_names("pprof/*") if not name.endswith(".folded")])
 def test_corpus_totals(name):
     path = corpus(name)
-    row = re.search(rf"^\| {re.escape(path.name)} \|.* totals (.*) \|$", corpus("README.md").read_text(), re.M)
+    row = re.search(rf"\| {re.escape(path.name)} \|.* totals (.*) \|", corpus("README.md").read_text())
     assert totals(path) == {kind: int(total) for kind, total in re.findall(r"(\w+)/\w+=(\d+)", row[1])}
 
 
@@ -78,8 +79,8 @@ def test_one_event_keeps_its_number_of_samples(tmp_path):
 
 def test_addresses_get_names_where_the_binary_is_found(tmp_path):
     build_id, start = "ab" * 20, 0x7f0000001000
-    library = compile_program(tmp_path / "lib.so", PROGRAMS / "freebsd_image.c", "-DPREFIX=lib", "-shared", "-fPIC",
-                              "-nostdlib", "-fcf-protection=none", f"-Wl,--build-id=0x{build_id}")
+    library = compile_program(tmp_path / "lib.so", PROGRAMS / "freebsd_image.c", "-DPREFIX=lib", "-shared",
+                              "-fPIC", "-nostdlib", "-fcf-protection=none", f"-Wl,--build-id=0x{build_id}")
     listing = run(tool("readelf"), "-Wls", library).stdout
     offset, address = (int(word, 16) for word in re.search(r"LOAD +(\w+) (\w+) .* R E", listing).groups())
     leaf = int(re.search(r": (\w+) .* lib_leaf", listing)[1], 16) - address + start

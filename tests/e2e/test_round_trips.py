@@ -18,7 +18,8 @@ def exported(source, to, *options):
 @pytest.mark.parametrize("to", KEEP_STACKS)
 def test_stacks(tmp_path, to, seed):
     stacks = random_stacks(seed)
-    assert folded(exported(write_folded(tmp_path / "in", stacks), to, "--full-names"), "--full-names") == stacks
+    output = exported(write_folded(tmp_path / "in", stacks), to, "--full-names")
+    assert folded(output, "--full-names") == stacks
 
 
 @pytest.mark.parametrize("options", FILTERS, ids=" ".join)
@@ -45,7 +46,7 @@ def test_threads(tmp_path, to):
 
 @pytest.mark.parametrize("to, stacks", [("pprof", {"a;b": 0.000001, "a": -2.5, "c": 3}),
                                         ("speedscope", {"a;b": 0.000001, "a": 2.5, "c": 3}),
-                                        *((to, {"a": 2**63 - 1, "a;b": 1}) for to in ["pprof", "speedscope"])])
+                                        *((to, {"a": 2**63 - 1, "a;b": 1}) for to in KEEP_STACKS)])
 def test_odd_weights(tmp_path, to, stacks):
     assert folded(exported(write_folded(tmp_path / "in", stacks), to)) == stacks
 

@@ -25,12 +25,12 @@ void firefox_tables_write(struct firefox_tables *tables, struct json_writer *jso
 /* A table without rows. `columns` has their names, with spaces between. */
 void firefox_write_empty_table(struct json_writer *json, const char *key, const char *columns);
 
-/* An array with one value for each `row` below `count`, which the statement `write_value` writes. */
+/* An array with one value for each `row` below `count`, which the call `write_value` writes. */
 #define FIREFOX_COLUMN(json, key, row, count, write_value)     \
 	do {                                                   \
 		json_begin_array(json, key);                   \
 		for (size_t row = 0; (row) < (count); (row)++) \
-			write_value;                           \
+			(write_value);                         \
 		json_end_array(json);                          \
 	} while (0)
 

@@ -27,6 +27,7 @@ static void node_tree_deinit(struct node_tree *tree)
 
 static void link_nodes(struct node_tree *tree)
 {
+	vec_reserve(&tree->parents, tree->profile->nodes.len);
 	vec_foreach (node, &tree->profile->nodes)
 		*map_slot(&tree->index_of_id, (uint64_t)node->id) =
 			(uint32_t)vec_push(&tree->parents, node->parent);
