@@ -11,13 +11,13 @@ PEER_ROUNDS = 3
 
 
 def print_samples(path: Path) -> None:
-    """Exactly as many whole samples of one recording as fit in TEXT_BYTES, none of them repeated."""
-    times = 2
-    while not path.exists() or path.stat().st_size < TEXT_BYTES:
-        times *= 2
-        measure([peer("perf"), "script", "--inline", "-i", python_perf_data(times)], path)
-    with open(path, "r+b") as text:
-        text.truncate(text.read(TEXT_BYTES).rindex(b"\n\n") + 2)
+    """As many whole samples of one long recording as fit in TEXT_BYTES, so that none is repeated."""
+    pipeline = f'"$0" script --inline -i "$1" | head -c {TEXT_BYTES}'
+    measure(["sh", "-c", pipeline, peer("perf"), python_perf_data(10)], path)
+    text = path.read_bytes()
+    if len(text) < TEXT_BYTES:
+        raise RuntimeError(f"the recording gave only {len(text)} bytes of text")
+    path.write_bytes(text[:text.rindex(b"\n\n") + 2])
 
 
 def script_text() -> Path:
