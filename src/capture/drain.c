@@ -1,9 +1,7 @@
 #include "capture/drain.h"
 
-#include <errno.h>
 #include <poll.h>
 #include <pthread.h>
-#include <signal.h>
 #include <sys/eventfd.h>
 #include <sys/param.h>
 #include <sys/resource.h>
@@ -98,19 +96,6 @@ static void *keep_draining(void *context)
 	return NULL;
 }
 
-/* Signals are the caller's business, so the thread starts with all of them blocked. */
-static struct error *start_thread(struct drain *drain)
-{
-	sigset_t all, before;
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &before);
-	int failure = pthread_create(&drain->thread, NULL, keep_draining, drain);
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
-	drain->has_thread = !failure;
-	errno = failure;
-	return failure ? error_errno("cannot start a thread") : NULL;
-}
-
 struct error *drain_create(struct rings *rings, const struct taps *taps, struct bpf_engine *bpf,
 			   struct drain **result)
 {
@@ -125,8 +110,10 @@ struct error *drain_create(struct rings *rings, const struct taps *taps, struct 
 				.reader = {.taps = taps, .batch = &drain->batch},
 				.batch.budget = MIN(MOST_QUEUED_BYTES, memory / 8),
 				.queueing = PTHREAD_MUTEX_INITIALIZER};
-	struct error *err = drain->ready_fd < 0 || drain->stop_fd < 0 ? error_errno("cannot make an eventfd")
-								      : start_thread(drain);
+	struct error *err = drain->ready_fd < 0 || drain->stop_fd < 0
+				    ? error_errno("cannot make an eventfd")
+				    : start_background_thread(&drain->thread, keep_draining, drain);
+	drain->has_thread = !err;
 	if (err)
 		drain_destroy(drain);
 	else

@@ -86,7 +86,9 @@ struct error *event_name_encode(const char *name, struct perf_event_attr *attr)
 	if (encode_with_libpfm(name, attr))
 		return NULL;
 	if (refused)
-		return error_new("no permission to look for the tracepoint '%s'; run Cairn with sudo", name);
+		return error_new("no permission to look for the tracepoint '%s', which needs root:\n  sudo "
+				 "cairn record -e %s ...",
+				 name, name);
 	return error_usage("unknown event '%s'; 'cairn doctor' lists the common events that work here, and "
 			   "tracepoints are named as in sched:sched_switch",
 			   name);

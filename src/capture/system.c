@@ -1,7 +1,9 @@
 #include "capture/system.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 
 #include "profile/profile.h"
 
@@ -112,6 +114,17 @@ void cpus_online(id_vec *cpus)
 		return;
 	for (long cpu = 0, count = sysconf(_SC_NPROCESSORS_ONLN); cpu < count; cpu++)
 		vec_push(cpus, (uint32_t)cpu);
+}
+
+struct error *start_background_thread(pthread_t *thread, void *(*run)(void *context), void *context)
+{
+	sigset_t all, before;
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &before);
+	int failure = pthread_create(thread, NULL, run, context);
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	errno = failure;
+	return failure ? error_errno("cannot start a thread") : NULL;
 }
 
 size_t power_of_two_between(size_t wanted, size_t least, size_t most)

@@ -1,7 +1,10 @@
 /* Small facts about the running system, from /proc, /sys and the clock. */
 #pragma once
 
+#include <pthread.h>
+
 #include "base/clock.h"
+#include "base/error.h"
 #include "base/strbuf.h"
 
 #define NS_PER_MS INT64_C(1000000)
@@ -25,6 +28,9 @@ void list_threads(int32_t pid, id_vec *ids);
 bool cpus_parse(struct str list, id_vec *cpus);
 bool cpus_contain(const id_vec *cpus, uint32_t cpu);
 void cpus_online(id_vec *cpus);
+
+/* The thread starts with all signals blocked, as those are the main thread's business. */
+struct error *start_background_thread(pthread_t *thread, void *(*run)(void *context), void *context);
 
 /* The largest power of two that is not above `wanted`, kept within two others. */
 size_t power_of_two_between(size_t wanted, size_t least, size_t most);

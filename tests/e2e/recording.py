@@ -8,7 +8,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from harness import CAIRN, need, run
+from harness import CAIRN, compile_program, info, need, run
 
 ENGINES = ["bpf", "perf"]
 IS_ROOT = os.geteuid() == 0
@@ -92,3 +92,21 @@ class Recording:
 def record(*command, engine="bpf", options=(), status=0, **process_options):
     """Records a command and gives the profile's path. For the perf engine, build it in an open_folder()."""
     return Recording(*options, "--", *command, engine=engine, **process_options).finish(status)
+
+
+@functools.cache
+def program(source):
+    """A C program built once, where every user can run it."""
+    return compile_program(open_folder() / source.stem, source, "-pthread")
+
+
+def weight_under(stacks, *names):
+    """The sum over the folded stacks that have all of these frames."""
+    return sum(weight for stack, weight in stacks.items() if set(names) <= set(stack.split(";")))
+
+
+def whole_share(profile):
+    """The share of complete and joined stacks, of which there must be some, and none lost."""
+    facts = info(profile)
+    assert facts["samples"] >= 50 and facts["lost"] == 0, facts
+    return (facts["stacks"]["complete"] + facts["stacks"]["joined"]) / facts["samples"]

@@ -1,0 +1,68 @@
+"""Real programs, as Debian ships them: their stacks are whole, and no sample is lost."""
+import shutil
+
+import pytest
+
+import servers
+from harness import EXAMPLES, folded, need, run, tool
+from recording import ENGINES, Recording, open_folder, record, weight_under, whole_share
+
+LEAST_SHARE = {"bpf": 0.995, "perf": 0.99}
+RUST = """use std::collections::BTreeMap;
+fn main() {
+    let mut counts = BTreeMap::new();
+    for word in std::env::args().flat_map(|a| a.split(' ').map(String::from).collect::<Vec<_>>()) {
+        *counts.entry(word).or_insert(0u32) += 1;
+    }
+    println!("{:?}", counts);
+}
+"""
+
+
+@pytest.mark.parametrize("compiler, engine", [("clang++", "bpf"), ("clang++", "perf"), ("g++", "bpf")])
+def test_cpp_compilers(compiler, engine):
+    source = shutil.copy(EXAMPLES / "words.cpp", open_folder())
+    assert whole_share(record(tool(compiler), "-O2", "-c", source, engine=engine)) >= LEAST_SHARE[engine]
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_rustc(engine):
+    source = open_folder() / "count.rs"
+    source.write_text(RUST)
+    assert whole_share(record(tool("rustc"), "-O", source, engine=engine)) >= LEAST_SHARE[engine]
+
+
+def test_python_and_the_size_of_its_file():
+    command = [tool("python3-dbg"), EXAMPLES / "parse.py"]
+    profile = record(*command)
+    assert whole_share(profile) >= LEAST_SHARE["bpf"]
+    stacks = folded(profile)
+    assert weight_under(stacks, "_start", "Py_BytesMain") > 0.95 * sum(stacks.values())
+    perf_data = profile.with_name("perf.data")
+    run(tool("perf"), "record", "-N", "-B", "-e", "cpu-clock", "-F", 999, "--call-graph", "dwarf", "-o", perf_data,
+        "--", *command)
+    assert profile.stat().st_size * 100 <= perf_data.stat().st_size
+    perf_data.unlink()
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_shell_pipeline(engine):
+    profile = record("sh", "-c", "seq 500000 | sort -r | sed s/1/one/ | gzip | sha256sum", engine=engine)
+    assert whole_share(profile) >= LEAST_SHARE[engine]
+    assert {"sort", "sed", "gzip"} <= {stack.split(";")[0] for stack in folded(profile)}
+
+
+@pytest.mark.parametrize("server, load, function", [
+    (servers.redis, ["-n", 150000], "processCommand"),
+    (servers.postgres, ["-t", 1500], "PostgresMain"),
+], ids=["redis", "postgres"])
+def test_attached_to_a_server(server, load, function):
+    tool("redis-server")
+    need((servers.POSTGRES_BIN / "initdb").exists(), "PostgreSQL")
+    with server() as (pid, client):
+        recording = Recording("-p", pid).wait_for("recording")
+        run(*client, *load)
+        recording.process.terminate()
+        profile = recording.finish()
+    assert whole_share(profile) >= LEAST_SHARE["bpf"]
+    assert weight_under(folded(profile), function) > 0
