@@ -39,7 +39,7 @@ target_include_directories(cairn_library PUBLIC src)
 target_include_directories(cairn_library SYSTEM PUBLIC ${PROJECT_BINARY_DIR}/generated)
 target_compile_definitions(cairn_library PUBLIC _GNU_SOURCE CAIRN_VERSION="${PROJECT_VERSION}"
   CAIRN_BPF=$<BOOL:${CAIRN_BPF}> CAIRN_CTF=$<BOOL:${CAIRN_CTF}> CAIRN_CAPSTONE=$<BOOL:${CAIRN_CAPSTONE}>)
-target_link_libraries(cairn_library PUBLIC Threads::Threads m)
+target_link_libraries(cairn_library PUBLIC Threads::Threads m ${CMAKE_DL_LIBS})
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/generated)
 
 include(cmake/helpers.cmake)

@@ -2,7 +2,6 @@
 if(CAIRN_CTF)
   pkg_check_modules(babeltrace2 REQUIRED QUIET babeltrace2)
   target_include_directories(cairn_library SYSTEM PRIVATE ${babeltrace2_INCLUDE_DIRS})
-  target_link_libraries(cairn_library PUBLIC ${CMAKE_DL_LIBS})
 else()
   file(GLOB ctf_sources src/formats/ctf/*.c)
   list(FILTER ctf_sources EXCLUDE REGEX "/format\\.c$")

@@ -29,8 +29,8 @@ static void add_samples(struct track *tracks, const struct view *view)
 		uint32_t stack = sample->metric == view->metric ? view_sample_stack(view, sample) : NO_ID;
 		if (stack != NO_ID)
 			vec_push(&tracks[sample->thread].moments,
-				 (struct moment){sample->time, (int64_t)view_sample_cost(view, sample),
-						 stack});
+				 (struct moment){MIN(sample->time, view->to),
+						 (int64_t)view_sample_cost(view, sample), stack});
 	}
 	for (size_t i = 0; i < view->profile->threads.len; i++)
 		order_by_time(&tracks[i]);

@@ -66,13 +66,13 @@ static void tally_samples(struct view *view, struct map *index)
 	vec_foreach (sample, &view->profile->samples) {
 		if (sample->metric != view->metric)
 			continue;
-		cost_t cost = view_sample_cost(view, sample);
-		view->unfiltered_total += cost;
+		view->unfiltered_total +=
+			view_counts_samples(view, sample->metric) ? sample->count : sample->weight;
 		uint32_t stack = view_sample_stack(view, sample);
 		if (stack == NO_ID)
 			continue;
 		struct tally *tally = tally_for(view, index, sample->thread, stack);
-		tally->self += cost;
+		tally->self += view_sample_cost(view, sample);
 		uint64_t count = sample_count(view->profile, sample);
 		tally->samples += count;
 		if (stack_end_status(sample->end) == STATUS_TRUNCATED)
@@ -179,6 +179,7 @@ void view_destroy(struct view *view)
 	free(view->stack_of);
 	free(view->keeps_call);
 	free(view->keeps_thread);
+	free(view->metric_has_waits);
 	free(view->process_name_of_thread);
 	vec_deinit(&view->tallies);
 	vec_foreach (note, &view->notes)

@@ -67,6 +67,7 @@ struct view {
 	bool *keeps_thread;
 	uint32_t *process_name_of_thread; /* strings */
 	int64_t from, to;		  /* both included */
+	bool *metric_has_waits;		  /* NULL without a range */
 
 	VEC(struct tally) tallies; /* each pair of thread and stack once, in order of first appearance */
 	cost_t total, samples, unfiltered_total;
@@ -94,20 +95,44 @@ static inline uint32_t view_frame_symbol(const struct view *view, uint32_t frame
 	return view->symbol_of_function[view->profile->frames.data[frame].function];
 }
 
+/* Cuts a sample of any metric to the view's time range. False if it lies outside. Only a wait is long enough
+ * to be cut; any other sample counts as the moment at which it was taken. */
+static inline bool view_clip_sample(const struct view *view, struct sample *sample)
+{
+	if (!view->metric_has_waits || !view->metric_has_waits[sample->metric] || sample->weight <= 0)
+		return sample->time >= view->from && sample->time <= view->to;
+	cost_t start = MAX((cost_t)sample->time - sample->weight, view->from);
+	sample->time = MIN(sample->time, view->to);
+	sample->weight = (int64_t)MAX(sample->time - start, 0);
+	return sample->weight > 0;
+}
+
 /* The view's stack for a sample of any metric, or NO_ID if the filters drop it. */
 static inline uint32_t view_sample_stack(const struct view *view, const struct sample *sample)
 {
-	bool kept =
-		view->keeps_thread[sample->thread] && sample->time >= view->from && sample->time <= view->to;
+	struct sample clipped = *sample;
+	bool kept = view->keeps_thread[sample->thread] && view_clip_sample(view, &clipped);
 	return kept ? view->stack_of[sample->stack] : NO_ID;
+}
+
+/* The part of a sample's weight that lies in the view's time range. */
+static inline int64_t view_sample_weight(const struct view *view, const struct sample *sample)
+{
+	struct sample clipped = *sample;
+	view_clip_sample(view, &clipped);
+	return clipped.weight;
+}
+
+static inline bool view_counts_samples(const struct view *view, uint32_t metric)
+{
+	return view->options.weighting == WEIGHT_SAMPLES &&
+	       view->profile->metrics.data[metric].kind != METRIC_COUNTED;
 }
 
 /* What a sample of the view's metric adds, under the view's weighting. */
 static inline cost_t view_sample_cost(const struct view *view, const struct sample *sample)
 {
-	bool counts = view->options.weighting == WEIGHT_SAMPLES &&
-		      view->profile->metrics.data[sample->metric].kind != METRIC_COUNTED;
-	return counts ? sample->count : sample->weight;
+	return view_counts_samples(view, sample->metric) ? sample->count : view_sample_weight(view, sample);
 }
 
 /* Cuts a call to the view's time range. False if it lies outside, or its thread is filtered out. */

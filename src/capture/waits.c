@@ -6,8 +6,8 @@ void waits_init(struct waits *waits, struct builder *builder, struct resolver *r
 {
 	waits->resolver = resolver;
 	waits->off_cpu_metric =
-		builder_metric(builder, STR("off-cpu"), STR(UNIT_NANOSECONDS), METRIC_SAMPLED);
-	waits->wall_metric = builder_metric(builder, STR("wall"), STR(UNIT_NANOSECONDS), METRIC_SAMPLED);
+		builder_metric(builder, STR(METRIC_OFF_CPU), STR(UNIT_NANOSECONDS), METRIC_SAMPLED);
+	waits->wall_metric = builder_metric(builder, STR(METRIC_WALL), STR(UNIT_NANOSECONDS), METRIC_SAMPLED);
 	waits->blocked_frame = builder_named_frame(builder, STR("[blocked]"), FRAME_MARKER);
 	waits->preempted_frame = builder_named_frame(builder, STR("[preempted]"), FRAME_MARKER);
 }

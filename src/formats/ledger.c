@@ -41,7 +41,7 @@ void ledger_init(struct ledger *ledger, const struct view *view)
 			continue;
 		uint32_t row =
 			row_for(ledger, &index, (struct tally){.thread = sample->thread, .stack = stack});
-		ledger_costs(ledger, row)[column_of[sample->metric]] += sample->weight;
+		ledger_costs(ledger, row)[column_of[sample->metric]] += view_sample_weight(view, sample);
 	}
 }
 

@@ -76,6 +76,8 @@ enum metric_kind {
 
 #define FRACTION_DECIMALS 6
 #define UNIT_NANOSECONDS "nanoseconds"
+#define METRIC_OFF_CPU "off-cpu"
+#define METRIC_WALL "wall"
 
 struct metric {
 	uint32_t name, unit;

@@ -153,10 +153,9 @@ static void check_trees(const struct view *view)
 			enum thread_roots threads =
 				(view->tallies.len + symbol) % 2 ? THREADS_APART : THREADS_MERGED;
 			AUTO(call_tree_destroy)
-			struct call_tree *tree =
-				whole_tree(view, (struct tree_options){.direction = direction,
-								       .threads = threads,
-								       .symbol = symbol});
+			struct call_tree *tree = whole_tree(
+				view, (struct tree_options){
+					      .direction = direction, .threads = threads, .symbol = symbol});
 			check_nodes(tree);
 			const struct call_node *root = &tree->nodes.data[ROOT_NODE];
 			assert_true(root->total == (symbol ? expected.of_symbol[symbol] : view->total));
@@ -217,6 +216,39 @@ static void the_callers_of_a_deep_recursion_with_cost_at_every_level(void **stat
 		assert_true(tree->nodes.data[depth].total == DEEP + 1 - depth);
 }
 
+static void a_time_range_cuts_waits_and_no_other_samples(void **state)
+{
+	SCOPED(builder_deinit) struct builder builder;
+	builder_init(&builder);
+	uint32_t stack =
+		builder_stack(&builder, EMPTY_STACK, builder_named_frame(&builder, STR("f"), FRAME_USER));
+	static const char *const metrics[] = {METRIC_OFF_CPU, "cpu-clock"};
+	for (size_t i = 0; i < ARRAY_LEN(metrics); i++) {
+		uint32_t metric =
+			builder_metric(&builder, str_from(metrics[i]), STR(UNIT_NANOSECONDS), METRIC_SAMPLED);
+		for (int64_t end = 100; end <= 300; end += 100)
+			builder_add_sample(&builder, (struct sample){.time = end,
+								     .weight = 100,
+								     .stack = stack,
+								     .count = 1,
+								     .metric = metric});
+	}
+	static const struct {
+		const char *metric, *range;
+		int64_t total;
+	} cases[] = {{METRIC_OFF_CPU, "10ns..30ns", 20},
+		     {METRIC_OFF_CPU, "90ns..130ns", 40},
+		     {METRIC_OFF_CPU, "0..", 300},
+		     {"cpu-clock", "10ns..30ns", 0},
+		     {"cpu-clock", "90ns..130ns", 100}};
+	for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
+		AUTO(view_destroy)
+		struct view *view = view_of(builder.profile, (struct view_options){.metric = cases[i].metric,
+										   .time = cases[i].range});
+		assert_true(view->total == cases[i].total && view->unfiltered_total == 300);
+	}
+}
+
 static void long_names_lose_their_least_telling_parts_first(void **state)
 {
 	static const char nested[] = "std::vector<std::pair<int, long>>::push_back";
@@ -252,6 +284,7 @@ int main(void)
 		cmocka_unit_test(nodes_add_up_and_both_trees_give_the_totals_of_the_table),
 		cmocka_unit_test(no_view_changes_another),
 		cmocka_unit_test(the_callers_of_a_deep_recursion_with_cost_at_every_level),
+		cmocka_unit_test(a_time_range_cuts_waits_and_no_other_samples),
 		cmocka_unit_test(long_names_lose_their_least_telling_parts_first),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -32,6 +32,7 @@ static struct error *write_samples(const struct view *view, struct cairn_writer 
 	vec_foreach (whole, &view->profile->samples) {
 		struct sample sample = *whole;
 		sample.stack = view_sample_stack(view, whole);
+		view_clip_sample(view, &sample);
 		if (sample.stack != NO_ID && (!view->options.metric || sample.metric == view->metric))
 			vec_push(&excerpt->samples, sample);
 		TRY(flush_batch(writer, excerpt));

@@ -1,6 +1,6 @@
 #include "formats/ctf/babeltrace.h"
 
-#include <dlfcn.h>
+#include "base/library.h"
 
 #define LIBRARY "libbabeltrace2.so.0"
 
@@ -8,20 +8,10 @@ struct babeltrace bt;
 
 static struct error *load_functions(void)
 {
-	static const struct {
-		const char *name;
-		size_t offset;
-	} functions[] = {
+	static const struct library_function functions[] = {
 #define FUNCTION_ROW(name) {"bt_" #name, offsetof(struct babeltrace, name)},
 		BABELTRACE_FUNCTIONS(FUNCTION_ROW)};
-	void *library = dlopen(LIBRARY, RTLD_LAZY);
-	for (size_t i = 0; library && i < ARRAY_LEN(functions); i++) {
-		void *address = dlsym(library, functions[i].name);
-		if (!address)
-			return error_new("%s", dlerror());
-		__builtin_memcpy((char *)&bt + functions[i].offset, &address, sizeof address);
-	}
-	return library ? NULL : error_new("%s", dlerror());
+	return library_load(LIBRARY, functions, ARRAY_LEN(functions), &bt);
 }
 
 struct error *babeltrace_load(void)

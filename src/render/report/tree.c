@@ -176,6 +176,7 @@ void report_write_tree(const struct view *view, const struct report_options *opt
 		view,
 		(struct tree_options){.direction = options->direction,
 				      .threads = view->options.per_thread ? THREADS_APART : THREADS_MERGED,
+				      .by_name = options->order == ORDER_ALPHABET,
 				      .symbol = options->symbol});
 	list_lines(&report);
 	if (view->is_trace)

@@ -68,7 +68,7 @@ struct error *terminal_browse(const struct terminal_options *options)
 	SCOPED(session_deinit) struct session session;
 	session_init(&session, options);
 	TRY(options->profile ? session_make_views(&session) : session_refresh(&session));
-	if (session.view->notes.len)
+	if (options->profile && session.view->notes.len)
 		session_say(&session, "%s", session.view->notes.data[0]);
 	else if (session.profile->warnings.len)
 		session_say(&session, "Warning: %s",
