@@ -4,19 +4,10 @@ import shutil
 import pytest
 
 import servers
-from harness import EXAMPLES, folded, need, run, tool
+from harness import EXAMPLES, PROGRAMS, folded, need, run, tool
 from recording import ENGINES, Recording, open_folder, record, weight_under, whole_share
 
 LEAST_SHARE = {"bpf": 0.995, "perf": 0.99}
-RUST = """use std::collections::BTreeMap;
-fn main() {
-    let mut counts = BTreeMap::new();
-    for word in std::env::args().flat_map(|a| a.split(' ').map(String::from).collect::<Vec<_>>()) {
-        *counts.entry(word).or_insert(0u32) += 1;
-    }
-    println!("{:?}", counts);
-}
-"""
 
 
 @pytest.mark.parametrize("compiler, engine", [("clang++", "bpf"), ("clang++", "perf"), ("g++", "bpf")])
@@ -27,8 +18,7 @@ def test_cpp_compilers(compiler, engine):
 
 @pytest.mark.parametrize("engine", ENGINES)
 def test_rustc(engine):
-    source = open_folder() / "count.rs"
-    source.write_text(RUST)
+    source = shutil.copy(PROGRAMS / "count_words.rs", open_folder())
     assert whole_share(record(tool("rustc"), "-O", source, engine=engine)) >= LEAST_SHARE[engine]
 
 
