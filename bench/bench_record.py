@@ -9,7 +9,8 @@ import time
 from pathlib import Path
 from typing import Iterator, Optional
 
-from harness import CAIRN, EXAMPLES, ROOT, ROUNDS, WORK, Command, MissingPeer, Result, made_once, measure, peer
+from harness import (CAIRN, EXAMPLES, ROOT, ROUNDS, WORK, Command, MissingPeer, Result, made_once, measure,
+                     peer)
 
 sys.path.append(str(ROOT / "tests" / "e2e"))
 import servers  # noqa: E402
@@ -64,7 +65,8 @@ def bench_sample_cost() -> Iterator[Result]:
 
 
 def cpu_seconds(pid: int) -> float:
-    return sum(int(path.read_text().split()[0]) for path in Path(f"/proc/{pid}/task").glob("*/schedstat")) / 1e9
+    threads = Path(f"/proc/{pid}/task").glob("*/schedstat")
+    return sum(int(thread.read_text().split()[0]) for thread in threads) / 1e9
 
 
 def percent_of_core(pid: int) -> float:
@@ -120,7 +122,7 @@ def bench_servers() -> Iterator[Result]:
         with server() as (pid, client):
             recorders = [None, cairn_record("-p", str(pid)),
                          perf_record("-F", "999", "--call-graph", "dwarf", "-p", str(pid))]
-            rounds = [[throughput(recorder, [*client, *load]) for recorder in recorders] for _ in range(ROUNDS)]
+            rounds = [[throughput(each, [*client, *load]) for each in recorders] for _ in range(ROUNDS)]
         for column, recorder_name in ((1, "Cairn"), (2, "perf in DWARF mode")):
             yield Result(f"{name} under {recorder_name}", "of its throughput alone",
                          [rates[column] / rates[0] for rates in rounds],

@@ -1,5 +1,5 @@
-find_library(PFM_LIBRARY pfm REQUIRED)
-target_link_libraries(cairn_library PUBLIC ${PFM_LIBRARY})
+# libpfm4 is loaded on first use, so only its headers are needed here.
+find_path(PFM_INCLUDE_DIR perfmon/pfmlib.h REQUIRED)
 
 set(bpf_folder ${PROJECT_SOURCE_DIR}/src/capture/bpf)
 list(REMOVE_ITEM library_sources ${bpf_folder}/sampler.bpf.c)

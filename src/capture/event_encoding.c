@@ -4,8 +4,10 @@
 #include <fcntl.h>
 #include <linux/mount.h>
 #include <perfmon/pfmlib_perf_event.h>
+#include <stddef.h>
 #include <sys/syscall.h>
 
+#include "base/library.h"
 #include "capture/permissions.h"
 #include "capture/system.h"
 #include "resolve/event_names.h"
@@ -64,13 +66,24 @@ static bool encode_tracepoint(const char *name, struct perf_event_attr *attr)
 	return true;
 }
 
-static bool encode_with_libpfm(const char *name, struct perf_event_attr *attr)
+struct libpfm {
+	__typeof__(pfm_initialize) *initialize;
+	__typeof__(pfm_get_os_event_encoding) *encode;
+	__typeof__(pfm_terminate) *terminate;
+};
+
+static const struct library_function libpfm_functions[] = {
+	{"pfm_initialize", offsetof(struct libpfm, initialize)},
+	{"pfm_get_os_event_encoding", offsetof(struct libpfm, encode)},
+	{"pfm_terminate", offsetof(struct libpfm, terminate)},
+};
+
+static bool encode_with_libpfm(const struct libpfm *pfm, const char *name, struct perf_event_attr *attr)
 {
 	pfm_perf_encode_arg_t encoding = {.attr = &(struct perf_event_attr){0}, .size = sizeof encoding};
-	bool known = pfm_initialize() == PFM_SUCCESS &&
-		     pfm_get_os_event_encoding(name, PFM_PLM0 | PFM_PLM3, PFM_OS_PERF_EVENT, &encoding) ==
-			     PFM_SUCCESS;
-	pfm_terminate();
+	bool known = pfm->initialize() == PFM_SUCCESS &&
+		     pfm->encode(name, PFM_PLM0 | PFM_PLM3, PFM_OS_PERF_EVENT, &encoding) == PFM_SUCCESS;
+	pfm->terminate();
 	attr->type = encoding.attr->type;
 	attr->config = encoding.attr->config;
 	attr->config1 = encoding.attr->config1;
@@ -83,7 +96,10 @@ struct error *event_name_encode(const char *name, struct perf_event_attr *attr)
 	if (encode_generic(name, attr) || encode_raw(name, attr) || encode_tracepoint(name, attr))
 		return NULL;
 	bool refused = is_refusal(errno);
-	if (encode_with_libpfm(name, attr))
+	struct libpfm pfm;
+	TRY(error_wrap(library_load("libpfm.so.4", libpfm_functions, ARRAY_LEN(libpfm_functions), &pfm),
+		       "looking up the event '%s'", name));
+	if (encode_with_libpfm(&pfm, name, attr))
 		return NULL;
 	if (refused)
 		return error_new("no permission to look for the tracepoint '%s', which needs root:\n  sudo "

@@ -8,7 +8,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from harness import CAIRN, compile_program, info, need, run
+from harness import CAIRN, compile_program, info, need, run, tool
 
 ENGINES = ["bpf", "perf"]
 IS_ROOT = os.geteuid() == 0
@@ -64,8 +64,8 @@ class Recording:
         self.process = subprocess.Popen(
             [*prefix, public_cairn(), "record", "--engine", engine, "-o", self.profile,
              *([] if "-e" in own else ["-e", "cpu-clock"]), *arguments],
-            **{"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True,
-               "cwd": self.profile.parent, "env": environment(), **user_of(engine), **options})
+            **{"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE,
+               "text": True, "cwd": self.profile.parent, "env": environment(), **user_of(engine), **options})
         self.stdout = self.stderr = ""
 
     def wait_for(self, words):
@@ -98,6 +98,10 @@ def record(*command, engine="bpf", options=(), status=0, **process_options):
 def program(source):
     """A C program built once, where every user can run it."""
     return compile_program(open_folder() / source.stem, source, "-pthread")
+
+
+def on_one_cpu():
+    return [tool("taskset"), "-c", str(min(os.sched_getaffinity(0)))]
 
 
 def weight_under(stacks, *names):

@@ -46,8 +46,8 @@ def postgres():
     user = {"user": "nobody"} if os.geteuid() == 0 else {}
     with tempfile.TemporaryDirectory(dir="/tmp") as folder:
         os.chmod(folder, 0o777)
-        subprocess.run([POSTGRES_BIN / "initdb", "--no-sync", "--no-locale", "-A", "trust", "-U", "cairn", "data"],
-                       cwd=folder, check=True, capture_output=True, **user)
+        subprocess.run([POSTGRES_BIN / "initdb", "--no-sync", "--no-locale", "-A", "trust", "-U", "cairn",
+                        "data"], cwd=folder, check=True, capture_output=True, **user)
         with serving([POSTGRES_BIN / "postgres", "-D", "data", "-F", "-h", "127.0.0.1", "-p", port, "-k", ""],
                      [POSTGRES_BIN / "pg_isready", *address, "-d", "postgres"], cwd=folder, **user) as pid:
             pgbench = [str(POSTGRES_BIN / "pgbench"), *address, "postgres"]

@@ -9,8 +9,8 @@ import time
 import pytest
 
 from harness import EXAMPLES, PROGRAMS, cairn, folded, info, need, run, tool
-from recording import (ENGINES, IS_ROOT, NOBODY, Recording, environment, need_engine, open_folder, program,
-                       public_cairn, record, unprivileged, weight_under)
+from recording import (ENGINES, IS_ROOT, NOBODY, Recording, environment, need_engine, on_one_cpu, open_folder,
+                       program, public_cairn, record, unprivileged, weight_under)
 
 
 @pytest.fixture
@@ -101,7 +101,7 @@ def test_several_events_and_a_period(engine):
     options = ["-e", "page-faults:u,minor-faults", "-e", "cpu-clock"]
     profile = record(program(PROGRAMS / "service.c"), 0, engine=engine, options=options)
     assert list(metrics(profile)) == ["page-faults:u", "minor-faults", "cpu-clock"]
-    faults = metrics(record("sh", "-c", "ls; ls", engine=engine, options=["-e", "faults", "-c", 5]))["faults"]
+    faults = metrics(record("ls", engine=engine, options=["-e", "faults", "-c", 5]))["faults"]
     assert faults["unit"] == "events" and faults["total"] == 5 * faults["samples"] > 0
 
 
@@ -115,7 +115,7 @@ def test_user_and_kernel_modifiers():
 
 @pytest.mark.parametrize("period", [1, 10])
 def test_tracepoints_count_exactly(period):
-    profile = record(tool("taskset"), "-c", min(os.sched_getaffinity(0)), "dd", "if=/dev/zero", "of=/dev/null",
+    profile = record(*on_one_cpu(), "dd", "if=/dev/zero", "of=/dev/null",
                      "count=500", "status=none", options=["-e", "syscalls:sys_enter_write", "-c", period])
     facts = info(profile)
     assert facts["metrics"][0]["total"] == 500
@@ -134,7 +134,8 @@ def test_large_stacks_are_thinned_unless_the_rate_was_given(deep):
 @pytest.mark.parametrize("engine", ENGINES)
 def test_under_overload_the_target_goes_on_and_each_sample_is_counted(engine):
     service = program(PROGRAMS / "service.c")
-    recording = Recording("-e", "page-faults:u", "-c", 1, "--", service, 0, engine=engine, stdin=subprocess.PIPE)
+    recording = Recording("-e", "page-faults:u", "-c", 1, "--", service, 0, engine=engine,
+                          stdin=subprocess.PIPE)
     process, rounds = recording.process, 250
     assert process.stdout.readline() == "ready\n"
     process.send_signal(signal.SIGSTOP)

@@ -13,7 +13,8 @@ LEAST_SHARE = {"bpf": 0.995, "perf": 0.99}
 @pytest.mark.parametrize("compiler, engine", [("clang++", "bpf"), ("clang++", "perf"), ("g++", "bpf")])
 def test_cpp_compilers(compiler, engine):
     source = shutil.copy(EXAMPLES / "words.cpp", open_folder())
-    assert whole_share(record(tool(compiler), "-O2", "-c", source, engine=engine)) >= LEAST_SHARE[engine]
+    profile = record(tool(compiler), "-O2", "-c", source, engine=engine)
+    assert whole_share(profile) >= LEAST_SHARE[engine]
 
 
 @pytest.mark.parametrize("engine", ENGINES)
@@ -29,8 +30,8 @@ def test_python_and_the_size_of_its_file():
     stacks = folded(profile)
     assert weight_under(stacks, "_start", "Py_BytesMain") > 0.95 * sum(stacks.values())
     perf_data = profile.with_name("perf.data")
-    run(tool("perf"), "record", "-N", "-B", "-e", "cpu-clock", "-F", 999, "--call-graph", "dwarf", "-o", perf_data,
-        "--", *command)
+    run(tool("perf"), "record", "-N", "-B", "-e", "cpu-clock", "-F", 999, "--call-graph", "dwarf",
+        "-o", perf_data, "--", *command)
     assert profile.stat().st_size * 100 <= perf_data.stat().st_size
     perf_data.unlink()
 

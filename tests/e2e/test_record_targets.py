@@ -9,8 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from harness import EXAMPLES, PROGRAMS, folded, info, need, report, run, tool
-from recording import ENGINES, Recording, need_engine, open_folder, program, record, user_of, weight_under
+from harness import EXAMPLES, PROGRAMS, folded, info, need, run, tool
+from recording import (ENGINES, Recording, need_engine, on_one_cpu, open_folder, program, record, user_of,
+                       weight_under)
 from tmux import terminal
 
 FAULTS = ["-e", "page-faults:u", "-c", 1]
@@ -28,9 +29,10 @@ class Service:
 
 
 @contextlib.contextmanager
-def service(*arguments, prefix=(), path=None, **options):
-    command = [*prefix, path or program(PROGRAMS / "service.c"), *map(str, arguments)]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0, **options) as process:
+def service(*arguments, prefix=(), **options):
+    command = [*prefix, program(PROGRAMS / "service.c"), *map(str, arguments)]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0,
+                          **options) as process:
         yield Service(process)
 
 
@@ -102,7 +104,7 @@ def test_pause_and_resume():
 def test_only_the_chosen_cpus():
     cpus = sorted(os.sched_getaffinity(0))
     need(len(cpus) > 1, "two CPUs")
-    with service(0, prefix=[tool("taskset"), "-c", str(cpus[0])], **user_of("perf")) as target:
+    with service(0, prefix=on_one_cpu(), **user_of("perf")) as target:
         assert_each_fault_once(record_work(target, "-p", target.pid, "-C", cpus[0], engine="perf"))
         assert info(record_work(target, "-p", target.pid, "-C", cpus[1], engine="perf"))["samples"] == 0
 
@@ -175,18 +177,17 @@ def test_known_waits(engine):
     profile = recording.finish()
     waits = folded(profile, "--metric", "off-cpu")
     true = {name: int(time) for name, time in map(str.split, recording.stdout.splitlines())}
-    for_mutex = sum(weight for stack, weight in waits.items() if "contend;" in stack and "mutex_lock" in stack)
-    assert for_mutex == pytest.approx(true["pthread_mutex_lock"], rel=0.03)
-    assert weight_under(waits, "main", "one_long_sleep") == pytest.approx(true["one_long_sleep"], rel=0.03)
-    assert weight_under(waits, "contend", "many_short_sleeps") == pytest.approx(true["many_short_sleeps"], rel=0.03)
+    assert len(true) == 3
+    for function, nanoseconds in true.items():
+        assert weight_under(waits, function) == pytest.approx(nanoseconds, rel=0.03)
     assert weight_under(waits, "one_long_sleep", "[blocked]") >= 0.89e9
-    wall, running, waiting = (report(profile, "--metric", name)["total"] for name in ("wall", "cpu-clock", "off-cpu"))
-    assert wall == running + waiting
+    totals = {metric["name"]: metric["total"] for metric in info(profile)["metrics"]}
+    assert totals["wall"] == totals["cpu-clock"] + totals["off-cpu"]
 
 
 def test_preemption_is_told_from_blocking():
     deep = program(EXAMPLES / "deep.c")
-    profile = record(tool("taskset"), "-c", min(os.sched_getaffinity(0)), "sh", "-c",
+    profile = record(*on_one_cpu(), "sh", "-c",
                      f"{deep} 2 0.15 & {deep} 2 0.15; wait", options=["--off-cpu"])
     waits = folded(profile, "--metric", "off-cpu")
     assert weight_under(waits, "leaf", "[preempted]") > 0.1e9 > weight_under(waits, "leaf", "[blocked]")

@@ -30,12 +30,17 @@ __attribute__((noipa)) static void many_short_sleeps(void)
 	printf("many_short_sleeps %ld\n", now() - start);
 }
 
-__attribute__((noipa)) static void *contend(void *unused)
+__attribute__((noipa)) static void wait_for_mutex(void)
 {
-	pthread_barrier_wait(&held);
 	long start = now();
 	pthread_mutex_lock(&mutex);
-	printf("pthread_mutex_lock %ld\n", now() - start);
+	printf("wait_for_mutex %ld\n", now() - start);
+}
+
+static void *contend(void *unused)
+{
+	pthread_barrier_wait(&held);
+	wait_for_mutex();
 	many_short_sleeps();
 	return unused;
 }
