@@ -6,20 +6,20 @@
 
 struct node_line {
 	size_t depth;
-	int64_t count;
+	uint64_t count;
 	struct str name, image;
 };
 
 struct open_node {
 	uint32_t frame;
-	int64_t unclaimed; /* of its count, what no caller has taken so far */
+	uint64_t unclaimed; /* of its count, what no caller has taken so far */
 };
 
 struct reader {
 	struct builder *builder;
 	const char *path;
-	uint32_t metric;   /* NO_ID before the first section */
-	int64_t unclaimed; /* of the section's total */
+	uint32_t metric;    /* NO_ID before the first section */
+	uint64_t unclaimed; /* of the section's total */
 	uint32_t module;
 	VEC(struct open_node) open; /* from the sampled function to the last line */
 	bool lacks_samples;
@@ -31,13 +31,8 @@ static void reader_deinit(struct reader *reader)
 	vec_deinit(&reader->open);
 }
 
-static bool parse_count(struct str text, int64_t *count)
-{
-	return str_to_i64(text, count) && *count >= 0;
-}
-
 /* "@ NAME [TOTAL samples]" */
-static bool parse_section(struct str line, struct str *name, int64_t *total)
+static bool parse_section(struct str line, struct str *name, uint64_t *total)
 {
 	line = str_trim(line);
 	if (!str_strip_prefix(&line, STR("@ ")) || !str_strip_suffix(&line, STR(" samples]")))
@@ -46,7 +41,7 @@ static bool parse_section(struct str line, struct str *name, int64_t *total)
 	if (!bracket)
 		return false;
 	*name = str_trim(str_between(line.ptr, bracket));
-	return parse_count(str_between(bracket + 1, str_end(line)), total);
+	return str_to_u64(str_between(bracket + 1, str_end(line)), total);
 }
 
 static bool parse_node(struct str line, struct node_line *node)
@@ -60,13 +55,13 @@ static bool parse_node(struct str line, struct node_line *node)
 		node->name = str_between(node->name.ptr, mark);
 	}
 	return str_ends_with(share, STR("%")) && str_strip_prefix(&count, STR("[")) &&
-	       str_strip_suffix(&count, STR("]")) && parse_count(count, &node->count) && node->name.len;
+	       str_strip_suffix(&count, STR("]")) && str_to_u64(count, &node->count) && node->name.len;
 }
 
 enum fit pmcstat_sniff(struct str head)
 {
 	struct str name;
-	int64_t total;
+	uint64_t total;
 	while (head.len)
 		if (parse_section(str_split(&head, '\n'), &name, &total))
 			return FIT_CERTAIN;
@@ -77,8 +72,11 @@ enum fit pmcstat_sniff(struct str head)
 static void close_nodes(struct reader *reader, size_t depth, uint32_t base)
 {
 	for (; reader->open.len > depth; reader->open.len--) {
-		struct sample sample =
-			sample_untimed(reader->metric, base, vec_last(&reader->open).unclaimed);
+		uint64_t chains = vec_last(&reader->open).unclaimed;
+		if (chains > INT64_MAX)
+			builder_fail(reader->builder,
+				     error_new("the count %" PRIu64 " is too large", chains));
+		struct sample sample = sample_untimed(reader->metric, base, (int64_t)chains);
 		if (!sample.weight)
 			continue;
 		for (size_t i = reader->open.len; i--;)
@@ -88,7 +86,7 @@ static void close_nodes(struct reader *reader, size_t depth, uint32_t base)
 	}
 }
 
-static void start_section(struct reader *reader, struct str name, int64_t total)
+static void start_section(struct reader *reader, struct str name, uint64_t total)
 {
 	close_nodes(reader, 0, EMPTY_STACK);
 	reader->lacks_samples |= reader->unclaimed > 0;
@@ -102,7 +100,7 @@ static struct error *add_node(struct reader *reader, const struct node_line *nod
 		return error_new("the line is indented by %zu, but there is no line above it with %zu",
 				 node->depth, node->depth - 1);
 	close_nodes(reader, node->depth, EMPTY_STACK);
-	int64_t *available = node->depth ? &vec_last(&reader->open).unclaimed : &reader->unclaimed;
+	uint64_t *available = node->depth ? &vec_last(&reader->open).unclaimed : &reader->unclaimed;
 	if (node->count > *available)
 		return error_new("the counts at this depth add up to more than that of %s",
 				 node->depth ? "the function that they call" : "the section");
@@ -129,7 +127,7 @@ static struct error *read_line(struct reader *reader, struct str line, uint64_t 
 {
 	struct node_line node;
 	struct str name;
-	int64_t total;
+	uint64_t total;
 	if (reader->metric != NO_ID && parse_node(line, &node))
 		return error_wrap(add_node(reader, &node), "%s:%" PRIu64, reader->path, number);
 	if (parse_section(line, &name, &total))
