@@ -1,0 +1,86 @@
+#include "support.h"
+
+#include "capture/bpf/protocol.h"
+#include "capture/bpf/reassembly.h"
+#include "capture/system.h"
+
+static void lists_of_cpus(void **state)
+{
+	AUTO_VEC id_vec cpus = {0};
+	assert_true(cpus_parse(STR("8,0-2,1\n"), &cpus));
+	assert_int_equal(cpus.len, 4);
+	assert_memory_equal(cpus.data, ((uint32_t[]){0, 1, 2, 8}), 4 * sizeof *cpus.data);
+	assert_true(cpus_contain(&cpus, 8));
+	assert_false(cpus_contain(&cpus, 3));
+	const char *const wrong[] = {"", "x", "1-", "-1", "2-1", "1,,2", "0-99999999999"};
+	for (size_t i = 0; i < ARRAY_LEN(wrong); i++)
+		assert_false(cpus_parse(str_from(wrong[i]), &cpus));
+}
+
+static void batch_deinit(struct record_batch *batch)
+{
+	vec_foreach (record, &batch->records)
+		free(*record);
+	vec_deinit(&batch->records);
+}
+
+static void past_the_budget_samples_are_counted_and_notices_still_fit(void **state)
+{
+	SCOPED(batch_deinit) struct record_batch batch = {.budget = 100000};
+	record_batch_add(&batch, record_batch_reserve(&batch, 0, 1, batch.budget));
+	assert_null(record_batch_reserve(&batch, 0, 1, 8));
+	assert_int_equal(batch.dropped, 1);
+	AUTO(free) struct record *notice = record_batch_reserve_notice(&batch, 8);
+	assert_non_null(notice);
+	record_batch_release(&batch, batch.records.data[0]);
+	AUTO(free) struct record *sample = record_batch_reserve(&batch, 0, 1, 8);
+	assert_non_null(sample);
+}
+
+static void add_header(struct reassembly *reassembly, struct record_batch *batch, uint64_t time,
+		       uint32_t pieces)
+{
+	const struct wire_header header = {.tag = {time, WIRE_HEADER, 4 * pieces},
+					   .event_id = 1,
+					   .user = WIRE_USER_WHOLE,
+					   .pieces = pieces};
+	reassembly_add(reassembly, &header, batch);
+}
+
+static void add_piece(struct reassembly *reassembly, struct record_batch *batch, uint64_t time,
+		      uint64_t address, const char text[4])
+{
+	struct wire_piece piece = {.tag = {time, WIRE_PIECE, 4}, .address = address};
+	memcpy(piece.bytes, text, 4);
+	reassembly_add(reassembly, &piece, batch);
+}
+
+static void pieces_find_their_sample_around_an_interruption_and_a_hole(void **state)
+{
+	SCOPED(batch_deinit) struct record_batch batch = {.budget = 100000};
+	SCOPED(reassembly_deinit) struct reassembly reassembly = {0};
+	add_header(&reassembly, &batch, 10, 3);
+	add_piece(&reassembly, &batch, 10, 0x100, "one ");
+	add_header(&reassembly, &batch, 11, 1);
+	add_piece(&reassembly, &batch, 11, 0x100, "else");
+	add_piece(&reassembly, &batch, 12, 0x104, "lost");
+	add_piece(&reassembly, &batch, 10, 0x104, "two ");
+	add_piece(&reassembly, &batch, 10, 0x900, "far ");
+
+	assert_int_equal(batch.records.len, 2);
+	assert_str(batch.records.data[0]->pieces[0].bytes, "else");
+	const struct snapshot *outer = &batch.records.data[1]->snapshot;
+	assert_int_equal(outer->piece_count, 2);
+	assert_str(outer->pieces[0].bytes, "one two ");
+	assert_int_equal(outer->pieces[1].address, 0x900);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(lists_of_cpus),
+		cmocka_unit_test(past_the_budget_samples_are_counted_and_notices_still_fit),
+		cmocka_unit_test(pieces_find_their_sample_around_an_interruption_and_a_hole),
+	};
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
