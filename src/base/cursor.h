@@ -104,5 +104,13 @@ static inline struct str cursor_text(struct cursor *cursor, uint64_t size)
 	return str_split(&field, '\0');
 }
 
+/* The text up to the next NUL, which is skipped too. */
+static inline struct str cursor_string(struct cursor *cursor)
+{
+	struct str text = cursor_bytes(cursor, strnlen(cursor->at, cursor->left));
+	cursor_skip(cursor, 1);
+	return text;
+}
+
 /* "NAME+0x1c4: DOING: runs past the end of its data" */
 NEVER_NULL struct error *cursor_error(const struct cursor *cursor, const char *doing);

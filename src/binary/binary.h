@@ -55,7 +55,7 @@ bool binary_go_frame(struct binary *binary, uint64_t address, struct go_frame *f
  * The answers last as long as the binary. */
 void binary_lookup(struct binary *binary, struct symbol_query *queries, size_t count);
 
-/* The extent of the symbol, or else of the unwind entry, that holds `address`. */
+/* The extent of the symbol, or else of the FDE, that holds an address. False if there is neither. */
 bool binary_function_range(struct binary *binary, uint64_t address, uint64_t *start, uint64_t *end);
 
 /* Asks the debuginfod servers in DEBUGINFOD_URLS, if that is set, for what the binary lacks. It may wait for

@@ -25,6 +25,7 @@ struct image {
 	uint16_t type, machine; /* ET_DYN, EM_X86_64 and so on */
 	bool is_64, swap;	/* swap: its byte order is not this machine's */
 	bool is_debug_only;	/* the code was left out; the segments' offsets are inferred */
+	bool is_cut_short;	/* its section headers are gone */
 	uint64_t entry;
 	struct str build_id;	      /* raw bytes; empty if it has none */
 	VEC(struct segment) segments; /* the loadable ones, by address */
@@ -32,8 +33,7 @@ struct image {
 	/* Private. */
 	int fd;
 	struct stat opened;
-	char *memory;
-	VEC(void *) inflated;
+	VEC(void *) buffers;
 };
 
 enum image_access {
@@ -48,24 +48,40 @@ struct error *image_from_memory(struct str bytes, const char *name, struct image
 void image_destroy(struct image *image);
 DEFINE_AUTO(image_destroy, struct image *)
 
-/* Whether the file was written to since it was opened. What was read meanwhile must not be trusted. */
+/* Whether an IMAGE_COPIED file was written to since it was opened. What was read meanwhile must not be
+ * trusted. */
 bool image_has_changed(const struct image *image);
 
 /* Segments may share a page of the file, and a mapping starts at a page. This gives the executable segment
  * that a mapping of `size` bytes (0 if unknown) at `offset` is for, or NULL. */
 const struct segment *image_mapped_segment(const struct image *image, uint64_t offset, uint64_t size);
 
+/* The segment that holds an address, or NULL. */
+const struct segment *image_segment_at(const struct image *image, uint64_t address);
+/* False for 0, where linkers leave the debug information of functions that they discarded. */
+bool image_is_code(const struct image *image, uint64_t address);
+
 static inline uint64_t segment_address(const struct segment *segment, uint64_t offset)
 {
 	return offset - segment->offset + segment->address;
 }
 
+/* "" if the section has no readable name. */
+const char *image_section_name(const struct image *image, const GElf_Shdr *header);
 /* The first section of this name that has contents, or NULL. */
 Elf_Scn *image_section(const struct image *image, const char *name, GElf_Shdr *header);
 /* A section's contents, decompressed. Empty if it is missing or damaged. They last as long as the image. */
 struct str image_section_bytes(struct image *image, const char *name);
+/* The same for a section at hand. From then on libelf, and so libdw, sees it decompressed too. */
+struct error *image_read_section(struct image *image, Elf_Scn *section, struct str *bytes);
 /* The file's bytes from `address` on: `size` of them, or fewer where the segment ends. */
 struct str image_bytes_at(struct image *image, uint64_t address, uint64_t size);
+
+static inline bool image_has_section(const struct image *image, const char *name)
+{
+	GElf_Shdr header;
+	return image && image_section(image, name, &header);
+}
 
 static inline struct cursor image_cursor(const struct image *image, const char *name, struct str bytes)
 {

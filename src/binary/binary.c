@@ -1,0 +1,224 @@
+#include "binary/binary_private.h"
+#include "binary/extents.h"
+#include "binary/warnings.h"
+
+struct binary *binary_create(const struct search_paths *paths, const struct binary_request *request)
+{
+	struct binary *binary = xcalloc(1, sizeof *binary);
+	locator_init(&binary->locator, paths, request, &binary->warnings);
+	struct error *refusal = NULL;
+	binary->image = locate_binary(&binary->locator, request, &refusal);
+	if (!binary->image && !binary_dwarf_image(binary) && !binary->debug)
+		warnings_add(&binary->warnings, TAKE(refusal));
+	error_destroy(refusal);
+	if (binary->image && binary->image->is_cut_short) {
+		binary->is_damaged = true;
+		warnings_add(&binary->warnings, error_new("%s: the file is cut short", binary->image->name));
+	}
+	binary->go = go_tables_create(binary->image);
+	return binary;
+}
+
+void binary_destroy(struct binary *binary)
+{
+	if (!binary)
+		return;
+	debug_info_destroy(binary->debug_info);
+	debug_info_destroy(binary->superseded);
+	symtab_deinit(&binary->symtab);
+	plt_deinit(&binary->plt);
+	vec_deinit(&binary->extents);
+	go_tables_destroy(binary->go);
+	dwarf_cfi_end(binary->eh_frame);
+	image_destroy(binary->embedded);
+	image_destroy(binary->debug);
+	image_destroy(binary->image);
+	function_table_deinit(&binary->functions);
+	strset_deinit(&binary->warnings);
+	locator_deinit(&binary->locator);
+	free(binary);
+}
+
+struct image *binary_image(const struct binary *binary)
+{
+	return binary->image ? binary->image : binary->debug;
+}
+
+/* True only the first time. */
+static bool first_time(bool *has_happened)
+{
+	bool is_first = !*has_happened;
+	*has_happened = true;
+	return is_first;
+}
+
+struct image *binary_dwarf_image(struct binary *binary)
+{
+	if (image_has_section(binary->image, ".debug_info"))
+		return binary->image;
+	if (first_time(&binary->has_sought_debug))
+		binary->debug = locate_debug_file(&binary->locator, binary->image);
+	return image_has_section(binary->debug, ".debug_info") ? binary->debug : NULL;
+}
+
+struct symtab *binary_symtab(struct binary *binary)
+{
+	struct symtab *symtab = &binary->symtab;
+	if (!first_time(&binary->has_read_symbols))
+		return symtab;
+	binary_dwarf_image(binary);
+	binary->has_full_symbols = symtab_add(symtab, binary->debug, SHT_SYMTAB) ||
+				   symtab_add(symtab, binary->image, SHT_SYMTAB);
+	if (!binary->has_full_symbols && binary->image) {
+		if (!binary->embedded)
+			warnings_add(&binary->warnings,
+				     symtab_open_embedded(binary->image, &binary->embedded));
+		binary->has_full_symbols = symtab_add(symtab, binary->embedded, SHT_SYMTAB);
+		symtab_add(symtab, binary->image, SHT_DYNSYM);
+	}
+	symtab_seal(symtab);
+	return symtab;
+}
+
+struct debug_info *binary_debug_info(struct binary *binary)
+{
+	if (!first_time(&binary->has_read_debug_info))
+		return binary->debug_info;
+	struct image *image = binary_dwarf_image(binary);
+	if (!image && image_has_section(binary->image, ".debug_frame"))
+		image = binary->image;
+	/* A kernel module's DWARF makes sense only once it has been relocated. */
+	if (image && image->type != ET_REL)
+		warnings_add(&binary->warnings,
+			     debug_info_create(image, &binary->locator, &binary->debug_info));
+	return binary->debug_info;
+}
+
+bool binary_has_changed(struct binary *binary)
+{
+	const struct image *changed = image_has_changed(binary->image)	 ? binary->image
+				      : image_has_changed(binary->debug) ? binary->debug
+									 : NULL;
+	if (changed && first_time(&binary->has_changed))
+		warnings_add(&binary->warnings,
+			     error_new("%s was overwritten while in use, so later frames in it have no names",
+				       changed->name));
+	return binary->has_changed;
+}
+
+Dwarf_CFI *binary_eh_frame(struct binary *binary)
+{
+	if (binary->image && first_time(&binary->has_read_eh_frame)) {
+		binary->eh_frame = dwarf_getcfi_elf(binary->image->elf);
+		if (binary_has_changed(binary))
+			dwarf_cfi_end(TAKE(binary->eh_frame));
+	}
+	return binary->eh_frame;
+}
+
+Dwarf_CFI *binary_debug_frame(struct binary *binary)
+{
+	if (!image_has_section(binary->image, ".debug_frame") &&
+	    !image_has_section(binary_dwarf_image(binary), ".debug_frame"))
+		return NULL;
+	struct debug_info *debug_info = binary_debug_info(binary);
+	return debug_info && !binary_has_changed(binary) ? debug_info_frame_rules(debug_info) : NULL;
+}
+
+bool binary_go_frame(struct binary *binary, uint64_t address, struct go_frame *frame)
+{
+	return binary->go && go_tables_frame(binary->go, address, frame);
+}
+
+/* For code that neither Go's tables nor DWARF name. */
+static uint32_t find_function(struct binary *binary, uint64_t address)
+{
+	struct elf_symbol *symbol = symtab_find(binary_symtab(binary), address);
+	if (symbol)
+		return symtab_function(symbol, &binary->functions);
+	if (!binary->image || !plt_may_hold(binary->image, address))
+		return NO_ID;
+	if (first_time(&binary->has_read_stubs))
+		plt_init(&binary->plt, binary->image, &binary->symtab);
+	return plt_function(&binary->plt, address, &binary->functions);
+}
+
+static void find_frames(struct binary *binary, uint64_t address, symbol_frame_vec *frames)
+{
+	if (binary->go)
+		go_tables_lookup(binary->go, address, &binary->functions, frames);
+	if (frames->len)
+		return;
+	if (binary_debug_info(binary))
+		debug_info_lookup(binary->debug_info, address, binary_symtab(binary), &binary->functions,
+				  frames);
+	uint32_t function = frames->len ? NO_ID : find_function(binary, address);
+	if (function != NO_ID)
+		vec_push(frames, binary->functions.frames.data[function]);
+}
+
+static const struct range *find_extent(struct binary *binary, uint64_t address)
+{
+	if (binary->image && first_time(&binary->has_read_extents))
+		extents_read(binary->image, &binary->extents);
+	return ranges_at(&binary->extents, address);
+}
+
+bool binary_function_range(struct binary *binary, uint64_t address, uint64_t *start, uint64_t *end)
+{
+	const struct range *range = ranges_at(&binary_symtab(binary)->ranges, address);
+	if (!range && !(range = find_extent(binary, address)))
+		return false;
+	*start = range->start;
+	*end = range->end;
+	return true;
+}
+
+static void clear_answers(struct symbol_query *queries, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		queries[i] = (struct symbol_query){.address = queries[i].address};
+}
+
+void binary_lookup(struct binary *binary, struct symbol_query *queries, size_t count)
+{
+	clear_answers(queries, count);
+	if (binary_has_changed(binary))
+		return;
+	/* In order of address, neighbours share what is in the CPU's caches. */
+	AUTO_VEC range_vec order = {0};
+	for (size_t i = 0; i < count; i++)
+		vec_push(&order, (struct range){.start = queries[i].address, .id = (uint32_t)i});
+	ranges_sort(&order);
+	AUTO_VEC symbol_frame_vec frames = {0};
+	vec_foreach (next, &order) {
+		struct symbol_query *query = &queries[next->id];
+		frames.len = 0;
+		find_frames(binary, query->address, &frames);
+		const struct range *extent = frames.len ? NULL : find_extent(binary, query->address);
+		if (extent)
+			query->function_start = extent->start;
+		if (frames.len)
+			function_table_answer(&binary->functions, frames.data, frames.len, query);
+	}
+	if (binary_has_changed(binary))
+		clear_answers(queries, count);
+}
+
+enum module_state binary_state(struct binary *binary)
+{
+	if (!binary_image(binary))
+		return MODULE_MISSING;
+	if (binary->has_changed || (binary->is_damaged && !binary->debug))
+		return MODULE_DAMAGED;
+	bool is_unreadable = binary->has_read_debug_info && !binary->debug_info;
+	if (binary->go || (binary_dwarf_image(binary) && !is_unreadable))
+		return MODULE_DEBUG_INFO;
+	binary_symtab(binary);
+	return binary->has_full_symbols ? MODULE_SYMBOLS : MODULE_STRIPPED;
+}
+
+const struct strset *binary_warnings(const struct binary *binary)
+{
+	return &binary->warnings;
+}

@@ -1,0 +1,39 @@
+/* What the files behind binary.h share. */
+#pragma once
+
+#include "binary/dwarf/debug_info.h"
+#include "binary/go.h"
+#include "binary/locate.h"
+#include "binary/plt.h"
+
+struct binary {
+	struct locator locator;
+	struct image *image;
+	struct go_tables *go;
+	bool is_damaged, has_changed;
+	struct function_table functions;
+	struct strset warnings;
+
+	/* Each of these is read when first needed. */
+	bool has_sought_debug, has_read_eh_frame, has_read_symbols, has_read_stubs, has_read_extents,
+		has_read_debug_info;
+	struct image *debug;	/* the separate debug file */
+	struct image *embedded; /* MiniDebugInfo */
+	Dwarf_CFI *eh_frame;
+	struct symtab symtab;
+	bool has_full_symbols; /* more than the exported ones */
+	struct plt plt;
+	range_vec extents;
+	struct debug_info *debug_info;
+
+	bool has_asked_servers;
+	struct debug_info *superseded; /* by a download */
+};
+
+/* The file with the module's DWARF: its own or a separate one. NULL if there is none. */
+struct image *binary_dwarf_image(struct binary *binary);
+struct symtab *binary_symtab(struct binary *binary);
+/* NULL if there is none that can be read. */
+struct debug_info *binary_debug_info(struct binary *binary);
+/* Notices a file that was written to while in use. From then on the binary has no names. */
+bool binary_has_changed(struct binary *binary);

@@ -1,0 +1,135 @@
+/* debuginfod. Its library brings in some thirty others, so it is loaded only when there are servers to ask.
+ */
+#include <dlfcn.h>
+#include <elfutils/debuginfod.h>
+#include <errno.h>
+#include <time.h>
+
+#include "binary/binary_private.h"
+#include "binary/search.h"
+#include "binary/warnings.h"
+
+#define LIBRARY_NAME "libdebuginfod.so.1"
+enum { DEFAULT_SECONDS = 60 };
+
+typedef __typeof__(debuginfod_find_debuginfo) find_function;
+
+struct download {
+	struct binary *binary;
+	struct progress progress;
+	void *library;
+	debuginfod_client *client;
+	uint64_t seconds;
+	time_t deadline;
+};
+
+#define LIBRARY_FUNCTION(download, name) ((__typeof__(name) *)dlsym((download)->library, #name))
+
+static time_t now(void)
+{
+	struct timespec time;
+	clock_gettime(CLOCK_MONOTONIC, &time);
+	return time.tv_sec;
+}
+
+/* libdebuginfod calls this about once a second, also while nothing arrives. Non-zero cancels. */
+static int on_progress(debuginfod_client *client, long done, long total)
+{
+	void *library = dlopen(LIBRARY_NAME, RTLD_NOW | RTLD_NOLOAD);
+	const struct download *download =
+		((__typeof__(debuginfod_get_user_data) *)dlsym(library, "debuginfod_get_user_data"))(client);
+	dlclose(library);
+	if (download->progress.report && done >= 0 && total >= 0) {
+		struct str name = str_basename(str_from(download->binary->locator.path));
+		AUTO(free) char *what = xasprintf("debug information for %.*s", STR_ARG(name));
+		download->progress.report(download->progress.context, what, (uint64_t)done, (uint64_t)total);
+	}
+	return now() > download->deadline;
+}
+
+static struct error *download_init(struct download *download)
+{
+	download->library = dlopen(LIBRARY_NAME, RTLD_NOW | RTLD_NODELETE);
+	if (!download->library)
+		return error_new("DEBUGINFOD_URLS is set, but " LIBRARY_NAME " is not installed");
+	download->client = LIBRARY_FUNCTION(download, debuginfod_begin)();
+	if (!download->client)
+		return error_errno("starting debuginfod's client");
+	LIBRARY_FUNCTION(download, debuginfod_set_user_data)(download->client, download);
+	LIBRARY_FUNCTION(download, debuginfod_set_progressfn)(download->client, on_progress);
+	if (!str_to_u64(str_from(getenv("DEBUGINFOD_MAXTIME")), &download->seconds) || !download->seconds ||
+	    download->seconds > INT32_MAX)
+		download->seconds = DEFAULT_SECONDS;
+	download->deadline = now() + (time_t)download->seconds;
+	return NULL;
+}
+
+static void download_deinit(struct download *download)
+{
+	if (download->client)
+		LIBRARY_FUNCTION(download, debuginfod_end)(download->client);
+	if (download->library)
+		dlclose(download->library);
+}
+
+/* Leaves NULL if no server has the file. */
+static struct error *try_fetch(struct download *download, find_function *find, struct str build_id,
+			       struct image **result)
+{
+	AUTO(free) char *path = NULL;
+	int fd = find(download->client, (const unsigned char *)build_id.ptr, (int)build_id.len, &path);
+	if (fd < 0 && (fd == -ETIME || now() > download->deadline))
+		return error_new("debuginfod took more than %u s for %s; DEBUGINFOD_MAXTIME sets the limit",
+				 (unsigned)download->seconds, download->binary->locator.path);
+	if (fd == -ENOENT)
+		return NULL;
+	if (fd < 0)
+		return error_new("debuginfod: %s", strerror(-fd));
+	AUTO(image_destroy) struct image *image = NULL;
+	TRY(image_from_fd(fd, path, IMAGE_MAPPED, &image));
+	if (!build_id_matches(build_id, image->build_id))
+		return error_new("debuginfod sent %s, which has another build id, so it is not used", path);
+	*result = TAKE(image);
+	return NULL;
+}
+
+static bool fetch(struct download *download, find_function *find, struct str build_id, struct image **result)
+{
+	warnings_add(&download->binary->warnings, try_fetch(download, find, build_id, result));
+	return *result != NULL;
+}
+
+/* Earlier answers point into the old sources, so those stay. */
+static void read_names_anew(struct binary *binary)
+{
+	binary->superseded = TAKE(binary->debug_info);
+	symtab_deinit(&binary->symtab);
+	plt_deinit(&binary->plt);
+	binary->has_read_symbols = binary->has_read_stubs = binary->has_read_debug_info = false;
+	if (!binary->go)
+		binary->go = go_tables_create(binary->image);
+}
+
+bool binary_download(struct binary *binary, struct progress progress)
+{
+	struct str build_id = strbuf_str(&binary->locator.build_id);
+	if (!str_trim(str_from(getenv("DEBUGINFOD_URLS"))).len || !build_id.len ||
+	    binary->has_asked_servers || binary_dwarf_image(binary) || binary->debug)
+		return false;
+	binary->has_asked_servers = true;
+	SCOPED(download_deinit) struct download download = {.binary = binary, .progress = progress};
+	warnings_add(&binary->warnings, download_init(&download));
+	if (!download.client)
+		return false;
+	find_function *find_debug_file = LIBRARY_FUNCTION(&download, debuginfod_find_debuginfo);
+	bool has_news = fetch(&download, find_debug_file, build_id, &binary->debug);
+	struct str common_id = has_news ? common_file_build_id(binary->debug) : STR("");
+	if (common_id.len)
+		fetch(&download, find_debug_file, common_id, &binary->locator.downloaded_common);
+	if (!binary->image)
+		has_news |= fetch(&download, LIBRARY_FUNCTION(&download, debuginfod_find_executable),
+				  build_id, &binary->image);
+	if (has_news)
+		read_names_anew(binary);
+	return has_news;
+}

@@ -1,0 +1,93 @@
+#include "binary/dwarf/file.h"
+
+#include <dwarf.h>
+
+/* What is left out costs no reading or inflating. Without the link to dwz's file, libdw cannot go and open it
+ * with Cairn's rights. */
+static bool is_needed(struct str name, bool is_split)
+{
+	static const char *const needed[] = {"info",	 "types", "abbrev",   "str",	 "str_offsets",
+					     "line",	 "addr",  "line_str", "aranges", "ranges",
+					     "rnglists", "frame", "sup"};
+	if (str_equal(name, STR(".gnu_debugaltlink")))
+		return false;
+	if (!str_strip_prefix(&name, STR(".debug_")) && !str_strip_prefix(&name, STR(".zdebug_")))
+		return true;
+	if (str_strip_suffix(&name, STR(".dwo")) != is_split)
+		return false;
+	for (size_t i = 0; i < ARRAY_LEN(needed); i++)
+		if (str_equal(name, str_from(needed[i])))
+			return true;
+	return false;
+}
+
+static struct error *prepare_sections(struct image *image, bool is_split)
+{
+	GElf_Shdr header;
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(image->elf, section));) {
+		if (!gelf_getshdr(section, &header) || header.sh_type == SHT_NOBITS ||
+		    header.sh_flags & SHF_ALLOC)
+			continue;
+		struct str name = str_from(image_section_name(image, &header)), bytes;
+		if (!is_needed(name, is_split)) {
+			header.sh_type = SHT_NOBITS;
+			gelf_update_shdr(section, &header);
+		} else if (str_find(name, STR("debug_"))) {
+			TRY(image_read_section(image, section, &bytes));
+			/* libdw hands out strings without checking that they end. */
+			if ((str_ends_with(name, STR("_str")) || str_ends_with(name, STR("_str.dwo"))) &&
+			    bytes.len && !str_ends_with(bytes, STR("\0")))
+				return error_new("%s: %.*s: the last string has no end", image->name,
+						 STR_ARG(name));
+		}
+	}
+	return NULL;
+}
+
+struct error *dwarf_file_init(struct dwarf_file *file, struct image *image, bool is_split)
+{
+	*file = (struct dwarf_file){.image = image};
+	TRY(prepare_sections(image, is_split));
+	file->line_sections = (struct line_sections){image, image_section_bytes(image, ".debug_line"),
+						     image_section_bytes(image, ".debug_str"),
+						     image_section_bytes(image, ".debug_line_str")};
+	file->dwarf = dwarf_begin_elf(image->elf, DWARF_C_READ, NULL);
+	if (!file->dwarf)
+		return error_new("%s: libdw cannot read its debug information: %s", image->name,
+				 dwarf_errmsg(-1));
+	return NULL;
+}
+
+void dwarf_file_deinit(struct dwarf_file *file)
+{
+	vec_foreach (table, &file->tables)
+		line_table_destroy(*table);
+	vec_deinit(&file->tables);
+	map_deinit(&file->table_ids);
+	dwarf_end(file->dwarf);
+}
+
+struct line_table *dwarf_file_lines(struct dwarf_file *file, Dwarf_Die *root)
+{
+	if (!dwarf_hasattr(root, DW_AT_stmt_list))
+		return NULL;
+	uint64_t offset = die_number(root, DW_AT_stmt_list);
+	uint32_t *id = map_slot(&file->table_ids, offset);
+	if (*id == NO_ID)
+		*id = (uint32_t)vec_push(&file->tables, line_table_create(&file->line_sections, offset,
+									  die_text(root, DW_AT_comp_dir)));
+	return file->tables.data[*id];
+}
+
+uint64_t die_number(Dwarf_Die *die, unsigned attribute)
+{
+	Dwarf_Attribute found;
+	Dwarf_Word value;
+	return dwarf_formudata(dwarf_attr(die, attribute, &found), &value) == 0 ? value : 0;
+}
+
+const char *die_text(Dwarf_Die *die, unsigned attribute)
+{
+	Dwarf_Attribute found;
+	return dwarf_formstring(dwarf_attr(die, attribute, &found));
+}
