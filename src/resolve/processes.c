@@ -50,7 +50,8 @@ static void forget_mappings(struct processes *processes, struct process *process
 	processes_new_generation(processes, process);
 }
 
-void processes_fork(struct processes *processes, int32_t parent_pid, int32_t parent_tid, int32_t pid, int32_t tid)
+void processes_fork(struct processes *processes, int32_t parent_pid, int32_t parent_tid, int32_t pid,
+		    int32_t tid)
 {
 	struct task forker = *processes_task(processes, parent_pid, parent_tid);
 	const struct task *task = start_task(processes, pid, tid, forker.name);
@@ -73,7 +74,8 @@ void processes_exec(struct processes *processes, int32_t pid)
 
 void processes_rename(struct processes *processes, int32_t pid, int32_t tid, uint32_t name)
 {
-	struct process *process = &processes->all.data[start_task(processes, pid, tid, name)->process];
+	const struct task *task = start_task(processes, pid, tid, name);
+	struct process *process = &processes->all.data[task->process];
 	if (pid == tid || !process->name)
 		process->name = name;
 }

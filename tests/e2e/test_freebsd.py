@@ -175,7 +175,7 @@ def functions_of(log, path, *options):
     """The folded stacks without the thread's name."""
     stacks = Counter()
     for stack, count in folded(log.write(path), "--mark-kernel", *options).items():
-        stacks[re.sub(r"^(pie|fixed);", "", stack)] += count
+        stacks[re.sub(r"^(pie|fixed|kernel);", "", stack)] += count
     return stacks
 
 

@@ -135,6 +135,7 @@ static struct error *read_pmclog(const struct source *source, struct builder *bu
 	const struct resolver_options resolving = {
 		.paths = &options->paths, .machine = reader.log.machine, .addresses = options->addresses};
 	reader.resolver = resolver_create(builder, &resolving);
+	resolver_rename(reader.resolver, 0, 0, STR("kernel"));
 	reader.counters = (struct pmclog_counters){.builder = builder, .given_names = &options->event_names};
 	reader.processes = (struct pmclog_processes){
 		.log = &reader.log, .paths = &options->paths, .resolver = reader.resolver};
