@@ -1,0 +1,81 @@
+"""Stacks of Node.js, Java, Go and Rust."""
+import functools
+from pathlib import Path
+
+import pytest
+
+from harness import folded, report, run, tool
+from recording import ENGINES, Recording, environment, open_folder, record
+from stacks import SOURCES, assert_share, matching, user_stacks
+
+
+def public_copy(name):
+    copy = open_folder() / name
+    copy.write_bytes((SOURCES / name).read_bytes())
+    return copy
+
+
+def record_jit(*command, engine):
+    """Also removes the map that the runtime leaves."""
+    recording = Recording("--", "sh", "-c", 'echo $$; exec "$@"', "sh", *command, engine=engine)
+    profile = recording.finish()
+    Path(f"/tmp/perf-{recording.stdout.split()[0]}.map").unlink(missing_ok=True)
+    return profile, recording.stderr
+
+
+@pytest.mark.parametrize("engine, flag", [("bpf", "--perf-basic-prof"), ("perf", "--perf-basic-prof"),
+                                          ("bpf", "--perf-prof")])
+def test_node_from_native_code_through_javascript_and_back(engine, flag):
+    profile, _ = record_jit(tool("node"), flag, "--interpreted-frames-native-stack", public_copy("reviver.js"),
+                            engine=engine)
+    assert_share(matching(user_stacks(profile), "hotReviver[^;]*$"),
+                 r"^[^;]+;_start;.*;node::Start;.*parseMany.*;v8::internal::Execution::Call;.*hotReviver", share=0.95)
+    assert matching(folded(profile, "--mark", "jit"), r"hotReviver[^;]*_\[j\]$")
+
+
+def test_generated_code_without_names_says_how_to_get_them():
+    profile, messages = record_jit(tool("node"), public_copy("reviver.js"), engine="bpf")
+    assert "--perf-basic-prof" in messages
+    assert_share(matching(user_stacks(profile), r"\[jit\]$"), "^[^;]+;_start;", share=0.95)
+
+
+@functools.cache
+def java_classes():
+    source = public_copy("Callback.java")
+    run(tool("javac"), "-J-XX:TieredStopAtLevel=1", source)
+    return source.parent
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_java_is_named_by_the_map_that_it_writes_at_exit(engine):
+    profile, _ = record_jit(tool("java"), "-XX:+UnlockDiagnosticVMOptions", "-XX:+DumpPerfMapAtExit",
+                            "-XX:+PreserveFramePointer", "-XX:-UsePerfData", "-cp", java_classes(), "Callback",
+                            engine=engine)
+    stacks = user_stacks(profile)
+    assert_share(matching(stacks, "Callback[^;]*$"),
+                 r"^[^;]+;(?!\[truncated\]).*;Interpreter;Java_java_lang_Class_forName0;.*Callback", share=0.95)
+    assert_share(stacks, r"^(?!.*\[jit\])", share=0.95)
+
+
+@functools.cache
+def go_program(flags):
+    folder = open_folder()
+    run(tool("go"), "build", f"-ldflags={flags}", "-o", folder / "goroutines", SOURCES / "goroutines.go",
+        env=environment(GOCACHE=str(folder / "cache"), GOPATH=str(folder / "path")))
+    return folder / "goroutines"
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("flags", ["", "-s -w"], ids=["with DWARF", "stripped"])
+def test_go(flags, engine):
+    assert_share(matching(user_stacks(record(go_program(flags), engine=engine)), "main.leaf$"),
+                 r"^[^;]+;runtime.goexit;main.main.[^;]+;main.worker;(main.descend;){50}main.inlined;main.leaf$")
+
+
+def test_rust_shows_its_inlined_iterators():
+    program = open_folder() / "iterators"
+    run(tool("rustc"), "-O", "-g", "-o", program, SOURCES / "iterators.rs")
+    profile = record(program, engine="perf")
+    assert_share(matching(user_stacks(profile), ";iterators::mix"),
+                 r"^[^;]+;_start;.*;iterators::main;iterators::total;.*Map.*fold.*Filter.*fold.*;iterators::mix")
+    assert not any("::h" in row["name"][-19:-16] for row in report(profile)["rows"])

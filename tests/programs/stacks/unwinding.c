@@ -1,0 +1,180 @@
+/* Runs code that is hard to unwind, one scene after another, each under its own thread name. */
+#include <alloca.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <ucontext.h>
+#include <unistd.h>
+
+#include "spin.h"
+
+#define SECONDS 0.05
+#define OTHER_STACK_BYTES (256 << 10)
+
+static volatile long sink = 100;
+static const char *scene;
+
+/* Samples count for the scene only while this runs, so none of its setting up does. */
+#define IN_SCENE(...)                      \
+	do {                               \
+		prctl(PR_SET_NAME, scene); \
+		__VA_ARGS__;               \
+		prctl(PR_SET_NAME, "between"); \
+	} while (0)
+
+FRAME void spin(void)
+{
+	IN_SCENE(SPIN(SECONDS));
+}
+
+FRAME void through_plt(void)
+{
+	IN_SCENE(FOR_SECONDS(SECONDS, 50000) sink = labs(sink));
+}
+
+FRAME void in_vdso(void)
+{
+	struct timespec now;
+	IN_SCENE(FOR_SECONDS(SECONDS, 5000) clock_gettime(CLOCK_MONOTONIC_COARSE, &now));
+}
+
+FRAME void in_vfork(void)
+{
+	IN_SCENE(FOR_SECONDS(SECONDS, 1) if (vfork()) wait(NULL); else _exit(0));
+}
+
+/* Nothing but a prologue and an epilogue. */
+FRAME void pushes(void)
+{
+	__asm__ volatile("" ::: "rbx", "rbp", "r12", "r13", "r14", "r15");
+}
+
+/* Its own frame is found through %rbp, which the function that it calls saves and restores. */
+FRAME void in_prologue(void)
+{
+	*(volatile char *)alloca(sink) = 0;
+	IN_SCENE(FOR_SECONDS(SECONDS, 50000) pushes());
+}
+
+FRAME void handler(int number)
+{
+	spin();
+	sink += number;
+}
+
+FRAME void interrupted(int flags)
+{
+	sigaction(SIGUSR1, &(struct sigaction){.sa_handler = handler, .sa_flags = flags}, NULL);
+	raise(SIGUSR1);
+	AFTER_CALL();
+}
+
+FRAME void in_signal(void)
+{
+	interrupted(0);
+	AFTER_CALL();
+}
+
+FRAME void on_altstack(void)
+{
+	static char stack[OTHER_STACK_BYTES];
+	sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
+	interrupted(SA_ONSTACK);
+	AFTER_CALL();
+}
+
+FRAME void realigned(void)
+{
+	_Alignas(256) volatile char aligned[256];
+	volatile char *sized = alloca(sink);
+	aligned[0] = sized[0] = 1;
+	spin();
+	sink += aligned[0] + sized[0];
+}
+
+FRAME void untouched(void)
+{
+	volatile char buffer[300 << 10];
+	buffer[0] = 1;
+	spin();
+	sink += buffer[0];
+}
+
+FRAME void untouched_leaf(void)
+{
+	volatile char buffer[600 << 10];
+	buffer[0] = 1;
+	IN_SCENE(SPIN(SECONDS));
+	sink += buffer[0];
+}
+
+FRAME void fiber_entry(void)
+{
+	spin();
+	AFTER_CALL();
+}
+
+FRAME void in_fiber(void)
+{
+	static ucontext_t fiber, back;
+	/* A small part of a large mapping. */
+	char *heap = malloc(64 * OTHER_STACK_BYTES);
+	getcontext(&fiber);
+	fiber.uc_stack = (stack_t){.ss_sp = heap, .ss_size = OTHER_STACK_BYTES};
+	fiber.uc_link = &back;
+	makecontext(&fiber, fiber_entry, 0);
+	swapcontext(&back, &fiber);
+	free(heap);
+}
+
+FRAME void *thread_entry(void *unused)
+{
+	spin();
+	AFTER_CALL();
+	return unused;
+}
+
+FRAME void in_thread(void)
+{
+	pthread_t thread;
+	pthread_create(&thread, NULL, thread_entry, NULL);
+	pthread_join(thread, NULL);
+}
+
+/* Two functions without unwind rules, between two that have them. One keeps a frame pointer. */
+void with_pointer(void), without_rules(void);
+#define ASSEMBLY(name, body) ".globl " #name "\n.type " #name ",@function\n" #name ":\n" body "\n.size " #name ",.-" #name "\n"
+__asm__(".text\n" ASSEMBLY(rules_before, ".cfi_startproc; ret; .cfi_endproc")
+	ASSEMBLY(with_pointer, "push %rbp; mov %rsp,%rbp; sub $32,%rsp; call spin; leave; ret")
+	ASSEMBLY(without_rules, "push %rbp; xor %ebp,%ebp; call spin; pop %rbp; ret")
+	ASSEMBLY(rules_after, ".cfi_startproc; ret; .cfi_endproc"));
+
+/* The linker is told to put this section in a segment of its own. */
+__attribute__((section(".far"))) FRAME void far_segment(void)
+{
+	spin();
+	AFTER_CALL();
+}
+
+#define RUN(function) (scene = #function, function())
+
+int main(void)
+{
+	RUN(through_plt);
+	RUN(in_vdso);
+	RUN(in_vfork);
+	RUN(in_prologue);
+	RUN(in_signal);
+	RUN(on_altstack);
+	RUN(realigned);
+	RUN(untouched);
+	RUN(untouched_leaf);
+	RUN(in_fiber);
+	RUN(in_thread);
+	RUN(with_pointer);
+	RUN(without_rules);
+	RUN(far_segment);
+	return 0;
+}
