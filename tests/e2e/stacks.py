@@ -15,7 +15,7 @@ def build(name, *arguments, compiler="gcc"):
 def user_stacks(profile):
     """{"thread;outermost;...;innermost": samples}, without kernel frames."""
     stacks = {}
-    for stack, count in folded(profile, "--weight", "samples", "--mark", "kernel").items():
+    for stack, count in folded(profile, "--weight", "samples", "--mark-kernel").items():
         stack = ";".join(frame for frame in stack.split(";") if not frame.endswith("_[k]"))
         stacks[stack] = stacks.get(stack, 0) + count
     return stacks

@@ -81,9 +81,9 @@ def test_info_counts_each_method_and_reason(engine):
     profile, stacks = scenes("gcc", engine)
     facts = info(profile)
     assert facts["stack_ends"]["no_rule"] >= total(matching(stacks, "^without_rules;")) - 1
-    assert facts["counters"]["frames_by_pointer"] >= total(matching(stacks, "^with_pointer;")) - 1
-    assert facts["counters"]["frames_by_expression"] >= total(matching(stacks, "^in_signal;")) - 1
-    assert facts["counters"]["frames_by_rule"] > facts["samples"]
+    assert facts["frames_by_pointer"] >= total(matching(stacks, "^with_pointer;")) - 1
+    assert facts["frames_by_expression"] >= total(matching(stacks, "^in_signal;")) - 1
+    assert facts["frames_by_rule"] > facts["samples"]
 
 
 @functools.cache

@@ -30,7 +30,7 @@ def test_node_from_native_code_through_javascript_and_back(engine, flag):
                             engine=engine)
     assert_share(matching(user_stacks(profile), "hotReviver[^;]*$"),
                  r"^[^;]+;_start;.*;node::Start;.*parseMany.*;v8::internal::Execution::Call;.*hotReviver", share=0.95)
-    assert matching(folded(profile, "--mark", "jit"), r"hotReviver[^;]*_\[j\]$")
+    assert matching(folded(profile, "--mark-jit"), r"hotReviver[^;]*_\[j\]$")
 
 
 def test_generated_code_without_names_says_how_to_get_them():
