@@ -42,10 +42,10 @@ static struct stack_piece fetch_live(void *context, uint64_t address)
 
 static uint32_t find_sighting(const struct joiner *joiner, struct sighting key, struct probe *probe)
 {
-	*probe = table_probe(&joiner->table, hash_pair(key.sp, id_pair(key.task, key.site)));
+	*probe = table_probe(&joiner->table, hash_pair(key.sp, id_pair(key.generation, key.site)));
 	for (uint32_t id; (id = table_next(&joiner->table, probe)) != NO_ID;) {
 		const struct sighting *known = &joiner->sightings.data[id];
-		if (known->sp == key.sp && known->task == key.task && known->site == key.site)
+		if (known->sp == key.sp && known->generation == key.generation && known->site == key.site)
 			return id;
 	}
 	return NO_ID;
@@ -55,7 +55,7 @@ static struct sighting sighting_of(const struct unwinder *unwinder, const struct
 				   size_t frame)
 {
 	return (struct sighting){.sp = unwinder->stack_pointers.data[frame],
-				 .task = subject->task,
+				 .generation = subject->map->generation,
 				 .site = unwinder->sites.data[frame]};
 }
 

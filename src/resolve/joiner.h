@@ -18,7 +18,7 @@
 
 struct sighting {
 	uint64_t sp;
-	uint32_t task, site;
+	uint32_t generation, site; /* the first is that of the address space */
 	uint32_t callers; /* a stack of sites, or NO_ID once it is ambiguous */
 };
 
@@ -35,7 +35,6 @@ struct joiner {
 /* The thread whose stack the unwinder holds. */
 struct join_subject {
 	int32_t tid;
-	uint32_t task;
 	struct stack_path *path;
 	const struct code_map *map;
 };

@@ -98,7 +98,7 @@ static enum stack_end unwind_sample(struct resolver *resolver, struct task *task
 	enum stack_end end = unwind(unwinder, resolver->modules.cpu, snapshot, &map);
 	if (!snapshot->may_join || (end != END_COPY_EXHAUSTED && end != END_UNREADABLE))
 		return end;
-	struct join_subject subject = {sample->tid, (uint32_t)(task - resolver->processes.tasks.data), &task->path, &map};
+	struct join_subject subject = {sample->tid, &task->path, &map};
 	return try_join(resolver, &subject, end);
 }
 

@@ -48,8 +48,10 @@ static bool is_in_entry_stub(struct binary *binary, uint64_t address)
 
 static struct rule go_rule(const struct cpu *cpu, const struct go_frame *frame)
 {
-	if (frame->is_outermost || frame->switches_stack)
-		return (struct rule){.kind = frame->is_outermost ? RULE_OUTERMOST : RULE_OTHER_STACK};
+	if (frame->is_outermost)
+		return (struct rule){.kind = RULE_OUTERMOST};
+	if (frame->switches_stack)
+		return (struct rule){.kind = frame->size ? RULE_OTHER_STACK : RULE_OTHER_STACK_BARE};
 	/* Every Go function that has a frame keeps the frame pointer right under its return address. */
 	return (struct rule){.kind = RULE_OFFSETS,
 			     .cfa_register = cpu->stack_pointer,

@@ -10,6 +10,7 @@
 #define MAX_DESCENTS 64
 /* A frame pointer further than this above the stack pointer is taken for some other value. */
 #define MAX_POINTER_FRAME (1 << 20)
+#define MAX_SEARCHED_FRAME 2048
 #define KEEP_GOING END_UNKNOWN
 
 struct cached_code {
@@ -172,6 +173,26 @@ static enum stack_end step_by_pointer(struct unwinder *unwinder, enum stack_end 
 	return KEEP_GOING;
 }
 
+/* Until Go 1.21, runtime.systemstack kept no frame. The return address into its caller lies somewhere under
+ * that caller's frame pointer, and is the one whose rule gives a frame of just that size. */
+static enum stack_end step_under_pointer(struct unwinder *unwinder, const struct code_map *map)
+{
+	struct machine *machine = &unwinder->machine;
+	uint64_t frame, pc;
+	if (machine_register(machine, machine->cpu->preserved[0], &frame) != OUTCOME_OK || !frame)
+		return END_NO_RULE;
+	for (uint64_t sp = frame; frame - sp < MAX_SEARCHED_FRAME; sp -= STACK_WORD) {
+		if (!stack_memory_read(&machine->memory, sp - STACK_WORD, &pc))
+			return END_UNREADABLE;
+		const struct rule *rule = &find_code(unwinder, pc - 1, map)->rule;
+		if (rule->kind == RULE_OFFSETS && sp + (uint64_t)rule->cfa_offset == frame + 2 * STACK_WORD) {
+			unwinder->frames_by[BY_POINTER]++;
+			return enter_caller(unwinder, pc, sp, false, map);
+		}
+	}
+	return END_NO_RULE;
+}
+
 static bool is_new_thread(struct machine *machine)
 {
 	uint64_t result;
@@ -186,6 +207,8 @@ static __attribute__((noinline)) enum stack_end step_unusually(struct unwinder *
 		return step_by_expressions(unwinder, map);
 	if (rule->kind == RULE_OUTERMOST || (rule->kind == RULE_AFTER_CLONE && is_new_thread(&unwinder->machine)))
 		return END_COMPLETE;
+	if (rule->kind == RULE_OTHER_STACK_BARE)
+		return step_under_pointer(unwinder, map);
 	if (unwinder->is_stopped && rule->cfa_offset) {
 		rule->kind = RULE_OFFSETS;
 		return KEEP_GOING;
