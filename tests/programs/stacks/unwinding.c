@@ -14,13 +14,13 @@
 #define OTHER_STACK_BYTES (256 << 10)
 
 static volatile long sink = 100;
-static const char *scene;
+static const char *volatile scene;
 
 /* Samples count for the scene only while this runs, so none of its setting up does. */
-#define IN_SCENE(...)                      \
-	do {                               \
-		prctl(PR_SET_NAME, scene); \
-		__VA_ARGS__;               \
+#define IN_SCENE(...)                          \
+	do {                                   \
+		prctl(PR_SET_NAME, scene);     \
+		__VA_ARGS__;                   \
 		prctl(PR_SET_NAME, "between"); \
 	} while (0)
 
@@ -145,11 +145,12 @@ FRAME void in_thread(void)
 
 /* Two functions without unwind rules, between two that have them. One keeps a frame pointer. */
 void with_pointer(void), without_rules(void);
-#define ASSEMBLY(name, body) ".globl " #name "\n.type " #name ",@function\n" #name ":\n" body "\n.size " #name ",.-" #name "\n"
+#define ASSEMBLY(name, body) \
+	".globl " #name "\n.type " #name ",@function\n" #name ":\n" body "\n.size " #name ",.-" #name "\n"
 __asm__(".text\n" ASSEMBLY(rules_before, ".cfi_startproc; ret; .cfi_endproc")
-	ASSEMBLY(with_pointer, "push %rbp; mov %rsp,%rbp; sub $32,%rsp; call spin; leave; ret")
-	ASSEMBLY(without_rules, "push %rbp; xor %ebp,%ebp; call spin; pop %rbp; ret")
-	ASSEMBLY(rules_after, ".cfi_startproc; ret; .cfi_endproc"));
+		ASSEMBLY(with_pointer, "push %rbp; mov %rsp,%rbp; sub $32,%rsp; call spin; leave; ret")
+			ASSEMBLY(without_rules, "push %rbp; xor %ebp,%ebp; call spin; pop %rbp; ret")
+				ASSEMBLY(rules_after, ".cfi_startproc; ret; .cfi_endproc"));
 
 /* The linker is told to put this section in a segment of its own. */
 __attribute__((section(".far"))) FRAME void far_segment(void)
