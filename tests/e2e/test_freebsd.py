@@ -225,8 +225,10 @@ def test_kernel_dir(systems, tmp_path, major):
     system = systems[8]
     log = start_log(system, major)
     log.sample(0, [system.module.leaf + system.module_base, system.kernel.outer], user=False)
-    assert functions_of(log, tmp_path / "log", "--kernel-dir", system.root / "boot/kernel") == {
-        "kernel_outer_[k];pf_leaf_[k]": 1}
+    folder, below = system.root / "boot/kernel", ["--sysroot", system.root / "boot"]
+    for options in [folder], [folder, *below], ["/kernel/", *below]:
+        assert functions_of(log, tmp_path / "log", "--kernel-dir", *options) == {
+            "kernel_outer_[k];pf_leaf_[k]": 1}
 
 
 @pytest.mark.parametrize("major", [OLD, WITH_BASES])

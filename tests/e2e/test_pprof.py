@@ -68,6 +68,7 @@ def test_events_inlining_and_thread_labels(tmp_path):
     assert top(output, "-sample_index=cache-misses") == {"work": (9, 9), "main": (0, 9)}
     assert top(output, "-tagfocus=thread=io pool") == {"work": (50, 50), "start": (0, 50)}
     assert top(output, "-noinlines")["work"] == (150, 450)
+    assert run(tool("go"), "tool", "pprof", "-top", output).stdout.startswith("File: app\n")
     marks = "--mark-inlined", "--mark-kernel"
     assert folded(output, *marks) == folded(source, *marks)
 
@@ -93,7 +94,7 @@ def test_addresses_get_names_where_the_binary_is_found(tmp_path):
         return folded(tmp_path / "in", "--sysroot", tmp_path)
 
     assert stacks(build_id) == {"lib_leaf;lib_inlined": 5}
-    assert stacks("cd" * 20) == {"[lib.so]": 5}
+    assert stacks("cd" * 20) == {f"lib.so+{leaf - start + offset:#x}": 5}
 
 
 def test_mangled_names_are_demangled(tmp_path):

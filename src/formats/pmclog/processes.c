@@ -30,14 +30,24 @@ static void name_process(struct pmclog_processes *processes, int32_t pid, struct
 	resolver_rename(processes->resolver, pid, pid, name);
 }
 
+/* Without a final slash. The folder lies below the sysroot, whether or not the user spelled that out. */
+static struct str kernel_folder(const struct search_paths *paths)
+{
+	struct str folder = str_from(paths->kernel_dir ? paths->kernel_dir : USUAL_KERNEL_DIR);
+	struct str sysroot = str_from(paths->sysroot), below = folder;
+	str_strip_suffix(&sysroot, STR("/"));
+	if (paths->kernel_dir && str_strip_prefix(&below, sysroot) && (!below.len || below.ptr[0] == '/'))
+		folder = below;
+	str_strip_suffix(&folder, STR("/"));
+	return folder;
+}
+
 /* Old logs give only the names of the kernel's files, and new ones whole paths. */
 static void map_kernel_file(struct pmclog_processes *processes, struct str path, uint64_t start)
 {
-	const char *folder = processes->paths->kernel_dir;
 	SCOPED(strbuf_deinit) struct strbuf moved = {0};
-	if (folder || !str_starts_with(path, STR("/"))) {
-		struct str prefix = str_from(folder ? folder : USUAL_KERNEL_DIR);
-		str_strip_suffix(&prefix, STR("/"));
+	if (processes->paths->kernel_dir || !str_starts_with(path, STR("/"))) {
+		struct str prefix = kernel_folder(processes->paths);
 		strbuf_printf(&moved, "%.*s/%.*s", STR_ARG(prefix), STR_ARG(str_basename(path)));
 		path = strbuf_str(&moved);
 	}

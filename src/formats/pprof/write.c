@@ -198,6 +198,20 @@ static void write_sample_type(struct writer *writer, const char *name, const cha
 	PPROF_STREAM_APPEND(&writer->stream, sample_types, &type);
 }
 
+/* pprof takes the first mapping for the program. */
+static void write_main_mapping(struct writer *writer)
+{
+	const struct profile *profile = writer->view->profile;
+	vec_foreach (frame, &profile->frames) {
+		uint32_t module = profile->functions.data[frame->function].module;
+		const char *name = profile_module_name(profile, module);
+		if (module && frame->kind == FRAME_USER && name[0] != '[' && !strstr(name, ".so")) {
+			mapping_id(writer, module);
+			return;
+		}
+	}
+}
+
 static void write_header(struct writer *writer)
 {
 	if (writer->count_name)
@@ -236,6 +250,7 @@ struct error *pprof_write(const struct view *view, const struct write_options *o
 	struct writer writer = {.view = view, .ledger = &ledger, .count_name = choose_count(view, &ledger)};
 	pprof_stream_init(&writer.stream, out);
 	write_header(&writer);
+	write_main_mapping(&writer);
 	place_stacks(&writer);
 	for (size_t row = 0; row < ledger.rows.len; row++)
 		write_sample(&writer, row);
