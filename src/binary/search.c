@@ -32,7 +32,8 @@ char *perf_cache_path(struct str build_id, const char *file)
 	if (!build_id.len || (!chosen && !home))
 		return NULL;
 	AUTO(free) char *cache = chosen ? xstrdup(chosen) : xasprintf("%s/.debug", home);
-	return build_id_path(cache, build_id, file);
+	/* After su or setpriv, HOME may still be another user's. */
+	return access(cache, X_OK) == 0 ? build_id_path(cache, build_id, file) : NULL;
 }
 
 static struct error *check_image(const struct search *search, struct image *image)

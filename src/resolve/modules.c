@@ -62,7 +62,8 @@ static bool is_module_of(const struct code_module *module, const struct mapping_
 {
 	return !module->is_retired && str_equal(module->path, event->path) &&
 	       str_equal(module->build_id, event->build_id) && module->device == event->device &&
-	       module->inode == event->inode && (module->frame_kind == FRAME_KERNEL) == (event->pid == KERNEL_PID);
+	       module->inode == event->inode &&
+	       (module->frame_kind == FRAME_KERNEL) == (event->pid == KERNEL_PID);
 }
 
 /* A file may be written over between two runs, and one that an earlier process took with it may be found
@@ -92,7 +93,8 @@ uint32_t modules_file(struct modules *modules, const struct mapping_event *event
 		known->is_retired = true;
 	}
 
-	uint32_t id = add(modules, CODE_FILE, event->pid == KERNEL_PID ? FRAME_KERNEL : FRAME_USER, event->path);
+	uint32_t id =
+		add(modules, CODE_FILE, event->pid == KERNEL_PID ? FRAME_KERNEL : FRAME_USER, event->path);
 	struct code_module *module = &modules->all.data[id];
 	module->build_id = keep(modules, event->build_id);
 	module->device = event->device;
@@ -126,8 +128,9 @@ struct image *modules_image(struct modules *modules, uint32_t id)
 	if (module->kind != CODE_FILE)
 		return NULL;
 	if (!module->binary) {
-		struct binary_request request = {
-			.path = module->path, .build_id = module->build_id, .machine = modules->options.machine};
+		struct binary_request request = {.path = module->path,
+						 .build_id = module->build_id,
+						 .machine = modules->options.machine};
 		module->binary = binary_create(modules->options.paths, &request);
 		modules->open_count++;
 		/* No live samples wait, and the file that comes may have the rules to unwind with. */
@@ -149,11 +152,12 @@ uint32_t modules_site(struct modules *modules, uint32_t id, uint64_t address)
 	return *site;
 }
 
-uint32_t modules_site_in(struct modules *modules, struct mapping *mapping, uint64_t address)
+uint32_t modules_site_in(struct modules *modules, const struct address_space *space, struct mapping *mapping,
+			 uint64_t address)
 {
 	if (mapping->awaits_file) {
 		const struct image *image = modules_image(modules, mapping->module);
-		if (image && !place_in_file(mapping, image))
+		if (image && !place_in_file(space, mapping, image))
 			*mapping = (struct mapping){mapping->start, mapping->end, .module = UNKNOWN_MODULE};
 		mapping->awaits_file = false;
 	}
@@ -169,7 +173,8 @@ static struct rule find_rule(struct modules *modules, const struct site *site)
 	if (!image || image->machine != modules->cpu->machine)
 		return (struct rule){.kind = RULE_MISSING_FILE};
 	struct rule rule = binary_rule(modules->cpu, module->binary, site->address, &modules->arena);
-	return rule.kind == RULE_NONE && image->is_debug_only ? (struct rule){.kind = RULE_MISSING_FILE} : rule;
+	return rule.kind == RULE_NONE && image->is_debug_only ? (struct rule){.kind = RULE_MISSING_FILE}
+							      : rule;
 }
 
 struct code modules_code(struct modules *modules, uint32_t site)
@@ -185,7 +190,8 @@ struct code modules_code(struct modules *modules, uint32_t site)
 
 bool modules_call_leads_elsewhere(struct modules *modules, uint32_t caller_site, uint32_t callee_site)
 {
-	const struct site *caller = &modules->sites.data[caller_site], *callee = &modules->sites.data[callee_site];
+	const struct site *caller = &modules->sites.data[caller_site],
+			  *callee = &modules->sites.data[callee_site];
 	struct binary *binary = modules->all.data[caller->module].binary;
 	struct symbol_query ends[] = {{.address = callee->address}, {0}};
 	if (!binary || !binary_image(binary) ||

@@ -30,11 +30,11 @@ struct code_module {
 
 	struct binary *binary; /* NULL until it is needed */
 	struct jit_symbols *jit;
-	bool is_retired;     /* new mappings of the same name get a new module */
-	bool is_recent;	     /* it was mapped since modules were last closed */
+	bool is_retired; /* new mappings of the same name get a new module */
+	bool is_recent;	 /* it was mapped since modules were last closed */
 
-	struct map sites; /* by the module's own address */
-	id_vec unnamed;	  /* sites that await their names */
+	struct map sites;    /* by the module's own address */
+	id_vec unnamed;	     /* sites that await their names */
 	uint32_t in_profile; /* 0 until it has a frame */
 };
 
@@ -69,8 +69,9 @@ struct image *modules_image(struct modules *modules, uint32_t id);
 void modules_close(struct modules *modules, struct code_module *module);
 
 uint32_t modules_site(struct modules *modules, uint32_t id, uint64_t address);
-/* The site of an address in a mapping. */
-uint32_t modules_site_in(struct modules *modules, struct mapping *mapping, uint64_t address);
+/* The site of an address in one of the mappings of `space`. */
+uint32_t modules_site_in(struct modules *modules, const struct address_space *space, struct mapping *mapping,
+			 uint64_t address);
 /* What the unwinder needs to know of a site. */
 struct code modules_code(struct modules *modules, uint32_t site);
 /* Whether the call at one site is seen to lead to a function other than that of the second. */

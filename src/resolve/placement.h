@@ -13,6 +13,6 @@ static inline bool placement_can_wait(const struct mapping_event *event)
 
 /* `image` is NULL if the file is missing or has not been looked at. */
 struct mapping place_mapping(const struct mapping_event *event, uint32_t module, const struct image *image);
-/* Turns the bias of a mapping that awaits its file into one that gives ELF addresses. False if the file has no
- * code at that offset. */
-bool place_in_file(struct mapping *mapping, const struct image *image);
+/* Turns the bias of a mapping that awaits its file into one that gives ELF addresses. False if the file has
+ * no code at that offset. */
+bool place_in_file(const struct address_space *space, struct mapping *mapping, const struct image *image);

@@ -12,8 +12,9 @@ static bool find_site(void *context, uint64_t address, struct code *code)
 	const struct lookup *lookup = context;
 	struct mapping *mapping = address_space_find(&lookup->process->space, address);
 	bool is_kernel = lookup->process->pid == KERNEL_PID;
-	code->site = mapping ? modules_site_in(lookup->modules, mapping, address)
-			     : modules_site(lookup->modules, is_kernel ? LINUX_MODULE : UNKNOWN_MODULE, address);
+	code->site =
+		mapping ? modules_site_in(lookup->modules, &lookup->process->space, mapping, address)
+			: modules_site(lookup->modules, is_kernel ? LINUX_MODULE : UNKNOWN_MODULE, address);
 	return mapping || is_kernel;
 }
 
@@ -60,12 +61,14 @@ static void extend_by_chain(struct resolver *resolver, struct stack_path *path, 
 	struct code_map map = map_of_sites(&lookup);
 	vec_reserve(&resolver->chain, chain.len);
 	for (size_t i = 0; i < chain.len; i++)
-		resolver->chain.data[i] = unwinder_site(&resolver->unwinder, chain.addresses[i] - (i > 0), &map);
+		resolver->chain.data[i] =
+			unwinder_site(&resolver->unwinder, chain.addresses[i] - (i > 0), &map);
 	stack_path_extend(path, &resolver->stacks, resolver->chain.data, chain.len);
 	resolver->builder->profile->counters[COUNTER_FRAMES_BY_CHAIN] += chain.len;
 }
 
-static enum stack_end try_join(struct resolver *resolver, const struct join_subject *subject, enum stack_end end)
+static enum stack_end try_join(struct resolver *resolver, const struct join_subject *subject,
+			       enum stack_end end)
 {
 	struct unwinder *unwinder = &resolver->unwinder;
 	struct joined_sample join = {.index = resolver->waiting.len, .end = end};
@@ -78,7 +81,8 @@ static enum stack_end try_join(struct resolver *resolver, const struct join_subj
 }
 
 /* Leaves the frames in the unwinder. */
-static enum stack_end unwind_sample(struct resolver *resolver, struct task *task, const struct raw_sample *sample)
+static enum stack_end unwind_sample(struct resolver *resolver, struct task *task,
+				    const struct raw_sample *sample)
 {
 	struct unwinder *unwinder = &resolver->unwinder;
 	struct process *process = &resolver->processes.all.data[task->process];
@@ -109,10 +113,11 @@ static uint32_t thread_of(struct resolver *resolver, struct task *task, const st
 	if (!process->name && sample->pid == 0)
 		process->name = builder_string(builder, STR("swapper"));
 	if (!task->thread || builder->profile->threads.data[task->thread].process_name != process->name)
-		task->thread = builder_thread(builder, (struct thread){.pid = sample->pid,
-								       .tid = sample->tid,
-								       .name = task->name ? task->name : process->name,
-								       .process_name = process->name});
+		task->thread = builder_thread(builder,
+					      (struct thread){.pid = sample->pid,
+							      .tid = sample->tid,
+							      .name = task->name ? task->name : process->name,
+							      .process_name = process->name});
 	return task->thread;
 }
 
@@ -126,7 +131,8 @@ enum stack_end resolver_add_sample(struct resolver *resolver, const struct raw_s
 	enum stack_end end = sample->snapshot ? unwind_sample(resolver, task, sample) : sample->end;
 	start_path(resolver, path, end);
 	if (sample->snapshot)
-		stack_path_extend(path, &resolver->stacks, resolver->unwinder.sites.data, resolver->unwinder.sites.len);
+		stack_path_extend(path, &resolver->stacks, resolver->unwinder.sites.data,
+				  resolver->unwinder.sites.len);
 	else
 		extend_by_chain(resolver, path, process, sample->user);
 	extend_by_chain(resolver, path, &resolver->processes.all.data[KERNEL_PROCESS], sample->kernel);

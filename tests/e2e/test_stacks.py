@@ -11,7 +11,8 @@ from stacks import SOURCES, assert_share, build, matching, total, user_stacks
 FAR = "-Wl,--section-start=.far=0x900000"
 BUILDS = {
     "gcc": ("gcc", [FAR]),
-    "clang and lld": ("clang", ["-fuse-ld=lld", FAR]),
+    # Both code segments start in one page of the file. lld 14 sorts its index wrongly for this layout.
+    "clang and lld": ("clang", ["-fuse-ld=lld", FAR, "-Wl,--no-eh-frame-hdr"]),
     "static without .eh_frame_hdr": ("gcc", ["-static", "-Wl,--no-eh-frame-hdr"]),
     "only .debug_frame": ("gcc", ["-fno-asynchronous-unwind-tables"]),
 }
@@ -104,7 +105,8 @@ def test_every_frame_of_a_deep_stack(depth, engine):
 @pytest.mark.parametrize("engine", ENGINES)
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 def test_shares_of_a_known_call_tree(compiler, engine):
-    program = build("shares", EXAMPLES / "shares.c", compiler=compiler)
+    program = build("shares", EXAMPLES / "shares.c", *(["-fuse-ld=lld"] if compiler == "clang" else []),
+                    compiler=compiler)
     stacks = matching(user_stacks(record(program, 3000, engine=engine, options=["-F", "2999"])), ";main;a")
     for path, share in {"b;c": 0.5, "b;d": 0.3, "e;f": 0.2}.items():
         error = math.sqrt(share * (1 - share) / total(stacks))
