@@ -8,19 +8,18 @@
 #include "resolve/event_names.h"
 
 struct trial {
-	const char *subject, *when_good;
+	const char *subject, *when_good, *event;
 	enum engine engine;
-	const char *event;
 	bool off_cpu, machine;
 };
 
 static const struct trial trials[] = {
 	{"engine bpf", "whole stacks of any depth", .engine = ENGINE_BPF},
 	{"engine perf", "the kernel's copy of the stack, joined beyond it", .engine = ENGINE_PERF},
-	{"kernel frames", "time in the kernel is sampled too", ENGINE_PERF, .event = "cpu-clock:k"},
-	{"--off-cpu", "waits can be recorded", ENGINE_PERF, .off_cpu = true},
-	{"-a, -C, --cgroup", "whole CPUs can be recorded", ENGINE_PERF, .machine = true},
-	{"tracepoints", "such as -e sched:sched_switch", ENGINE_PERF, .event = "sched:sched_switch"},
+	{"kernel frames", "time in the kernel is sampled too", .event = "cpu-clock:k"},
+	{"--off-cpu", "waits can be recorded", .off_cpu = true},
+	{"-a, -C, --cgroup", "whole CPUs can be recorded", .machine = true},
+	{"tracepoints", "such as -e sched:sched_switch", .event = "sched:sched_switch"},
 };
 
 /* Takes over the error, whose first line is the reason and the rest the remedy. */

@@ -5,6 +5,7 @@
 #include <sys/eventfd.h>
 #include <sys/param.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 
 #include "capture/kernel_records.h"
 #include "capture/system.h"
@@ -14,6 +15,7 @@ enum {
 	TICK_MS = 20,
 	JOINING_TICK_MS = 4, /* a stack is completed from the live process, so the sooner the better */
 	DRAIN_NICENESS = -15,
+	DRAIN_SLICE_NS = 300000,
 };
 
 struct record_list {
@@ -78,11 +80,27 @@ int64_t drain_catch_up(struct drain *drain)
 	return horizon;
 }
 
+/* Anyone may ask for a short time slice, which since Linux 6.12 lets a waking thread in sooner. A higher
+ * priority needs privileges. */
+static void ask_for_promptness(void)
+{
+	struct {
+		uint32_t size, policy;
+		uint64_t flags;
+		int32_t nice;
+		uint32_t priority;
+		uint64_t slice_ns, deadline, period;
+	} attr = {.size = sizeof attr, .nice = getpriority(PRIO_PROCESS, 0), .slice_ns = DRAIN_SLICE_NS};
+	if (sched_getscheduler(0) == SCHED_OTHER)
+		syscall(SYS_sched_setattr, 0, &attr, 0);
+	setpriority(PRIO_PROCESS, gettid(), DRAIN_NICENESS);
+}
+
 static void *keep_draining(void *context)
 {
 	struct drain *drain = context;
 	pthread_setname_np(pthread_self(), "cairn-drain");
-	setpriority(PRIO_PROCESS, gettid(), DRAIN_NICENESS); /* if permitted */
+	ask_for_promptness();
 	AUTO_VEC VEC(struct pollfd) fds = {0};
 	vec_push(&fds, (struct pollfd){drain->stop_fd, POLLIN, 0});
 	vec_foreach (ring, &drain->rings->each)

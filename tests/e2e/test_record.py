@@ -125,10 +125,10 @@ def test_tracepoints_count_exactly(period):
 def test_large_stacks_are_thinned_unless_the_rate_was_given(deep):
     recording = Recording("--", deep, 20000, 0.4)
     thinned = info(recording.finish())
-    assert thinned["counters"]["thinned"] > thinned["samples"] and "passed over" in recording.stderr
-    periods = thinned["samples"] + thinned["counters"]["thinned"]
+    assert thinned["thinned"] > thinned["samples"] and "passed over" in recording.stderr
+    periods = thinned["samples"] + thinned["thinned"]
     assert thinned["metrics"][0]["total"] == pytest.approx(periods * 1e9 / 999, rel=0.001)
-    assert info(record(deep, 20000, 0.1, options=["-F", 200]))["counters"]["thinned"] == 0
+    assert info(record(deep, 20000, 0.1, options=["-F", 200]))["thinned"] == 0
 
 
 @pytest.mark.parametrize("engine", ENGINES)

@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 import servers
-from harness import EXAMPLES, PROGRAMS, folded, need, run, tool
+from harness import EXAMPLES, PROGRAMS, folded, info, need, run, tool
 from recording import ENGINES, Recording, open_folder, record, weight_under, whole_share
 
 LEAST_SHARE = {"bpf": 0.995, "perf": 0.99}
@@ -24,16 +24,12 @@ def test_rustc(engine):
 
 
 def test_python_and_the_size_of_its_file():
-    command = [tool("python3-dbg"), EXAMPLES / "parse.py"]
-    profile = record(*command)
+    profile = record(tool("python3-dbg"), EXAMPLES / "parse.py")
     assert whole_share(profile) >= LEAST_SHARE["bpf"]
     stacks = folded(profile)
     assert weight_under(stacks, "_start", "Py_BytesMain") > 0.95 * sum(stacks.values())
-    perf_data = profile.with_name("perf.data")
-    run(tool("perf"), "record", "-N", "-B", "-e", "cpu-clock", "-F", 999, "--call-graph", "dwarf",
-        "-o", perf_data, "--", *command)
-    assert profile.stat().st_size * 100 <= perf_data.stat().st_size
-    perf_data.unlink()
+    least_perf_data_bytes = 8192 * info(profile)["samples"]  # in DWARF mode it keeps that much of each stack
+    assert profile.stat().st_size * 100 <= least_perf_data_bytes
 
 
 @pytest.mark.parametrize("engine", ENGINES)

@@ -24,7 +24,7 @@ class Service:
         assert process.stdout.readline() == b"ready\n"
 
     def work(self):
-        self.process.stdin.write(b"x")
+        self.process.stdin.write(b"s")
         assert self.process.stdout.readline() == b"done\n"
 
 
@@ -60,7 +60,7 @@ def test_a_thread_started_while_attaching_counts_once():
     need_engine("bpf")
     with service(0, "churn") as target:
         stacks = folded(record_work(target, "-p", target.pid))
-    assert weight_under(stacks, "touch", "churn") == PAGES
+    assert weight_under(stacks, "touch", "new_thread") == PAGES
 
 
 def test_attaching_ends_with_the_process():

@@ -1,7 +1,8 @@
 /*
  * service THREADS [churn]: a process to attach to. It starts sleeping threads and says "ready". Then for each
  * byte of its input it makes a known number of page faults in an old thread, a new thread and a new process,
- * and says "done". With churn, threads are still being started while the profiler attaches.
+ * slowly if the byte is s, and says "done". With churn, threads are still being started while the profiler
+ * attaches.
  */
 #include <pthread.h>
 #include <stdatomic.h>
@@ -14,11 +15,15 @@
 enum { PAGES = 20, PAGE_BYTES = 4096 };
 
 static atomic_int is_churning;
+static int request;
 
 __attribute__((noipa)) static void touch(volatile char *memory)
 {
-	for (int page = 0; page < PAGES; page++)
+	for (int page = 0; page < PAGES; page++) {
 		memory[page * PAGE_BYTES] = 1;
+		if (request == 's')
+			usleep(2000);
+	}
 }
 
 static void make_faults(void)
@@ -72,7 +77,7 @@ int main(int argc, char **argv)
 	if (is_churning)
 		pthread_create(&thread, NULL, churn, NULL);
 	setlinebuf(stdout);
-	for (puts("ready"); getchar() != EOF; puts("done")) {
+	for (puts("ready"); (request = getchar()) != EOF; puts("done")) {
 		make_faults();
 		if (!atomic_exchange(&is_churning, 0))
 			pthread_create(&thread, NULL, new_thread, NULL);
