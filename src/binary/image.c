@@ -148,6 +148,12 @@ const struct segment *image_mapped_segment(const struct image *image, uint64_t o
 	return best;
 }
 
+uint64_t image_offset_address(const struct image *image, uint64_t offset)
+{
+	const struct segment *segment = image_mapped_segment(image, offset, 1);
+	return segment ? segment_address(segment, offset) : offset;
+}
+
 const struct segment *image_segment_at(const struct image *image, uint64_t address)
 {
 	const struct segment *segments = image->segments.data;

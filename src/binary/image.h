@@ -61,6 +61,9 @@ const struct segment *image_segment_at(const struct image *image, uint64_t addre
 /* False for 0, where linkers leave the debug information of functions that they discarded. */
 bool image_is_code(const struct image *image, uint64_t address);
 
+/* For the frames of a module that had no file, which hold offsets. One outside the code stays as it is. */
+uint64_t image_offset_address(const struct image *image, uint64_t offset);
+
 static inline uint64_t segment_address(const struct segment *segment, uint64_t offset)
 {
 	return offset - segment->offset + segment->address;

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "base/text.h"
+#include "resolve/rename.h"
 
 /* A merged profile names its formats as "a+b". */
 static void note_format(struct builder *builder, const struct format *format)
@@ -37,8 +38,10 @@ static struct error *read_as(const struct format *format, const struct source *s
 static bool has_bare_cr_lines(struct str head)
 {
 	struct str text = str_trim(head), second = str_trim(str_skip(text, 1));
-	bool is_json = str_starts_with(text, STR("{")) || (str_starts_with(text, STR("[")) && str_starts_with(second, STR("{")));
-	return !is_json && !str_find_char(text, '\n') && !str_find_char(text, '\0') && str_find_char(text, '\r');
+	bool is_json = str_starts_with(text, STR("{")) ||
+		       (str_starts_with(text, STR("[")) && str_starts_with(second, STR("{")));
+	return !is_json && !str_find_char(text, '\n') && !str_find_char(text, '\0') &&
+	       str_find_char(text, '\r');
 }
 
 static struct error *explain_unknown(const char *name, struct str head)
@@ -110,6 +113,7 @@ struct error *load_profile(const char *const *paths, size_t count, const struct 
 	builder_init(&builder);
 	for (size_t i = 0; i < count; i++)
 		TRY(load_path(paths[i], options, &builder));
+	rename_frames(&builder, &options->paths, options->progress, options->addresses);
 	return error_wrap(builder_finish(&builder, result), "%s",
 			  count == 1 ? paths[0] : "the merged profile");
 }

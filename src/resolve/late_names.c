@@ -4,13 +4,6 @@
 
 typedef VEC(struct site) site_vec;
 
-/* The sites of a module that had no file hold offsets into it. */
-static uint64_t address_of_offset(const struct image *image, uint64_t offset)
-{
-	const struct segment *segment = image_mapped_segment(image, offset, 1);
-	return segment ? segment_address(segment, offset) : offset;
-}
-
 /* Puts the sites of each module that gains debug information back among the unnamed. */
 static void download(struct modules *modules)
 {
@@ -23,7 +16,7 @@ static void download(struct modules *modules)
 			struct site *site = &modules->sites.data[entry->value];
 			if (!had_file)
 				site->address =
-					address_of_offset(binary_image(module->binary), site->address);
+					image_offset_address(binary_image(module->binary), site->address);
 			vec_push(&module->unnamed, entry->value);
 		}
 	}

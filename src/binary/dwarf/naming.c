@@ -9,14 +9,44 @@
 
 enum { MOST_REFERENCES = 16, MOST_QUALIFIERS = 64 };
 
+/* libdw 0.188 looks for the target of DW_FORM_ref_sup4 in the wrong file. So references are followed here,
+ * and not by dwarf_attr_integrate(). */
+static bool step(Dwarf_Die *die, unsigned attribute)
+{
+	Dwarf_Attribute reference;
+	if (!dwarf_attr(die, attribute, &reference))
+		return false;
+	Dwarf_Die target;
+	if (reference.form == DW_FORM_ref_sup4) {
+		Dwarf *common = dwarf_getalt(dwarf_cu_getdwarf(reference.cu));
+		Dwarf_Word offset;
+		reference.form = DW_FORM_data4;
+		if (dwarf_formudata(&reference, &offset) != 0 || !dwarf_offdie(common, offset, &target))
+			return false;
+	} else if (!dwarf_formref_die(&reference, &target)) {
+		return false;
+	}
+	*die = target;
+	return true;
+}
+
 static Dwarf_Die follow(Dwarf_Die *die, unsigned attribute)
 {
-	Dwarf_Die at = *die, next;
-	Dwarf_Attribute reference;
-	for (int i = 0;
-	     i < MOST_REFERENCES && dwarf_formref_die(dwarf_attr(&at, attribute, &reference), &next); i++)
-		at = next;
+	Dwarf_Die at = *die;
+	for (int i = 0; i < MOST_REFERENCES && step(&at, attribute); i++)
+		continue;
 	return at;
+}
+
+/* The attribute of an entry, or of what it is a copy or the definition of. NULL if there is none. */
+static Dwarf_Attribute *inherited(Dwarf_Die *die, unsigned attribute, Dwarf_Attribute *found)
+{
+	Dwarf_Die at = *die;
+	for (int i = 0; !dwarf_attr(&at, attribute, found); i++)
+		if (i == MOST_REFERENCES ||
+		    !(step(&at, DW_AT_abstract_origin) || step(&at, DW_AT_specification)))
+			return NULL;
+	return found;
 }
 
 Dwarf_Die die_origin(Dwarf_Die *die)
@@ -27,7 +57,7 @@ Dwarf_Die die_origin(Dwarf_Die *die)
 static const char *inherited_text(Dwarf_Die *die, unsigned attribute)
 {
 	Dwarf_Attribute found;
-	return dwarf_formstring(dwarf_attr_integrate(die, attribute, &found));
+	return dwarf_formstring(inherited(die, attribute, &found));
 }
 
 static const char *mangled_name(Dwarf_Die *die)
@@ -117,7 +147,7 @@ static uint64_t inherited_number(Dwarf_Die *die, unsigned attribute)
 {
 	Dwarf_Attribute found;
 	Dwarf_Word value;
-	return dwarf_formudata(dwarf_attr_integrate(die, attribute, &found), &value) == 0 ? value : 0;
+	return dwarf_formudata(inherited(die, attribute, &found), &value) == 0 ? value : 0;
 }
 
 static void read_declaration(struct debug_info *info, const struct unit *unit, Dwarf_Die *origin,
@@ -125,8 +155,7 @@ static void read_declaration(struct debug_info *info, const struct unit *unit, D
 {
 	Dwarf_Attribute file;
 	Dwarf_Word index;
-	if (function->declared_line ||
-	    dwarf_formudata(dwarf_attr_integrate(origin, DW_AT_decl_file, &file), &index))
+	if (function->declared_line || dwarf_formudata(inherited(origin, DW_AT_decl_file, &file), &index))
 		return;
 	const char *path = line_table_file(lines_of(info, unit, file.cu), index);
 	function->declared_file = path;

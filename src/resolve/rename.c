@@ -1,0 +1,86 @@
+#include "resolve/rename.h"
+
+#include "base/strbuf.h"
+#include "binary/binary.h"
+#include "profile/restack.h"
+#include "resolve/frames.h"
+
+struct renamer {
+	struct builder *builder;
+	const struct search_paths *paths;
+	struct progress progress;
+	bool by_address;
+	struct frame_swaps swaps;
+};
+
+static struct binary *open_module(const struct renamer *renamer, const struct module *module)
+{
+	const struct profile *profile = renamer->builder->profile;
+	SCOPED(strbuf_deinit) struct strbuf build_id = {0};
+	uint64_t byte;
+	for (struct str hex = profile_str(profile, module->build_id); str_to_hex(str_head(hex, 2), &byte);
+	     hex = str_skip(hex, 2))
+		strbuf_add_char(&build_id, (char)byte);
+	struct binary_request request = {.path = profile_str(profile, module->path),
+					 .build_id = strbuf_str(&build_id)};
+	struct binary *binary = binary_create(renamer->paths, &request);
+	binary_download(binary, renamer->progress);
+	return binary;
+}
+
+static void swap_frames(struct renamer *renamer, uint32_t module, struct binary *binary)
+{
+	const struct profile *profile = renamer->builder->profile;
+	bool has_offsets = profile->modules.data[module].state == MODULE_MISSING;
+	AUTO_VEC id_vec old = {0};
+	AUTO_VEC VEC(struct symbol_query) queries = {0};
+	vec_foreach (frame, &profile->frames) {
+		if (profile->functions.data[frame->function].module != module || frame->kind != FRAME_USER ||
+		    frame->inlined || !frame->address)
+			continue;
+		uint64_t address = has_offsets ? image_offset_address(binary_image(binary), frame->address)
+					       : frame->address;
+		vec_push(&old, (uint32_t)(frame - profile->frames.data));
+		vec_push(&queries, (struct symbol_query){.address = address});
+	}
+	binary_lookup(binary, queries.data, queries.len);
+	AUTO_VEC id_vec named = {0};
+	struct frame_origin origin = {module, FRAME_USER, renamer->by_address};
+	for (size_t i = 0; i < old.len; i++) {
+		if (!queries.data[i].frame_count && !has_offsets)
+			continue;
+		named.len = 0;
+		frames_of_answer(renamer->builder, origin, &queries.data[i], &named);
+		frame_swaps_add(&renamer->swaps, old.data[i], named.data, named.len);
+	}
+}
+
+static void rename_module(struct renamer *renamer, uint32_t id)
+{
+	struct module *module = &renamer->builder->profile->modules.data[id];
+	/* Without a build id, nothing shows that a file is the one whose addresses were recorded. */
+	if (module->state < MODULE_SYMBOLS || !module->build_id)
+		return;
+	AUTO(binary_destroy) struct binary *binary = open_module(renamer, module);
+	enum module_state state = binary_state(binary);
+	if (state < module->state && state != MODULE_MISSING) {
+		swap_frames(renamer, id, binary);
+		module->state = state;
+	}
+	vec_foreach (warning, &binary_warnings(binary)->items)
+		builder_warn(renamer->builder, "%s", warning->ptr);
+}
+
+void rename_frames(struct builder *builder, const struct search_paths *paths, struct progress progress,
+		   bool by_address)
+{
+	if (!paths->sysroot && !paths->debug_dirs.len)
+		return;
+	struct renamer renamer = {builder, paths, progress, by_address, {.lists = {0}}};
+	for (uint32_t id = 1; id < builder->profile->modules.len; id++)
+		rename_module(&renamer, id);
+	AUTO_VEC id_vec new_stacks = {0};
+	if (renamer.swaps.lists.len)
+		restack(builder, &renamer.swaps, &new_stacks);
+	frame_swaps_deinit(&renamer.swaps);
+}
