@@ -116,5 +116,8 @@ void search_build_id_trees(struct search *search, const char *suffix, const char
 	search_recorded_path(search, build_id_path(SYSTEM_DEBUG_DIR, search->build_id, suffix));
 	if (search->locator->view.has_root)
 		search_path(search, &own_files, build_id_path(SYSTEM_DEBUG_DIR, search->build_id, suffix));
-	search_path(search, &own_files, perf_cache_path(search->build_id, cache_file));
+	/* HOME may be another user's, which is no cause for a warning. */
+	AUTO(free) char *cached = perf_cache_path(search->build_id, cache_file);
+	if (cached && access(cached, R_OK) == 0)
+		search_path(search, &own_files, TAKE(cached));
 }

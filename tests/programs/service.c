@@ -17,20 +17,20 @@ enum { PAGES = 20, PAGE_BYTES = 4096 };
 static atomic_int is_churning;
 static int request;
 
-__attribute__((noipa)) static void touch(volatile char *memory)
+__attribute__((noipa)) static void touch(volatile char *page)
 {
-	for (int page = 0; page < PAGES; page++) {
-		memory[page * PAGE_BYTES] = 1;
-		if (request == 's')
-			usleep(2000);
-	}
+	*page = 1;
 }
 
 static void make_faults(void)
 {
 	char *memory =
 		mmap(NULL, PAGES * PAGE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	touch(memory);
+	for (int page = 0; page < PAGES; page++) {
+		touch(memory + page * PAGE_BYTES);
+		if (request == 's')
+			usleep(2000);
+	}
 	munmap(memory, PAGES * PAGE_BYTES);
 }
 
