@@ -9,6 +9,8 @@ import pytest
 from harness import report, run, tool
 from test_perf_agreement import perf_record
 
+ROUNDING = 0.006  # perf prints two decimals
+
 
 def random_stacks(generator):
     return [([generator.choice("abcde") for _ in range(generator.randint(1, 7))], generator.randint(1, 1000))
@@ -75,16 +77,20 @@ def test_every_view_follows_from_the_definitions(seed):
 
 def test_the_top_50_functions_agree_with_perf_report(tmp_path):
     python = tool("python3-dbg")
-    data = perf_record(tmp_path / "perf.data", ["--call-graph", "dwarf", "-F", "499"], python, "-c",
+    data = perf_record(tmp_path / "perf.data", ["--call-graph", "dwarf,32768", "-F", "499"], python, "-c",
                        "import ast, argparse\n"
                        "for _ in range(3): ast.dump(ast.parse(open(argparse.__file__).read()))")
     text = run(tool("perf"), "report", "-i", data, "--stdio", "--children", "--no-inline", "-g", "none",
-               "--sort", "dso,sym").stdout
-    theirs = re.findall(r"^ *([\d.]+)% +([\d.]+)% +python\S+ +\[\.\] (\w+) *$", text, re.MULTILINE)
-    ours = {row["name"]: row for row in report(data, "--no-inline")["rows"]
-            if row["module"].startswith("python")}
-    by_self = sorted(theirs, key=lambda row: -float(row[1]))
-    assert len(theirs) >= 100
-    for total, own, name in theirs[:50] + by_self[:50]:
-        assert (ours[name]["total_percent"], ours[name]["self_percent"]) == pytest.approx(
-            (float(total), float(own)), abs=0.006), name
+               "--max-stack", 1000, "--sort", "dso,sym").stdout
+    listed = re.findall(r"^ *([\d.]+)% +([\d.]+)% +python\S+ +\[\.\] (\w+) *$", text, re.MULTILINE)
+    # perf has a row for each copy of a static function, and Cairn one for them all.
+    copies = collections.Counter(name for _, _, name in listed)
+    theirs = {name: (float(total), float(own)) for total, own, name in listed if copies[name] == 1}
+    ours = {row["name"]: (row["total_percent"], row["self_percent"])
+            for row in report(data, "--no-inline")["rows"] if row["module"].startswith("python")}
+    # Now and then perf's unwinder gives up on a stack that Cairn completes.
+    abandoned = ours["Py_BytesMain"][0] - theirs["Py_BytesMain"][0]
+    assert len(theirs) >= 100 and -ROUNDING <= abandoned <= 5
+    for name in list(theirs)[:50] + sorted(theirs, key=lambda name: -theirs[name][1])[:50]:
+        assert ours[name][1] == pytest.approx(theirs[name][1], abs=ROUNDING), name
+        assert -ROUNDING <= ours[name][0] - theirs[name][0] <= abandoned + 2 * ROUNDING, name
