@@ -1,6 +1,32 @@
+#include "base/parallel.h"
 #include "binary/binary_private.h"
-#include "binary/extents.h"
+#include "binary/dwarf/file.h"
 #include "binary/warnings.h"
+
+static void *inflate_sections(void *image)
+{
+	/* A failure comes up again when the debug information is opened. */
+	error_destroy(dwarf_prepare_sections(image, false));
+	return NULL;
+}
+
+/* A distribution's debug files are compressed, and inflating libc's takes as long as unwinding thousands of
+ * samples. So the two are done side by side. */
+static void start_inflating(struct binary *binary)
+{
+	GElf_Shdr header;
+	if (parallel_threads() > 1 && binary_dwarf_image(binary) && binary->debug &&
+	    image_section(binary->debug, ".debug_info", &header) && header.sh_flags & SHF_COMPRESSED)
+		binary->is_inflating =
+			pthread_create(&binary->inflater, NULL, inflate_sections, binary->debug) == 0;
+}
+
+static void finish_inflating(struct binary *binary)
+{
+	if (binary->is_inflating)
+		pthread_join(binary->inflater, NULL);
+	binary->is_inflating = false;
+}
 
 struct binary *binary_create(const struct search_paths *paths, const struct binary_request *request)
 {
@@ -16,6 +42,9 @@ struct binary *binary_create(const struct search_paths *paths, const struct bina
 		warnings_add(&binary->warnings, error_new("%s: the file is cut short", binary->image->name));
 	}
 	binary->go = go_tables_create(binary->image);
+	/* A live module is opened when it is mapped, and may never be sampled. */
+	if (binary->image && request->pid <= 0)
+		start_inflating(binary);
 	return binary;
 }
 
@@ -23,11 +52,12 @@ void binary_destroy(struct binary *binary)
 {
 	if (!binary)
 		return;
+	finish_inflating(binary);
 	debug_info_destroy(binary->debug_info);
 	debug_info_destroy(binary->superseded);
 	symtab_deinit(&binary->symtab);
 	plt_deinit(&binary->plt);
-	vec_deinit(&binary->extents);
+	extents_deinit(&binary->extents);
 	go_tables_destroy(binary->go);
 	dwarf_cfi_end(binary->eh_frame);
 	image_destroy(binary->embedded);
@@ -54,6 +84,7 @@ static bool first_time(bool *has_happened)
 
 struct image *binary_dwarf_image(struct binary *binary)
 {
+	finish_inflating(binary);
 	if (image_has_section(binary->image, ".debug_info"))
 		return binary->image;
 	if (first_time(&binary->has_sought_debug))
@@ -136,9 +167,7 @@ static uint32_t find_function(struct binary *binary, uint64_t address)
 	struct elf_symbol *symbol = symtab_find(binary_symtab(binary), address);
 	if (symbol)
 		return symtab_function(symbol, &binary->functions);
-	if (!binary->image || !plt_may_hold(binary->image, address))
-		return NO_ID;
-	if (first_time(&binary->has_read_stubs))
+	if (binary->image && first_time(&binary->has_read_stubs))
 		plt_init(&binary->plt, binary->image, &binary->symtab);
 	return plt_function(&binary->plt, address, &binary->functions);
 }
@@ -157,20 +186,23 @@ static void find_frames(struct binary *binary, uint64_t address, symbol_frame_ve
 		vec_push(frames, binary->functions.frames.data[function]);
 }
 
-static const struct range *find_extent(struct binary *binary, uint64_t address)
+static bool find_extent(struct binary *binary, uint64_t address, struct range *extent)
 {
 	if (binary->image && first_time(&binary->has_read_extents))
-		extents_read(binary->image, &binary->extents);
-	return ranges_at(&binary->extents, address);
+		extents_init(&binary->extents, binary->image);
+	return extents_find(&binary->extents, address, extent);
 }
 
 bool binary_function_range(struct binary *binary, uint64_t address, uint64_t *start, uint64_t *end)
 {
-	const struct range *range = ranges_at(&binary_symtab(binary)->ranges, address);
-	if (!range && !(range = find_extent(binary, address)))
+	const struct range *symbol = ranges_at(&binary_symtab(binary)->ranges, address);
+	struct range extent;
+	if (symbol)
+		extent = *symbol;
+	else if (!find_extent(binary, address, &extent))
 		return false;
-	*start = range->start;
-	*end = range->end;
+	*start = extent.start;
+	*end = extent.end;
 	return true;
 }
 
@@ -195,11 +227,11 @@ void binary_lookup(struct binary *binary, struct symbol_query *queries, size_t c
 		struct symbol_query *query = &queries[next->id];
 		frames.len = 0;
 		find_frames(binary, query->address, &frames);
-		const struct range *extent = frames.len ? NULL : find_extent(binary, query->address);
-		if (extent)
-			query->function_start = extent->start;
+		struct range extent;
 		if (frames.len)
 			function_table_answer(&binary->functions, frames.data, frames.len, query);
+		else if (find_extent(binary, query->address, &extent))
+			query->function_start = extent.start;
 	}
 	if (binary_has_changed(binary))
 		clear_answers(queries, count);

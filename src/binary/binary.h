@@ -1,7 +1,7 @@
 /*
  * A module: its ELF file, its separate debug file, and the names in both.
  *
- * Creating one only finds and opens the file; all else is read when first needed. Use a binary from one
+ * Creating one only finds and opens files; the rest is read when first needed. Use a binary from one
  * thread at a time. Different binaries share nothing.
  */
 #pragma once

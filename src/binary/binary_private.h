@@ -1,7 +1,10 @@
 /* What the files behind binary.h share. */
 #pragma once
 
+#include <pthread.h>
+
 #include "binary/dwarf/debug_info.h"
+#include "binary/extents.h"
 #include "binary/go.h"
 #include "binary/locate.h"
 #include "binary/plt.h"
@@ -23,8 +26,11 @@ struct binary {
 	struct symtab symtab;
 	bool has_full_symbols; /* more than the exported ones */
 	struct plt plt;
-	range_vec extents;
+	struct extents extents;
 	struct debug_info *debug_info;
+
+	bool is_inflating; /* `inflater` has `debug` to itself until it is joined */
+	pthread_t inflater;
 
 	bool has_asked_servers;
 	struct debug_info *superseded; /* by a download */

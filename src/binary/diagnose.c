@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "binary/binary_private.h"
-#include "binary/extents.h"
 
 struct examination {
 	struct diagnosis *diagnosis;
@@ -44,7 +43,9 @@ static void examine_unwind_tables(struct examination *exam)
 	GElf_Shdr text = {0};
 	image_section(binary->image, ".text", &text);
 	AUTO_VEC range_vec extents = {0};
-	extents_read(binary->image, &extents);
+	SCOPED(extents_deinit) struct extents tables;
+	extents_init(&tables, binary->image);
+	extents_list(&tables, &extents);
 	uint64_t covered = 0;
 	vec_foreach (extent, &extents)
 		if (extent->start - text.sh_addr < text.sh_size)

@@ -14,7 +14,8 @@
 enum { LONGEST_FUNCTION = 256 << 10 };
 
 struct kernel_symbol {
-	const char *name, *module;
+	struct str name;
+	const char *module;
 	bool is_code, is_global;
 };
 
@@ -22,10 +23,9 @@ struct kernel_symbols {
 	struct input *input; /* NULL once all of it has been read */
 	uint64_t shift;	     /* from an address as it ran to the list's */
 	uint64_t highest;    /* so far, among the kernel's own symbols */
-	VEC(struct kernel_symbol) symbols;
-	range_vec starts; /* sorted between lookups */
+	name_vec symbols;    /* each is the rest of a line, taken apart only when an address lands there */
+	range_vec starts;    /* sorted between lookups */
 	struct arena names;
-	struct strset modules;
 	struct function_table functions;
 };
 
@@ -57,28 +57,31 @@ static bool read_symbol(struct kernel_symbols *kernel)
 		return false;
 	}
 	uint64_t address;
-	bool has_address = str_to_hex(str_next_word(&line), &address);
-	struct str type = str_next_word(&line), name = str_next_word(&line), module = str_next_word(&line);
-	if (!has_address || !address || type.len != 1 || !name.len || type.ptr[0] == 'A' ||
-	    type.ptr[0] == 'a')
+	bool has_address = str_to_hex(str_split(&line, ' '), &address);
+	line = str_trim(line);
+	if (!has_address || !address || line.len < 3 || line.ptr[0] == 'A' || line.ptr[0] == 'a')
 		return true;
-	struct kernel_symbol symbol = {arena_copy(&kernel->names, name), "",
-				       str_find_char(STR("tTwW"), type.ptr[0]), type.ptr[0] == 'T'};
-	if (module.len) {
-		uint32_t known = strset_add(&kernel->modules, module);
-		symbol.module = kernel->modules.items.data[known].ptr;
-	}
-	kernel->highest = module.len ? 0 : address;
-	uint32_t id = (uint32_t)vec_push(&kernel->symbols, symbol);
+	kernel->highest = str_ends_with(line, STR("]")) ? 0 : address;
+	uint32_t id = (uint32_t)vec_push(&kernel->symbols, arena_copy(&kernel->names, line));
 	vec_push(&kernel->starts, (struct range){.start = address, .id = id});
 	return true;
+}
+
+static struct kernel_symbol symbol_of(const struct kernel_symbols *kernel, const struct range *start)
+{
+	struct str rest = str_from(kernel->symbols.data[start->id]);
+	char type = rest.ptr[0];
+	rest = str_skip(rest, 1);
+	struct str name = str_next_word(&rest);
+	return (struct kernel_symbol){name, str_trim(rest).ptr, str_find_char(STR("tTwW"), type),
+				      type == 'T'};
 }
 
 static void find_shift(struct kernel_symbols *kernel, const struct kernel_request *request)
 {
 	do {
 		if (kernel->symbols.len &&
-		    str_equal(str_from(vec_last(&kernel->symbols).name), request->anchor)) {
+		    str_equal(symbol_of(kernel, &vec_last(&kernel->starts)).name, request->anchor)) {
 			kernel->shift = vec_last(&kernel->starts).start - request->anchor_address;
 			return;
 		}
@@ -139,7 +142,6 @@ void kernel_symbols_destroy(struct kernel_symbols *symbols)
 	vec_deinit(&symbols->symbols);
 	vec_deinit(&symbols->starts);
 	arena_deinit(&symbols->names);
-	strset_deinit(&symbols->modules);
 	function_table_deinit(&symbols->functions);
 	free(symbols);
 }
@@ -149,26 +151,28 @@ static bool is_better_alias(const struct kernel_symbol *a, const struct kernel_s
 {
 	int order = COMPARE(b->is_code, a->is_code);
 	if (!order)
-		order = COMPARE(str_ends_with(str_from(a->name), STR("text_start")),
-				str_ends_with(str_from(b->name), STR("text_start")));
+		order = COMPARE(str_ends_with(a->name, STR("text_start")),
+				str_ends_with(b->name, STR("text_start")));
 	if (!order)
 		order = COMPARE(b->is_global, a->is_global);
-	return (order ? order : COMPARE(strspn(a->name, "_"), strspn(b->name, "_"))) < 0;
+	return (order ? order : COMPARE(strspn(a->name.ptr, "_"), strspn(b->name.ptr, "_"))) < 0;
 }
 
-static const struct kernel_symbol *find_symbol(const struct kernel_symbols *kernel, uint64_t address)
+static bool find_symbol(const struct kernel_symbols *kernel, uint64_t address, struct kernel_symbol *best)
 {
 	const struct range *starts = kernel->starts.data;
 	address += kernel->shift;
-	size_t at = PARTITION_POINT(i, kernel->starts.len, starts[i].start <= address);
-	if (!at-- || address - starts[at].start >= LONGEST_FUNCTION)
-		return NULL;
-	const struct kernel_symbol *best = &kernel->symbols.data[starts[at].id];
-	for (; at && starts[at - 1].start == starts[at].start; at--)
-		if (!is_better_alias(best, &kernel->symbols.data[starts[at - 1].id]))
-			best = &kernel->symbols.data[starts[at - 1].id];
+	size_t after = PARTITION_POINT(i, kernel->starts.len, starts[i].start <= address);
+	if (!after || address - starts[after - 1].start >= LONGEST_FUNCTION)
+		return false;
+	*best = symbol_of(kernel, &starts[after - 1]);
+	for (size_t at = after - 1; at && starts[at - 1].start == starts[at].start; at--) {
+		struct kernel_symbol alias = symbol_of(kernel, &starts[at - 1]);
+		if (!is_better_alias(best, &alias))
+			*best = alias;
+	}
 	/* Modules move independently of the kernel, so a list from another boot says nothing about them. */
-	return best->is_code && !(kernel->shift && best->module[0]) ? best : NULL;
+	return best->is_code && !(kernel->shift && best->module[0]);
 }
 
 void kernel_symbols_lookup(struct kernel_symbols *symbols, struct symbol_query *queries, size_t count)
@@ -180,11 +184,11 @@ void kernel_symbols_lookup(struct kernel_symbols *symbols, struct symbol_query *
 	if (symbols->starts.len != known)
 		ranges_sort(&symbols->starts);
 	for (size_t i = 0; i < count; i++) {
-		const struct kernel_symbol *symbol = find_symbol(symbols, queries[i].address);
+		struct kernel_symbol symbol;
 		queries[i] = (struct symbol_query){.address = queries[i].address};
-		if (!symbol)
+		if (!find_symbol(symbols, queries[i].address, &symbol))
 			continue;
-		uint32_t function = function_table_add_symbol(&symbols->functions, str_from(symbol->name));
+		uint32_t function = function_table_add_symbol(&symbols->functions, symbol.name);
 		function_table_answer(&symbols->functions, &symbols->functions.frames.data[function], 1,
 				      &queries[i]);
 	}
@@ -192,6 +196,6 @@ void kernel_symbols_lookup(struct kernel_symbols *symbols, struct symbol_query *
 
 const char *kernel_symbols_module(const struct kernel_symbols *symbols, uint64_t address)
 {
-	const struct kernel_symbol *symbol = find_symbol(symbols, address);
-	return symbol ? symbol->module : "";
+	struct kernel_symbol symbol;
+	return find_symbol(symbols, address, &symbol) ? symbol.module : "";
 }

@@ -8,19 +8,8 @@ static const char *const stub_sections[] = {".plt", ".plt.sec", ".plt.got", ".ip
 struct plt_reader {
 	struct plt *plt;
 	struct image *image;
-	const struct symtab *symtab;
 	struct map stubs_by_slot; /* x86-64: from the GOT slot that a stub jumps through */
 };
-
-bool plt_may_hold(const struct image *image, uint64_t address)
-{
-	GElf_Shdr header;
-	for (size_t i = 0; i < ARRAY_LEN(stub_sections); i++)
-		if (image_section(image, stub_sections[i], &header) &&
-		    address - header.sh_addr < header.sh_size)
-			return true;
-	return false;
-}
 
 static size_t add_stub(struct plt *plt, uint64_t start, uint64_t size)
 {
@@ -82,7 +71,7 @@ static const char *target_name(const struct plt_reader *reader, Elf_Scn *symbols
 {
 	if (!GELF_R_SYM(relocation->r_info)) {
 		const struct elf_symbol *chooser =
-			symtab_find(reader->symtab, (uint64_t)relocation->r_addend);
+			symtab_find(reader->plt->symtab, (uint64_t)relocation->r_addend);
 		return chooser ? chooser->name : NULL;
 	}
 	GElf_Shdr header;
@@ -110,11 +99,10 @@ static void name_stubs(struct plt_reader *reader, const char *section_name)
 	}
 }
 
-void plt_init(struct plt *plt, struct image *image, const struct symtab *symtab)
+static void read_stubs(struct plt *plt)
 {
-	*plt = (struct plt){0};
-	struct plt_reader reader = {.plt = plt, .image = image, .symtab = symtab};
-	if (image->machine == EM_X86_64) {
+	struct plt_reader reader = {.plt = plt, .image = plt->image};
+	if (plt->image->machine == EM_X86_64) {
 		for (size_t i = 0; i < ARRAY_LEN(stub_sections); i++)
 			find_x86_stubs(&reader, stub_sections[i]);
 		name_stubs(&reader, ".rela.dyn");
@@ -125,16 +113,31 @@ void plt_init(struct plt *plt, struct image *image, const struct symtab *symtab)
 	name_stubs(&reader, ".rel.plt");
 	ranges_seal(&plt->stubs);
 	map_deinit(&reader.stubs_by_slot);
+	plt->unread_sections.len = 0;
+}
+
+void plt_init(struct plt *plt, struct image *image, const struct symtab *symtab)
+{
+	*plt = (struct plt){.image = image, .symtab = symtab};
+	GElf_Shdr header;
+	for (size_t i = 0; i < ARRAY_LEN(stub_sections); i++)
+		if (image_section(image, stub_sections[i], &header))
+			vec_push(&plt->unread_sections,
+				 (struct range){header.sh_addr, header.sh_addr + header.sh_size, 0});
+	ranges_seal(&plt->unread_sections);
 }
 
 void plt_deinit(struct plt *plt)
 {
+	vec_deinit(&plt->unread_sections);
 	vec_deinit(&plt->stubs);
 	vec_deinit(&plt->targets);
 }
 
-uint32_t plt_function(const struct plt *plt, uint64_t address, struct function_table *functions)
+uint32_t plt_function(struct plt *plt, uint64_t address, struct function_table *functions)
 {
+	if (ranges_at(&plt->unread_sections, address))
+		read_stubs(plt);
 	uint32_t stub = ranges_find(&plt->stubs, address);
 	if (stub == NO_ID || !plt->targets.data[stub])
 		return NO_ID;

@@ -21,7 +21,7 @@ static bool is_needed(struct str name, bool is_split)
 	return false;
 }
 
-static struct error *prepare_sections(struct image *image, bool is_split)
+struct error *dwarf_prepare_sections(struct image *image, bool is_split)
 {
 	GElf_Shdr header;
 	for (Elf_Scn *section = NULL; (section = elf_nextscn(image->elf, section));) {
@@ -47,7 +47,7 @@ static struct error *prepare_sections(struct image *image, bool is_split)
 struct error *dwarf_file_init(struct dwarf_file *file, struct image *image, bool is_split)
 {
 	*file = (struct dwarf_file){.image = image};
-	TRY(prepare_sections(image, is_split));
+	TRY(dwarf_prepare_sections(image, is_split));
 	file->line_sections = (struct line_sections){image, image_section_bytes(image, ".debug_line"),
 						     image_section_bytes(image, ".debug_str"),
 						     image_section_bytes(image, ".debug_line_str")};

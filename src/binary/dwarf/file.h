@@ -14,7 +14,10 @@ struct dwarf_file {
 	VEC(struct line_table *) tables;
 };
 
-/* A split file's sections end in .dwo. */
+/* Reads and inflates the sections that libdw will need, and hides the rest. A split file's end in .dwo. */
+struct error *dwarf_prepare_sections(struct image *image, bool is_split);
+
+/* Prepares the sections, unless that has been done. */
 struct error *dwarf_file_init(struct dwarf_file *file, struct image *image, bool is_split);
 void dwarf_file_deinit(struct dwarf_file *file);
 
