@@ -42,19 +42,22 @@ static struct stack_piece fetch_live(void *context, uint64_t address)
 
 static uint32_t find_sighting(const struct joiner *joiner, struct sighting key, struct probe *probe)
 {
-	*probe = table_probe(&joiner->table, hash_pair(key.sp, id_pair(key.generation, key.site)));
+	*probe = table_probe(&joiner->table,
+			     hash_pair(key.sp + key.other_stack, id_pair(key.generation, key.site)));
 	for (uint32_t id; (id = table_next(&joiner->table, probe)) != NO_ID;) {
 		const struct sighting *known = &joiner->sightings.data[id];
-		if (known->sp == key.sp && known->generation == key.generation && known->site == key.site)
+		if (known->sp == key.sp && known->other_stack == key.other_stack &&
+		    known->generation == key.generation && known->site == key.site)
 			return id;
 	}
 	return NO_ID;
 }
 
-static struct sighting sighting_of(const struct unwinder *unwinder, const struct join_subject *subject,
-				   size_t frame)
+static struct sighting sighting_of(const struct joiner *joiner, const struct unwinder *unwinder,
+				   const struct join_subject *subject, size_t frame)
 {
 	return (struct sighting){.sp = unwinder->stack_pointers.data[frame],
+				 .other_stack = joiner->other_stack,
 				 .generation = subject->map->generation,
 				 .site = unwinder->sites.data[frame]};
 }
@@ -90,7 +93,7 @@ static bool note_sightings(struct joiner *joiner, const struct unwinder *unwinde
 	stack_path_extend(path, joiner->stacks, sites + overlap.end, unwinder->sites.len - overlap.end);
 	*witnesses = (struct witnesses){NO_ID, NO_ID};
 	for (size_t frame = overlap.end; frame-- > overlap.innermost;) {
-		struct sighting seen = sighting_of(unwinder, subject, frame);
+		struct sighting seen = sighting_of(joiner, unwinder, subject, frame);
 		seen.callers = stack_path_end(path);
 		stack_path_extend(path, joiner->stacks, &sites[frame], 1);
 		struct probe probe;
@@ -119,7 +122,6 @@ static bool join_live(struct joiner *joiner, struct unwinder *unwinder, const st
 {
 	bool has_return_addresses = overlap.innermost > unwinder->last_break;
 	struct stack_memory copy = unwinder->machine.memory;
-	joiner->pid = subject->tid;
 	if (unwind_further(unwinder, (struct memory_source){fetch_live, joiner}, subject->map) !=
 	    END_COMPLETE)
 		return false;
@@ -151,7 +153,7 @@ static bool join_remembered(struct joiner *joiner, struct unwinder *unwinder,
 {
 	for (size_t frame = overlap.innermost; frame < overlap.end; frame++) {
 		struct probe probe;
-		uint32_t id = find_sighting(joiner, sighting_of(unwinder, subject, frame), &probe);
+		uint32_t id = find_sighting(joiner, sighting_of(joiner, unwinder, subject, frame), &probe);
 		uint32_t callers = id == NO_ID ? NO_ID : joiner->sightings.data[id].callers;
 		if (callers != NO_ID && adopt_callers(joiner->stacks, callers, frame, &unwinder->sites)) {
 			*witnesses = (struct witnesses){id, id};
@@ -167,6 +169,8 @@ bool joiner_complete(struct joiner *joiner, struct unwinder *unwinder, const str
 	/* A copy that ends within the first frame has no return address, and that frame must vouch alone. */
 	struct overlap overlap = {.end = unwinder->sites.len};
 	overlap.innermost = unwinder->last_break + (unwinder->last_break + 1 < overlap.end);
+	joiner->pid = subject->tid;
+	joiner->other_stack = unwinder_other_stack(unwinder);
 	if (join_live(joiner, unwinder, subject, overlap, witnesses))
 		return true;
 	unwinder->sites.len = unwinder->stack_pointers.len = overlap.end;

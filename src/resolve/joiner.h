@@ -18,8 +18,9 @@
 
 struct sighting {
 	uint64_t sp;
+	uint64_t other_stack;	   /* see unwinder_other_stack() */
 	uint32_t generation, site; /* the first is that of the address space */
-	uint32_t callers; /* a stack of sites, or NO_ID once it is ambiguous */
+	uint32_t callers;	   /* a stack of sites, or NO_ID once it is ambiguous */
 };
 
 struct joiner {
@@ -28,7 +29,9 @@ struct joiner {
 	VEC(struct sighting) sightings;
 	struct table table;
 	struct map checked_calls; /* by caller and callee site: whether the one cannot call the other */
-	int32_t pid;		  /* that is being read */
+	/* Of the stack that is being joined. */
+	int32_t pid;
+	uint64_t other_stack;
 	char *buffer;
 };
 

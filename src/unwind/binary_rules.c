@@ -23,7 +23,8 @@ static enum linker_code linker_code_at(const struct image *image, uint64_t addre
 			{".iplt", LINKER_PLT}, {".init", LINKER_INIT},	 {".fini", LINKER_INIT}};
 	for (size_t i = 0; i < ARRAY_LEN(sections); i++) {
 		GElf_Shdr header;
-		if (image_section(image, sections[i].section, &header) && address - header.sh_addr < header.sh_size)
+		if (image_section(image, sections[i].section, &header) &&
+		    address - header.sh_addr < header.sh_size)
 			return sections[i].origin;
 	}
 	return LINKER_NONE;
@@ -46,7 +47,16 @@ static bool is_in_entry_stub(struct binary *binary, uint64_t address)
 	return entry == address;
 }
 
-static struct rule go_rule(const struct cpu *cpu, const struct go_frame *frame)
+static bool calls_other_stack(const struct cpu *cpu, struct binary *binary, uint64_t address)
+{
+	uint64_t target;
+	struct go_frame callee;
+	return binary_call_target(cpu, binary, address, &target) &&
+	       binary_go_frame(binary, target, &callee) && callee.switches_stack && !callee.is_outermost;
+}
+
+static struct rule go_rule(const struct cpu *cpu, struct binary *binary, uint64_t address,
+			   const struct go_frame *frame)
 {
 	if (frame->is_outermost)
 		return (struct rule){.kind = RULE_OUTERMOST};
@@ -57,6 +67,7 @@ static struct rule go_rule(const struct cpu *cpu, const struct go_frame *frame)
 			     .cfa_register = cpu->stack_pointer,
 			     .cfa_offset = (int32_t)(frame->size + STACK_WORD),
 			     .return_slot = -1,
+			     .calls_other_stack = calls_other_stack(cpu, binary, address),
 			     .saved = {frame->size ? -2 : 0}};
 }
 
@@ -64,7 +75,7 @@ struct rule binary_rule(const struct cpu *cpu, struct binary *binary, uint64_t a
 {
 	struct go_frame go_frame;
 	if (binary_go_frame(binary, address, &go_frame))
-		return go_rule(cpu, &go_frame);
+		return go_rule(cpu, binary, address, &go_frame);
 
 	/* Reading the code costs a page fault, so it is left alone within a row. */
 	struct rule rule;

@@ -21,14 +21,17 @@ enum { RAX, RDX, RCX, RBX, RSI, RDI, RBP, RSP, R8, R9, R10, R11, R12, R13, R14, 
 /* The return address lies under `pushed` more words. */
 static struct rule above_words(enum rule_kind kind, int pushed)
 {
-	return (struct rule){
-		.kind = kind, .cfa_register = RSP, .cfa_offset = (pushed + 1) * STACK_WORD, .return_slot = -1};
+	return (struct rule){.kind = kind,
+			     .cfa_register = RSP,
+			     .cfa_offset = (pushed + 1) * STACK_WORD,
+			     .return_slot = -1};
 }
 
 /* Whether `code` ends with this opcode and a 32-bit operand. */
 static bool ends_with_instruction(struct str code, struct str opcode)
 {
-	return code.len > sizeof(int32_t) && str_ends_with(str_head(code, code.len - sizeof(int32_t)), opcode);
+	return code.len > sizeof(int32_t) &&
+	       str_ends_with(str_head(code, code.len - sizeof(int32_t)), opcode);
 }
 
 /* A lazy entry pushes its number and jumps to the first entry, which pushes another word. */
@@ -41,10 +44,19 @@ static int pushed_in_plt(struct code_context code)
 	       (!at_indirect_jump && ends_with_instruction(code.before, PUSH_CONSTANT));
 }
 
+/* GCC's __do_global_dtors_aux, which every library runs at exit, tests a flag before it makes its frame. */
+static bool is_after_flag_test(struct str before)
+{
+	enum { TEST_BYTES = 11 };
+	str_strip_suffix(&before, STR("\x75\x2b")); /* jne */
+	return before.len >= TEST_BYTES &&
+	       str_starts_with(str_skip(before, before.len - TEST_BYTES), STR("\xf3\x0f\x1e\xfa\x80\x3d"));
+}
+
 static bool has_no_frame_yet(struct code_context code)
 {
-	return str_starts_with(code.after, ENDBR64) || str_ends_with(code.before, ENDBR64) ||
-	       str_starts_with(code.after, RET);
+	return is_after_flag_test(code.before) || str_starts_with(code.after, ENDBR64) ||
+	       str_ends_with(code.before, ENDBR64) || str_starts_with(code.after, RET);
 }
 
 /* glibc's clone and clone3 end their rules before the system call, which returns in two threads:
@@ -61,13 +73,23 @@ static bool is_after_clone(struct code_context code)
 }
 
 /* Where the kernel's struct ucontext keeps each register, in words from the stack pointer. */
-#define IN_CONTEXT(word) {(const Dwarf_Op[]){{.atom = DW_OP_breg7, .number = (word) * STACK_WORD}}, 1}
+#define IN_CONTEXT(word)                                                                  \
+	{                                                                                 \
+		(const Dwarf_Op[]){{.atom = DW_OP_breg7, .number = (word)*STACK_WORD}}, 1 \
+	}
 static const struct full_rule signal_frame = {
 	.is_signal_frame = true,
-	.cfa = {(const Dwarf_Op[]){{.atom = DW_OP_breg7, .number = 20 * STACK_WORD}, {.atom = DW_OP_deref}}, 2},
+	.cfa = {(const Dwarf_Op[]){{.atom = DW_OP_breg7, .number = 20 * STACK_WORD}, {.atom = DW_OP_deref}},
+		2},
 	.described = 1 << R12 | 1 << R13 | 1 << R14 | 1 << R15 | 1 << RDI | 1 << RBP | 1 << RBX | 1 << RIP,
-	.registers = {[R12] = IN_CONTEXT(9), [R13] = IN_CONTEXT(10), [R14] = IN_CONTEXT(11), [R15] = IN_CONTEXT(12),
-		      [RDI] = IN_CONTEXT(13), [RBP] = IN_CONTEXT(15), [RBX] = IN_CONTEXT(16), [RIP] = IN_CONTEXT(21)},
+	.registers = {[R12] = IN_CONTEXT(9),
+		      [R13] = IN_CONTEXT(10),
+		      [R14] = IN_CONTEXT(11),
+		      [R15] = IN_CONTEXT(12),
+		      [RDI] = IN_CONTEXT(13),
+		      [RBP] = IN_CONTEXT(15),
+		      [RBX] = IN_CONTEXT(16),
+		      [RIP] = IN_CONTEXT(21)},
 };
 
 static struct rule rule_from_code(struct code_context code, enum linker_code origin)
@@ -84,7 +106,8 @@ static struct rule rule_from_code(struct code_context code, enum linker_code ori
 		return (struct rule){.kind = RULE_EXPRESSIONS, .is_trampoline = true, .full = &signal_frame};
 
 	struct str rest = code.after;
-	if (has_no_frame_yet(code) || (str_strip_prefix(&rest, PUSH_RBP) && str_starts_with(rest, MOV_RSP_TO_RBP)))
+	if (has_no_frame_yet(code) ||
+	    (str_strip_prefix(&rest, PUSH_RBP) && str_starts_with(rest, MOV_RSP_TO_RBP)))
 		return above_words(RULE_NONE, 0);
 	if (str_ends_with(code.before, PUSH_RBP) && str_starts_with(code.after, MOV_RSP_TO_RBP))
 		return above_words(RULE_NONE, 1);

@@ -36,6 +36,12 @@ static inline bool stack_memory_read(struct stack_memory *memory, uint64_t addre
 	       stack_memory_read_elsewhere(memory, address, word);
 }
 
+static inline void stack_memory_prefetch(const struct stack_memory *memory, uint64_t address)
+{
+	if (address - memory->window.address < memory->window.bytes.len)
+		__builtin_prefetch(memory->window.bytes.ptr + (address - memory->window.address));
+}
+
 /* Whether a piece lies above the last read that failed, which then fell into a hole and not off the end. */
 bool stack_memory_missed_hole(const struct stack_memory *memory);
 
@@ -45,7 +51,8 @@ struct machine {
 	uint64_t pc, sp;
 	uint64_t registers[SNAPSHOT_REGISTERS];
 	uint64_t known; /* bit n: registers[n] is valid, unless the register was saved */
-	/* Where a callee saved each of cpu.preserved, or 0. Few are ever needed, so they are read on demand. */
+	/* Where a callee saved each of cpu.preserved, or 0. Few are ever needed, so they are read on demand.
+	 */
 	uint64_t saved_at[MAX_PRESERVED];
 };
 

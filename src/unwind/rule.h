@@ -19,12 +19,12 @@ enum rule_kind {
 	RULE_UNKNOWN, /* not looked up yet */
 	RULE_OFFSETS,
 	RULE_EXPRESSIONS,
-	RULE_OUTERMOST,	   /* the entry of a thread or fiber */
-	RULE_AFTER_CLONE,  /* outermost in the new thread; in its parent, like RULE_OFFSETS */
-	RULE_OTHER_STACK,  /* the caller runs on another stack, to which only the frame pointer leads */
+	RULE_OUTERMOST,	       /* the entry of a thread or fiber */
+	RULE_AFTER_CLONE,      /* outermost in the new thread; in its parent, like RULE_OFFSETS */
+	RULE_OTHER_STACK,      /* the caller runs on another stack, to which only the frame pointer leads */
 	RULE_OTHER_STACK_BARE, /* the same, but the frame pointer is still the caller's own */
-	RULE_NONE,	   /* the frame pointer is all there is to try */
-	RULE_MISSING_FILE, /* the same, for want of the binary */
+	RULE_NONE,	       /* the frame pointer is all there is to try */
+	RULE_MISSING_FILE,     /* the same, for want of the binary */
 };
 
 struct expression {
@@ -44,9 +44,10 @@ struct rule {
 	uint8_t cfa_register;
 	int8_t return_slot; /* in words from the CFA */
 	/* Code that is returned to but never called, so the byte before it belongs to another function. */
-	bool is_trampoline;
-	/* With RULE_NONE it is 0, unless the instruction here shows that the frame pointer is not set up: then
-	 * the offsets hold for a thread that was stopped at it. */
+	bool is_trampoline : 1;
+	bool calls_other_stack : 1; /* the address is in a call to code that has RULE_OTHER_STACK_BARE */
+	/* With RULE_NONE it is 0, unless the instruction here shows that the frame pointer is not set up:
+	 * then the offsets hold for a thread that was stopped at it. */
 	int32_t cfa_offset;
 	union {
 		int8_t saved[MAX_PRESERVED]; /* as cpu.preserved; in words from the CFA, or 0 for untouched */

@@ -11,6 +11,8 @@
 /* A frame pointer further than this above the stack pointer is taken for some other value. */
 #define MAX_POINTER_FRAME (1 << 20)
 #define MAX_SEARCHED_FRAME 2048
+/* The copy was written on another CPU, and each step waits for the one before. */
+#define PREFETCH_BYTES 2048
 #define KEEP_GOING END_UNKNOWN
 
 struct cached_code {
@@ -62,8 +64,8 @@ static enum stack_end end_for(const struct unwinder *unwinder, enum outcome outc
 	return stack_memory_missed_hole(&unwinder->machine.memory) ? END_UNREADABLE : END_COPY_EXHAUSTED;
 }
 
-static inline void add_frame(struct unwinder *unwinder, const struct cached_code *code, uint64_t pc, uint64_t sp,
-			     bool is_stopped)
+static inline void add_frame(struct unwinder *unwinder, const struct cached_code *code, uint64_t pc,
+			     uint64_t sp, bool is_stopped)
 {
 	unwinder->rule = code->rule;
 	unwinder->is_stopped = is_stopped;
@@ -77,8 +79,8 @@ static inline void add_frame(struct unwinder *unwinder, const struct cached_code
 
 /* Makes the caller the outermost frame, unless it cannot be one. Each step calls this before it changes
  * anything, so that a failed step can be tried again. */
-static inline enum stack_end enter_caller(struct unwinder *unwinder, uint64_t pc, uint64_t sp, bool is_stopped,
-					  const struct code_map *map)
+static inline __attribute__((always_inline)) enum stack_end
+enter_caller(struct unwinder *unwinder, uint64_t pc, uint64_t sp, bool is_stopped, const struct code_map *map)
 {
 	const struct cached_code *code = find_code(unwinder, is_stopped ? pc : pc - 1, map);
 	if (!code->generation)
@@ -107,6 +109,7 @@ static inline enum stack_end step_by_offsets(struct unwinder *unwinder, const st
 	cfa += (uint64_t)rule.cfa_offset;
 	if (!stack_memory_read(&machine->memory, cfa + (uint64_t)(rule.return_slot * STACK_WORD), &pc))
 		return end_for(unwinder, OUTCOME_UNREADABLE);
+	stack_memory_prefetch(&machine->memory, cfa + PREFETCH_BYTES);
 	enum stack_end end = enter_caller(unwinder, pc, cfa, false, map);
 	if (end != KEEP_GOING)
 		return end;
@@ -174,7 +177,7 @@ static enum stack_end step_by_pointer(struct unwinder *unwinder, enum stack_end 
 }
 
 /* Until Go 1.21, runtime.systemstack kept no frame. The return address into its caller lies somewhere under
- * that caller's frame pointer, and is the one whose rule gives a frame of just that size. */
+ * that caller's frame pointer, and is the one that follows such a call in a frame of just that size. */
 static enum stack_end step_under_pointer(struct unwinder *unwinder, const struct code_map *map)
 {
 	struct machine *machine = &unwinder->machine;
@@ -185,7 +188,7 @@ static enum stack_end step_under_pointer(struct unwinder *unwinder, const struct
 		if (!stack_memory_read(&machine->memory, sp - STACK_WORD, &pc))
 			return END_UNREADABLE;
 		const struct rule *rule = &find_code(unwinder, pc - 1, map)->rule;
-		if (rule->kind == RULE_OFFSETS && sp + (uint64_t)rule->cfa_offset == frame + 2 * STACK_WORD) {
+		if (rule->calls_other_stack && sp + (uint64_t)rule->cfa_offset == frame + 2 * STACK_WORD) {
 			unwinder->frames_by[BY_POINTER]++;
 			return enter_caller(unwinder, pc, sp, false, map);
 		}
@@ -205,7 +208,8 @@ static __attribute__((noinline)) enum stack_end step_unusually(struct unwinder *
 	struct rule *rule = &unwinder->rule;
 	if (rule->kind == RULE_EXPRESSIONS)
 		return step_by_expressions(unwinder, map);
-	if (rule->kind == RULE_OUTERMOST || (rule->kind == RULE_AFTER_CLONE && is_new_thread(&unwinder->machine)))
+	if (rule->kind == RULE_OUTERMOST ||
+	    (rule->kind == RULE_AFTER_CLONE && is_new_thread(&unwinder->machine)))
 		return END_COMPLETE;
 	if (rule->kind == RULE_OTHER_STACK_BARE)
 		return step_under_pointer(unwinder, map);
@@ -241,8 +245,16 @@ enum stack_end unwind(struct unwinder *unwinder, const struct cpu *cpu, const st
 	return end == END_NO_RULE && !is_mapped && unwinder->sites.len == 1 ? END_NO_MAPPING : end;
 }
 
-enum stack_end unwind_further(struct unwinder *unwinder, struct memory_source memory, const struct code_map *map)
+enum stack_end unwind_further(struct unwinder *unwinder, struct memory_source memory,
+			      const struct code_map *map)
 {
 	unwinder->machine.memory.beyond = memory;
 	return climb(unwinder, map);
+}
+
+uint64_t unwinder_other_stack(const struct unwinder *unwinder)
+{
+	bool changes_stack =
+		unwinder->rule.kind == RULE_OTHER_STACK || unwinder->rule.kind == RULE_OTHER_STACK_BARE;
+	return changes_stack ? unwinder->machine.memory.missed : 0;
 }

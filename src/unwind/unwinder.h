@@ -28,8 +28,9 @@ struct unwinder {
 	/* The frames of the last stack, innermost first. */
 	id_vec sites;
 	u64_vec stack_pointers;
-	/* The outermost frame that no plain call leads from: the innermost one, one that a signal interrupted,
-	 * or the first on another stack. Each frame after it has its return address right under its sp. */
+	/* The outermost frame that no plain call leads from: the innermost one, one that a signal
+	 * interrupted, or the first on another stack. Each frame after it has its return address right under
+	 * its sp. */
 	size_t last_break;
 	uint64_t frames_by[UNWIND_METHOD_COUNT]; /* in all stacks so far */
 
@@ -48,7 +49,12 @@ void unwinder_deinit(struct unwinder *unwinder);
 enum stack_end unwind(struct unwinder *unwinder, const struct cpu *cpu, const struct snapshot *snapshot,
 		      const struct code_map *map);
 /* Goes on from where unwind() could not read, with more memory. The snapshot must still be there. */
-enum stack_end unwind_further(struct unwinder *unwinder, struct memory_source memory, const struct code_map *map);
+enum stack_end unwind_further(struct unwinder *unwinder, struct memory_source memory,
+			      const struct code_map *map);
+
+/* If unwind() stopped where the frame pointer leads to another stack, an address on that one; else 0. The
+ * frames so far then say nothing of their callers: Go's system stack serves any goroutine. */
+uint64_t unwinder_other_stack(const struct unwinder *unwinder);
 
 /* The site of an address, through the cache. */
 uint32_t unwinder_site(struct unwinder *unwinder, uint64_t address, const struct code_map *map);

@@ -68,8 +68,12 @@ def go_program(flags):
 @pytest.mark.parametrize("engine", ENGINES)
 @pytest.mark.parametrize("flags", ["", "-s -w"], ids=["with DWARF", "stripped"])
 def test_go(flags, engine):
-    assert_share(matching(user_stacks(record(go_program(flags), engine=engine)), "main.leaf$"),
+    stacks = user_stacks(record(go_program(flags), engine=engine))
+    assert_share(matching(stacks, "main.leaf$"),
                  r"^[^;]+;runtime.goexit;main.main.[^;]+;main.worker;(main.descend;){50}main.inlined;main.leaf$")
+    # The collector runs on the system stack, and its goroutine's stack can only be joined.
+    assert_share(matching(stacks, "gcBgMarkWorker.func2"),
+                 r"^[^;]+;(runtime.goexit;runtime.gcBgMarkWorker|\[truncated\]);runtime.systemstack;")
 
 
 def test_rust_shows_its_inlined_iterators():

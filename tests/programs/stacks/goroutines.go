@@ -1,7 +1,14 @@
-// A goroutine that spends its time in a leaf without a frame, below an inlined call.
+// A goroutine that spends its time in a leaf without a frame, below an inlined call; then the collector.
 package main
 
-var sink int
+import "runtime"
+
+type node struct{ next *node }
+
+var (
+	sink int
+	list *node
+)
 
 //go:noinline
 func leaf(x int) int {
@@ -33,4 +40,10 @@ func main() {
 	done := make(chan bool)
 	go worker(done)
 	<-done
+	for i := 0; i < 1000000; i++ {
+		list = &node{list}
+	}
+	for i := 0; i < 5; i++ {
+		runtime.GC()
+	}
 }
