@@ -120,7 +120,9 @@ static struct error *write_diff(const struct diff *diff, const struct sides *sid
 				 &(struct flame_options){FLAME_DEFAULTS, .title = title}, out);
 		return NULL;
 	case FORMAT_HTML:
-		return html_write_diff(before, after, &(struct html_options){.title = title}, out);
+		return html_write_diff(
+			before, after,
+			&(struct html_options){.title = title, .normalize = diff->options.normalize}, out);
 	default:
 		report.style = style_for(out, settings->table.format, after);
 		report.limit = table_limit(&settings->table);

@@ -1,0 +1,82 @@
+#include "render/html/notices.h"
+
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "profile/vocabulary.h"
+
+PRINTF_LIKE(2) static void write_text(struct json_writer *json, const char *format, ...)
+{
+	SCOPED(strbuf_deinit) struct strbuf raw = {0}, printable = {0};
+	va_list args;
+	va_start(args, format);
+	strbuf_vprintf(&raw, format, args);
+	va_end(args);
+	text_add_printable(&printable, strbuf_str(&raw));
+	json_str(json, NULL, strbuf_str(&printable));
+}
+
+static void note_truncation(struct json_writer *json, const struct view *view, const char *prefix)
+{
+	cost_t by_end[STACK_END_COUNT] = {0}, truncated = 0;
+	vec_foreach (sample, &view->profile->samples)
+		if (sample->metric == view->metric && view_sample_stack(view, sample) != NO_ID)
+			by_end[sample->end] += sample_count(view->profile, sample);
+	enum stack_end commonest = END_CUT;
+	for (enum stack_end end = END_CUT; end < STACK_END_COUNT; end++) {
+		truncated += by_end[end];
+		if (by_end[end] > by_end[commonest])
+			commonest = end;
+	}
+	if (truncated)
+		write_text(
+			json,
+			"%s%s of %s stacks (%.1f%%) are truncated and hang under [truncated], so their outer "
+			"callers' totals are too low; the commonest reason: %s",
+			prefix, cost_text(truncated, 0).digits, cost_text(view->samples, 0).digits,
+			cost_percent(truncated, view->samples), stack_end_terms[commonest].phrase);
+}
+
+void notices_write(struct json_writer *json, const struct view *view, const char *prefix)
+{
+	static const enum counter losses[] = {COUNTER_LOST, COUNTER_THROTTLED};
+	const struct profile *profile = view->profile;
+	note_truncation(json, view, prefix);
+	for (size_t i = 0; i < ARRAY_LEN(losses); i++)
+		if (profile->counters[losses[i]])
+			write_text(json, "%s%" PRIu64 " %s", prefix, profile->counters[losses[i]],
+				   counter_terms[losses[i]].phrase);
+	if (view->is_estimated)
+		write_text(
+			json,
+			"%sthe input has a call graph but no stacks: self costs are exact, but paths and the "
+			"totals on them are estimates",
+			prefix);
+	vec_foreach (warning, &profile->warnings)
+		write_text(json, "%s%s", prefix, profile_string(profile, *warning));
+	vec_foreach (note, &view->notes)
+		write_text(json, "%s%s", prefix, *note);
+}
+
+static void write_each(struct json_writer *json, const char *option, const name_vec *values)
+{
+	vec_foreach (value, values)
+		write_text(json, "%s %s", option, *value);
+}
+
+void notices_write_filters(struct json_writer *json, const struct view_options *options)
+{
+	write_each(json, "--thread", &options->threads);
+	write_each(json, "--process", &options->processes);
+	if (options->time)
+		write_text(json, "--time %s", options->time);
+	write_each(json, "--focus", &options->focus);
+	write_each(json, "--ignore", &options->ignore);
+	write_each(json, "--hide", &options->hide);
+	if (options->no_inline)
+		write_text(json, "--no-inline");
+	if (options->fold_recursion)
+		write_text(json, "--fold-recursion");
+	if (options->max_depth)
+		write_text(json, "--max-depth %" PRIu64, options->max_depth);
+}

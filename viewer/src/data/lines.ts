@@ -1,0 +1,65 @@
+/** Costs by source line. */
+import { entry, markOutermost, subtreeSums } from "./arrays";
+import { Selection } from "./selection";
+import { Tallies } from "./tallies";
+
+export interface LineCost {
+  line: number;
+  self: number;
+  /** With what is called from the line, each stack counted once. */
+  total: number;
+  symbols: Set<number>;
+}
+
+export interface FileCosts {
+  file: string;
+  self: number;
+  lines: Map<number, LineCost>;
+}
+
+function selfByStack(tallies: Tallies[], stackCount: number): Float64Array {
+  const own = new Float64Array(stackCount);
+  for (const { series, stack, self } of tallies) {
+    if (!series.isBaseline) stack.forEach((id, i) => (own[id] += self[i]));
+  }
+  return own;
+}
+
+/** The files that have cost on known lines, the costliest first. Of a diff, the profile after the change. */
+export function lineCosts({ profile, paths }: Selection, tallies: Tallies[]): FileCosts[] {
+  const { frames, stacks } = profile;
+  const own = selfByStack(tallies, stacks.parent.length);
+  const totals = subtreeSums(stacks.parent, own);
+  const files = new Map<string, Map<number, number>>();
+  const costs: LineCost[] = [{ line: 0, self: 0, total: 0, symbols: new Set() }];
+  const costOfStack = stacks.frame.map((frame, stack) => {
+    const line = frames.line[frame];
+    if (!paths.shown[stack] || !line || !totals[stack] || !frames.file[frame]) return 0;
+    const lines = entry(files, frames.file[frame], () => new Map<number, number>());
+    const id = entry(lines, line, () => costs.push({ line, self: 0, total: 0, symbols: new Set() }) - 1);
+    costs[id].symbols.add(frames.symbol[frame]);
+    return id;
+  });
+  const outermost = markOutermost(stacks.parent, costOfStack, costs.length);
+  const innermostShown = new Int32Array(own.length);
+  for (let stack = 1; stack < own.length; stack++) {
+    innermostShown[stack] = paths.shown[stack] ? stack : innermostShown[stacks.parent[stack]];
+    costs[costOfStack[innermostShown[stack]]].self += own[stack];
+    if (outermost[stack]) costs[costOfStack[stack]].total += totals[stack];
+  }
+  return Array.from(files, ([file, ids]) => {
+    const lines = new Map(Array.from(ids, ([line, id]) => [line, costs[id]]));
+    return { file, lines, self: [...lines.values()].reduce((sum, { self }) => sum + self, 0) };
+  }).sort((a, b) => b.self - a.self);
+}
+
+/** The line through which most of a function's cost goes, or null if none is known. */
+export function hottestLine(files: FileCosts[], symbol: number): { file: FileCosts; cost: LineCost } | null {
+  let best = null;
+  for (const file of files) {
+    for (const cost of file.lines.values()) {
+      if (cost.symbols.has(symbol) && (!best || cost.total > best.cost.total)) best = { file, cost };
+    }
+  }
+  return best;
+}

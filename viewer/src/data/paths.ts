@@ -1,0 +1,101 @@
+/**
+ * Paths are the profile's stacks after the page's filters, made of functions and no longer of lines.
+ * The rules are those of src/analysis/filter_stacks.c.
+ */
+import { INLINED, KIND_MASK, MARKER, Profile } from "./profile";
+
+/** Functions go by name, as on the command line. */
+export interface StackFilters {
+  focus: readonly string[];
+  ignore: readonly string[];
+  hide: readonly string[];
+  noInline: boolean;
+  foldRecursion: boolean;
+}
+
+export interface Paths {
+  /** For each path. Path 0 is the empty one, and a parent comes before its children. */
+  parent: Int32Array;
+  symbol: Int32Array;
+  depth: Int32Array;
+  traits: Uint8Array;
+  /** For each stack: its path, whether its cost counts, and whether its innermost frame is still there. */
+  ofStack: Int32Array;
+  kept: Uint8Array;
+  shown: Uint8Array;
+}
+
+const FOCUSED = 1;
+const IGNORED = 2;
+const HIDDEN = 4;
+
+class PathTable {
+  length = 1;
+  readonly parent: Int32Array;
+  readonly symbol: Int32Array;
+  readonly depth: Int32Array;
+  readonly traits: Uint8Array;
+  private readonly slots: Int32Array;
+
+  constructor(capacity: number) {
+    this.parent = new Int32Array(capacity);
+    this.symbol = new Int32Array(capacity);
+    this.depth = new Int32Array(capacity);
+    this.traits = new Uint8Array(capacity);
+    this.slots = new Int32Array(2 ** Math.ceil(Math.log2(capacity * 2)));
+  }
+
+  /** A path counts as inlined only if all the frames that it stands for are. */
+  add(parent: number, symbol: number, traits: number): number {
+    const mask = this.slots.length - 1;
+    const hash = Math.imul(parent ^ Math.imul(symbol, 0x85ebca6b), 0x9e3779b1);
+    let at = (hash ^ (hash >>> 15)) & mask;
+    for (let id; (id = this.slots[at]); at = (at + 1) & mask) {
+      if (this.parent[id] !== parent || this.symbol[id] !== symbol) continue;
+      this.traits[id] &= traits | ~INLINED;
+      return id;
+    }
+    const id = (this.slots[at] = this.length++);
+    this.parent[id] = parent;
+    this.symbol[id] = symbol;
+    this.depth[id] = this.depth[parent] + 1;
+    this.traits[id] = traits;
+    return id;
+  }
+}
+
+function markSymbols({ symbols }: Profile, { focus, ignore, hide }: StackFilters): Uint8Array {
+  return Uint8Array.from(symbols, ({ name }) =>
+    (focus.includes(name) ? FOCUSED : 0) | (ignore.includes(name) ? IGNORED : 0) | (hide.includes(name) ? HIDDEN : 0));
+}
+
+export function filterStacks(profile: Profile, filters: StackFilters): Paths {
+  const { stacks, frames } = profile;
+  const count = stacks.parent.length;
+  const folds = filters.foldRecursion || profile.about.foldsRecursion;
+  const symbolMarks = markSymbols(profile, filters);
+  const table = new PathTable(count);
+  const ofStack = new Int32Array(count);
+  const marks = new Uint8Array(count);
+  const shown = new Uint8Array(count);
+  for (let i = 1; i < count; i++) {
+    const parent = stacks.parent[i];
+    const outer = (ofStack[i] = ofStack[parent]);
+    const symbol = frames.symbol[stacks.frame[i]];
+    const traits = frames.traits[stacks.frame[i]];
+    marks[i] = marks[parent];
+    if (!symbol || (filters.noInline && traits & INLINED)) continue;
+    marks[i] |= symbolMarks[symbol];
+    const saysTruncated = !parent && (traits & KIND_MASK) === MARKER;
+    if (symbolMarks[symbol] & HIDDEN && !saysTruncated) continue;
+    shown[i] = 1;
+    if (!folds || symbol !== table.symbol[outer]) ofStack[i] = table.add(outer, symbol, traits);
+  }
+  const wanted = filters.focus.length ? FOCUSED : 0;
+  const kept = marks.map((mark, i) => Number((mark & (FOCUSED | IGNORED)) === wanted && !stacks.dropped[i]));
+  const used = (column: Int32Array) => column.subarray(0, table.length);
+  return {
+    parent: used(table.parent), symbol: used(table.symbol), depth: used(table.depth), traits: table.traits,
+    ofStack, kept, shown,
+  };
+}

@@ -1,0 +1,111 @@
+/** The model: what the page was written with. Nothing changes it once it is unpacked. */
+
+export interface About {
+  title: string;
+  format: string;
+  command: string;
+  isDiff: boolean;
+  /** How the page opens. */
+  metric: number;
+  counts: boolean;
+  perThread: boolean;
+  /** What the command line applied, and the page cannot undo. */
+  foldsRecursion: boolean;
+  filters: string[];
+  notices: string[];
+}
+
+export interface Metric {
+  name: string;
+  unit: string;
+  kind: "sampled" | "counted" | "traced";
+}
+
+export interface Thread {
+  id: number;
+  name: string;
+  /** With the ids, where they are known. */
+  label: string;
+}
+
+/** A function. Symbol 0 stands for no function. */
+export interface FunctionSymbol {
+  name: string;
+  module: string;
+  file: string;
+  line: number;
+  /** The kind of its frames, plus INLINED if all of them are. */
+  traits: number;
+}
+
+/** A frame's traits are one of these kinds, plus INLINED. */
+export const KERNEL = 1;
+export const JIT = 2;
+export const MARKER = 3;
+export const KIND_MASK = 3;
+export const INLINED = 4;
+
+/** Frame 0 is one that the command line hid. */
+export interface Frames {
+  symbol: Int32Array;
+  file: string[];
+  line: Uint32Array;
+  traits: Uint8Array;
+}
+
+/** A tree in flat arrays. Entry 0 is the root, and a parent comes before its children. */
+export interface Stacks {
+  parent: Int32Array;
+  frame: Int32Array;
+  /** 1 where the command line dropped what is spent with exactly this stack. */
+  dropped: Uint8Array;
+}
+
+interface SeriesBase {
+  thread: Thread;
+  metric: number;
+  /** Belongs to the "before" profile of a diff. */
+  isBaseline: boolean;
+  stack: Int32Array;
+}
+
+/** One thread's samples of one metric. Times are nanoseconds from the start of the profile, ascending. */
+export interface SampleSeries extends SeriesBase {
+  traced: false;
+  time: Float64Array | null;
+  weight: Float64Array;
+  count: Float64Array;
+}
+
+/** One thread's calls, in order of entry. */
+export interface CallSeries extends SeriesBase {
+  traced: true;
+  /** Of the entry. */
+  time: Float64Array;
+  duration: Float64Array;
+  /** The call that it ran within, or -1. */
+  caller: Int32Array;
+  /** Not 0 where the call was left open, or the tracer lost events during it. */
+  inexact: Uint8Array;
+}
+
+export type Series = SampleSeries | CallSeries;
+
+export interface Profile {
+  about: About;
+  metrics: Metric[];
+  threads: Thread[];
+  symbols: FunctionSymbol[];
+  frames: Frames;
+  stacks: Stacks;
+  series: Series[];
+  /** Lines by file name; empty without --embed-source. */
+  sources: Map<string, string[]>;
+}
+
+export const NANOSECONDS = "nanoseconds";
+
+/** Whether it is the marker that ends the stack of a thread that was off the CPU. */
+export function isWait({ name, traits }: FunctionSymbol): boolean {
+  return (traits & KIND_MASK) === MARKER && (name === "[blocked]" || name === "[preempted]");
+}
