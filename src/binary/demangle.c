@@ -1,5 +1,7 @@
 #include "binary/demangle.h"
 
+/* Leaves out libiberty.h, which declares its own xmalloc() and the like. */
+#define LIBIBERTY_H
 #include <libiberty/demangle.h>
 #include <setjmp.h>
 

@@ -29,7 +29,8 @@ static void warn_about_files(struct builder *builder, const struct modules *modu
 	if (paths.items.len > FILES_LISTED)
 		strbuf_printf(&list, " and %zu more", paths.items.len - FILES_LISTED);
 	if (list.len)
-		builder_warn(builder, "no names for %s: the file that ran was not found%s", strbuf_cstr(&list),
+		builder_warn(builder, MISSING_FILES_WARNING "%s: the file that ran was not found%s",
+			     strbuf_cstr(&list),
 			     modules->options.live ? "" : "; point --sysroot or --debug-dir at a copy");
 }
 
@@ -40,8 +41,10 @@ static void warn_about_generated_code(struct builder *builder, const struct modu
 		if (module->kind != CODE_JIT || !module->in_profile ||
 		    profile->modules.data[module->in_profile].state != MODULE_STRIPPED)
 			continue;
-		builder_warn(builder, "generated code has no names; run Node.js with --perf-basic-prof, or Java with "
-				      "-XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit -XX:+PreserveFramePointer");
+		builder_warn(
+			builder,
+			"generated code has no names; run Node.js with --perf-basic-prof, or Java with "
+			"-XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit -XX:+PreserveFramePointer");
 	}
 }
 

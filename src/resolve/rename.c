@@ -4,6 +4,7 @@
 #include "binary/binary.h"
 #include "profile/restack.h"
 #include "resolve/frames.h"
+#include "resolve/module_warnings.h"
 
 struct renamer {
 	struct builder *builder;
@@ -71,6 +72,19 @@ static void rename_module(struct renamer *renamer, uint32_t id)
 		builder_warn(renamer->builder, "%s", warning->ptr);
 }
 
+/* The recorder's warning about missing files is untrue once all of them have turned up. */
+static void withdraw_warning(struct profile *profile)
+{
+	vec_foreach (module, &profile->modules)
+		if (module->state == MODULE_MISSING && profile_string(profile, module->path)[0] == '/')
+			return;
+	size_t kept = 0;
+	vec_foreach (warning, &profile->warnings)
+		if (!str_starts_with(profile_str(profile, *warning), STR(MISSING_FILES_WARNING)))
+			profile->warnings.data[kept++] = *warning;
+	profile->warnings.len = kept;
+}
+
 void rename_frames(struct builder *builder, const struct search_paths *paths, struct progress progress,
 		   bool by_address)
 {
@@ -80,7 +94,9 @@ void rename_frames(struct builder *builder, const struct search_paths *paths, st
 	for (uint32_t id = 1; id < builder->profile->modules.len; id++)
 		rename_module(&renamer, id);
 	AUTO_VEC id_vec new_stacks = {0};
-	if (renamer.swaps.lists.len)
+	if (renamer.swaps.lists.len) {
 		restack(builder, &renamer.swaps, &new_stacks);
+		withdraw_warning(builder->profile);
+	}
 	frame_swaps_deinit(&renamer.swaps);
 }

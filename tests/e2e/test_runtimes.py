@@ -11,7 +11,7 @@ import urllib.request
 import pytest
 
 from harness import EXAMPLES, PROGRAMS, cairn, compile_program, folded, run, tool
-from recording import environment, open_folder, record
+from recording import environment, need_engine, open_folder, record
 from symbolizing import assert_whole_chain, build_chain, split_off_debug_file, symbolize
 
 
@@ -122,3 +122,18 @@ def test_debuginfod_that_never_answers(tmp_path):
         answers = symbolize(program, [address],
                             env=client_environment(tmp_path, silent.getsockname()[1], DEBUGINFOD_MAXTIME="1"))
     assert answers.chains[0][0].name == "outer" and "took more than 1 s" in answers.warnings
+
+
+@pytest.mark.parametrize("linker", ["bfd", "lld"])
+def test_naming_a_module_that_was_missing(tmp_path, linker):
+    """Its frames hold file offsets, and the debug file has lost the segments' offsets."""
+    need_engine("perf")
+    program = compile_program(tmp_path / "shares", EXAMPLES / "shares.c", "-no-pie", f"-fuse-ld={linker}")
+    run(tool("perf"), "record", "-N", "-e", "cpu-clock:u", "-o", tmp_path / "perf.data", "--",
+        "timeout", "0.3", program, status=None)
+    debug_file = split_off_debug_file(program, tmp_path / "debug" / "shares.debug")
+    program.unlink()
+    bare = tmp_path / "bare.cairn"
+    assert "no names for" in cairn("convert", tmp_path / "perf.data", "--to", "cairn", "-o", bare).stderr
+    named = cairn("convert", bare, "--to", "folded", "--debug-dir", debug_file.parent)
+    assert re.search(r";c \d+$", named.stdout, re.MULTILINE) and "no names for" not in named.stderr
