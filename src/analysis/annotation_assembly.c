@@ -148,19 +148,6 @@ static struct error *add_hosts(struct annotation *annotation, struct binary *bin
 	return NULL;
 }
 
-static struct binary *binary_for_module(const struct search_paths *paths, const struct profile *profile,
-					uint32_t id)
-{
-	const struct module *module = &profile->modules.data[id];
-	SCOPED(strbuf_deinit) struct strbuf build_id = {0};
-	uint64_t byte;
-	for (struct str hex = profile_str(profile, module->build_id); str_to_hex(str_head(hex, 2), &byte);
-	     hex = str_skip(hex, 2))
-		strbuf_add_char(&build_id, (char)byte);
-	return binary_create(paths, &(struct binary_request){.path = profile_str(profile, module->path),
-							     .build_id = strbuf_str(&build_id)});
-}
-
 struct error *annotation_add_assembly(struct annotation *annotation)
 {
 	const struct profile *profile = annotation->view->profile;
@@ -175,7 +162,7 @@ struct error *annotation_add_assembly(struct annotation *annotation)
 		return error_new("cannot disassemble %.*s: its addresses were not resolved against %s",
 				 STR_ARG(symbol->name), profile_string(profile, module->path));
 	AUTO(binary_destroy)
-	struct binary *binary = binary_for_module(annotation->options.binaries, profile, symbol->module);
+	struct binary *binary = binary_for_module(annotation->options.binaries, profile, module);
 	const struct image *image = binary_image(binary);
 	if (!image || image->is_debug_only)
 		return error_new("cannot disassemble %.*s: %s is missing or has been rebuilt\n"

@@ -107,6 +107,7 @@ static void tally_calls(struct view *view, struct map *index)
 {
 	SCOPED(map_deinit) struct map numbers = {0};
 	AUTO_VEC VEC(struct call_sum) sums = {0};
+	vec_reserve(&sums, 1);
 	cost_t outermost = 0;
 	vec_foreach (whole, &view->profile->calls) {
 		struct call call = *whole;

@@ -50,6 +50,16 @@ void strbuf_add_hex(struct strbuf *buf, struct str bytes)
 	}
 }
 
+void strbuf_add_from_hex(struct strbuf *buf, struct str hex)
+{
+	size_t start = buf->len;
+	uint64_t byte;
+	for (; hex.len >= 2 && str_to_hex(str_head(hex, 2), &byte); hex = str_skip(hex, 2))
+		strbuf_add_char(buf, (char)byte);
+	if (hex.len)
+		buf->len = start;
+}
+
 void strbuf_add_uleb(struct strbuf *buf, uint64_t value)
 {
 	vec_reserve(buf, 10);

@@ -39,6 +39,8 @@ void strbuf_add_u64(struct strbuf *buf, uint64_t value);
 void strbuf_add_fixed(struct strbuf *buf, uint64_t value, unsigned decimals);
 /* Two lower-case digits for each byte, as build ids are written. */
 void strbuf_add_hex(struct strbuf *buf, struct str bytes);
+/* The reverse. Appends nothing unless all of `hex` is such pairs. */
+void strbuf_add_from_hex(struct strbuf *buf, struct str hex);
 void strbuf_add_uleb(struct strbuf *buf, uint64_t value);
 
 /* The text with a terminator, valid until the buffer next changes. */

@@ -1,4 +1,5 @@
 #include "base/parallel.h"
+#include "base/strbuf.h"
 #include "binary/binary_private.h"
 #include "binary/dwarf/file.h"
 #include "binary/warnings.h"
@@ -46,6 +47,15 @@ struct binary *binary_create(const struct search_paths *paths, const struct bina
 	if (binary->image && request->pid <= 0)
 		start_inflating(binary);
 	return binary;
+}
+
+struct binary *binary_for_module(const struct search_paths *paths, const struct profile *profile,
+				 const struct module *module)
+{
+	SCOPED(strbuf_deinit) struct strbuf build_id = {0};
+	strbuf_add_from_hex(&build_id, profile_str(profile, module->build_id));
+	return binary_create(paths, &(struct binary_request){.path = profile_str(profile, module->path),
+							     .build_id = strbuf_str(&build_id)});
 }
 
 void binary_destroy(struct binary *binary)

@@ -32,6 +32,9 @@ struct binary;
 /* Always succeeds: a binary whose file is missing or damaged has no image. `paths` must outlive it. */
 NEVER_NULL struct binary *binary_create(const struct search_paths *paths,
 					const struct binary_request *request);
+/* The same, for a module that a profile has recorded. */
+NEVER_NULL struct binary *binary_for_module(const struct search_paths *paths, const struct profile *profile,
+					    const struct module *module);
 void binary_destroy(struct binary *binary);
 DEFINE_AUTO(binary_destroy, struct binary *)
 

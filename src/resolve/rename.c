@@ -1,6 +1,5 @@
 #include "resolve/rename.h"
 
-#include "base/strbuf.h"
 #include "binary/binary.h"
 #include "profile/restack.h"
 #include "resolve/frames.h"
@@ -16,15 +15,7 @@ struct renamer {
 
 static struct binary *open_module(const struct renamer *renamer, const struct module *module)
 {
-	const struct profile *profile = renamer->builder->profile;
-	SCOPED(strbuf_deinit) struct strbuf build_id = {0};
-	uint64_t byte;
-	for (struct str hex = profile_str(profile, module->build_id); str_to_hex(str_head(hex, 2), &byte);
-	     hex = str_skip(hex, 2))
-		strbuf_add_char(&build_id, (char)byte);
-	struct binary_request request = {.path = profile_str(profile, module->path),
-					 .build_id = strbuf_str(&build_id)};
-	struct binary *binary = binary_create(renamer->paths, &request);
+	struct binary *binary = binary_for_module(renamer->paths, renamer->builder->profile, module);
 	binary_download(binary, renamer->progress);
 	return binary;
 }

@@ -52,9 +52,9 @@ static struct view *view_of(const struct profile *profile, struct view_options o
 static struct view_options random_options(uint64_t seed)
 {
 	static const char *names[] = {"a", "b", "c"};
-	return (struct view_options){.focus = {&names[0], random_below(&seed, 3) == 0},
-				     .ignore = {&names[1], random_below(&seed, 5) == 0},
-				     .hide = {&names[2], random_below(&seed, 3) == 0},
+	return (struct view_options){.focus = {.data = &names[0], .len = random_below(&seed, 3) == 0},
+				     .ignore = {.data = &names[1], .len = random_below(&seed, 5) == 0},
+				     .hide = {.data = &names[2], .len = random_below(&seed, 3) == 0},
 				     .max_depth = random_below(&seed, 3) * 4,
 				     .no_inline = random_below(&seed, 2),
 				     .fold_recursion = random_below(&seed, 2)};

@@ -73,16 +73,6 @@ static void add_named_frames(struct pprof_tables *tables, struct builder *builde
 	}
 }
 
-/* Nothing unless all of it is hexadecimal: Go puts ids of its own kind in the same field. */
-static void add_build_id(struct strbuf *bytes, struct str hex)
-{
-	uint64_t byte;
-	for (; hex.len >= 2 && str_to_hex(str_head(hex, 2), &byte); hex = str_skip(hex, 2))
-		strbuf_add_char(bytes, (char)byte);
-	if (hex.len)
-		bytes->len = 0;
-}
-
 /* The mappings may come from several processes, and overlap; so each gets a process of its own. */
 static int32_t mapping_pid(uint32_t position)
 {
@@ -96,7 +86,7 @@ static void map_once(struct pprof_tables *tables, uint32_t position, bool *is_ma
 	is_mapped[position] = true;
 	const Pprof__Mapping *mapping = tables->message->mappings[position];
 	SCOPED(strbuf_deinit) struct strbuf build_id = {0};
-	add_build_id(&build_id, pprof_text(tables, mapping->build_id_text));
+	strbuf_add_from_hex(&build_id, pprof_text(tables, mapping->build_id_text));
 	struct mapping_event event = {
 		.pid = mapping_pid(position),
 		.start = mapping->start,
