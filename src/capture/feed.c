@@ -29,6 +29,15 @@ void feed_deinit(struct feed *feed)
 	map_deinit(&feed->members);
 }
 
+void feed_set_member(struct feed *feed, int32_t pid, bool is_member)
+{
+	if (!feed->has_members)
+		return;
+	*map_slot(&feed->members, (uint32_t)pid) = is_member;
+	if (is_member && feed->bpf)
+		bpf_engine_add_member(feed->bpf, pid);
+}
+
 static bool is_wanted(const struct feed *feed, int32_t pid)
 {
 	return !feed->has_members || map_get(&feed->members, (uint32_t)pid) == true;
@@ -96,10 +105,8 @@ static void take_fork_or_exit(struct feed *feed, const struct perf_record *notic
 	struct cursor body = notice->body;
 	int32_t pid = (int32_t)cursor_u32(&body), parent = (int32_t)cursor_u32(&body);
 	int32_t tid = (int32_t)cursor_u32(&body);
-	if (notice->type == PERF_RECORD_FORK && feed->has_members) {
-		bool wanted = is_wanted(feed, parent);
-		*map_slot(&feed->members, (uint32_t)pid) = wanted;
-	}
+	if (notice->type == PERF_RECORD_FORK)
+		feed_set_member(feed, pid, is_wanted(feed, parent));
 	if (!tid || !is_wanted(feed, pid))
 		return;
 	if (notice->type == PERF_RECORD_FORK)

@@ -24,6 +24,8 @@ struct feed {
 void feed_init(struct feed *feed, struct builder *builder, struct resolver *resolver, const struct taps *taps,
 	       struct bpf_engine *bpf);
 void feed_deinit(struct feed *feed);
+/* Does nothing unless the feed has members. */
+void feed_set_member(struct feed *feed, int32_t pid, bool is_member);
 /* Takes the record over. */
 void feed_record(struct feed *feed, struct record *record);
 

@@ -2,10 +2,12 @@
 
 #include <elf.h>
 #include <inttypes.h>
+#include <linux/capability.h>
 #include <sys/param.h>
 
 #include "capture/drain.h"
 #include "capture/feed.h"
+#include "capture/permissions.h"
 #include "capture/running.h"
 #include "capture/setup.h"
 #include "capture/system.h"
@@ -48,16 +50,15 @@ static void describe_running(struct recorder *recorder)
 		list_processes(&pids);
 	size_t refused = 0;
 	vec_foreach (pid, &pids) {
-		if (feed->has_members)
-			*map_slot(&feed->members, *pid) = true;
+		feed_set_member(feed, (int32_t)*pid, true);
 		refused += !running_describe((int32_t)*pid, recorder->resolver, &feed->threads);
 	}
 	if (refused)
-		builder_warn(
-			recorder->builder,
-			"no permission to read the mappings of %zu running processes, whose stacks are cut "
-			"short; record with sudo or CAP_SYS_PTRACE",
-			refused);
+		builder_warn(recorder->builder,
+			     "no permission to read the mappings of %zu of the running processes, whose "
+			     "stacks are cut short%s",
+			     refused,
+			     has_capability(CAP_SYS_PTRACE) ? "" : "; record with sudo or CAP_SYS_PTRACE");
 }
 
 static void note_sampling(struct recorder *recorder, bool is_sampling)

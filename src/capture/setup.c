@@ -70,7 +70,9 @@ static struct error *load_bpf(struct setup *setup, const struct recorder_options
 {
 	struct bpf_engine_options engine = {.cpus = cpus,
 					    .thins = !options->rate.frequency && !options->rate.period,
-					    .follows_threads = !setup->taps_whole_cpus};
+					    .follows_threads = !setup->taps_whole_cpus,
+					    .has_members = setup->taps_whole_cpus &&
+							   target->kind == TARGET_PROCESSES};
 	vec_foreach (event, &setup->events)
 		engine.has_tracepoints |= bpf_stack_source(event, target) == STACK_FROM_BPF_TRACEPOINT;
 	TRY(bpf_engine_create(&engine, &setup->bpf));

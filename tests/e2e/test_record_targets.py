@@ -43,11 +43,12 @@ def record_work(target, *arguments, **options):
     return recording.finish()
 
 
-def assert_each_fault_once(profile, *filters):
-    stacks = folded(profile, *filters)
-    assert weight_under(stacks, "touch") == 3 * PAGES
-    assert weight_under(stacks, "touch", "new_process", "main") == PAGES
-    assert weight_under(stacks, "touch", "main") == 2 * PAGES
+def assert_each_fault_once(profile):
+    """An ordinary user's ring is small, so on a busy machine a few may be counted as lost instead."""
+    stacks, facts = folded(profile), info(profile)
+    lost = facts["lost"] if facts["engine"] == "perf" else 0
+    for caller, faults in (("make_faults", 3 * PAGES), ("new_process", PAGES), ("main", 2 * PAGES)):
+        assert faults - lost <= weight_under(stacks, caller, "touch") <= faults
 
 
 @pytest.mark.parametrize("engine", ENGINES)

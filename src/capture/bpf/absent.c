@@ -21,6 +21,10 @@ void bpf_engine_set_paused(struct bpf_engine *engine, bool paused)
 {
 }
 
+void bpf_engine_add_member(struct bpf_engine *engine, int32_t pid)
+{
+}
+
 void bpf_engine_reach_beyond(struct bpf_engine *engine, uint64_t reach)
 {
 }

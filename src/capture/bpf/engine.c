@@ -6,6 +6,7 @@
 #include <sys/param.h>
 #include <sys/stat.h>
 
+#include "capture/bpf/protocol.h"
 #include "capture/bpf/reassembly.h"
 #include "capture/permissions.h"
 #include "capture/system.h"
@@ -58,6 +59,7 @@ static struct error *load_program(struct bpf_engine *engine, const struct bpf_en
 	program->rodata->ring_bytes = engine->ring_bytes;
 	program->rodata->thins = options->thins;
 	program->rodata->follows_threads = options->follows_threads;
+	program->rodata->has_members = options->has_members;
 	bpf_map__set_max_entries(program->maps.rings, vec_last(options->cpus) + 1);
 	bpf_program__set_autoload(program->progs.on_tracepoint, options->has_tracepoints);
 	if (sampler__load(program) == 0)
@@ -128,6 +130,11 @@ int bpf_engine_program(const struct bpf_engine *engine, bool for_tracepoint)
 void bpf_engine_set_paused(struct bpf_engine *engine, bool paused)
 {
 	engine->program->data->paused = paused;
+}
+
+void bpf_engine_add_member(struct bpf_engine *engine, int32_t pid)
+{
+	engine->program->bss->members[(uint32_t)pid % WIRE_MEMBER_SLOTS] = true;
 }
 
 void bpf_engine_reach_beyond(struct bpf_engine *engine, uint64_t reach)

@@ -8,6 +8,7 @@ struct bpf_engine_options {
 	bool thins;	      /* may pass over samples of stacks that are costly to copy */
 	bool has_tracepoints; /* also load the program for those */
 	bool follows_threads; /* the events are on threads, not on whole CPUs */
+	bool has_members;     /* passes over processes that are not members or their descendants */
 };
 
 struct bpf_engine;
@@ -22,6 +23,7 @@ DEFINE_AUTO(bpf_engine_destroy, struct bpf_engine *)
 int bpf_engine_program(const struct bpf_engine *engine, bool for_tracepoint);
 /* Spares tracepoints the copying while their events are disabled. It starts paused. */
 void bpf_engine_set_paused(struct bpf_engine *engine, bool paused);
+void bpf_engine_add_member(struct bpf_engine *engine, int32_t pid);
 /* Copies more from now on of the stacks whose top is unknown, since `reach` bytes were too few. */
 void bpf_engine_reach_beyond(struct bpf_engine *engine, uint64_t reach);
 /* The samples that found their ring full. */

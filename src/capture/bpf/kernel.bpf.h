@@ -61,7 +61,7 @@ struct task_struct {
 	unsigned int in_execve : 1;
 	int pid, tgid;
 	struct mm_struct *mm;
-	struct task_struct *group_leader;
+	struct task_struct *group_leader, *real_parent;
 	struct pid *thread_pid;
 	unsigned long sas_ss_sp, sas_ss_size;
 	struct perf_event_context *perf_event_ctxp;

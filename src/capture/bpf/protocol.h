@@ -9,6 +9,7 @@
 #include <linux/types.h>
 
 #define WIRE_PIECE_BYTES 4096
+#define WIRE_MEMBER_SLOTS 65536
 #define WIRE_KERNEL_FRAMES 127
 #define WIRE_REGISTERS 17 /* in the order of their DWARF numbers; the last is the pc */
 

@@ -5,15 +5,19 @@
 /* The helpers that read memory are offered only to programs that declare this. */
 char LICENSE[] SEC("license") = "Dual MIT/GPL";
 
+#define GENERATIONS_UNHEARD_OF 8
 #define LARGE_STACK_BYTES (64 << 10)
 #define TIME_PER_COPY_TIME 20 /* thinning keeps copying to a twentieth of a thread's time */
 
 const volatile __u32 pid_namespace; /* the recorder's, or 0 for the first one */
 const volatile __u64 ring_bytes;
-const volatile bool thins, follows_threads;
+const volatile bool thins, follows_threads, has_members;
 
 volatile bool paused = true;
 __u64 lost;
+
+/* By pid modulo its size: the processes that may be wanted. The recorder makes the exact choice. */
+volatile __u8 members[WIRE_MEMBER_SLOTS];
 
 struct {
 	__uint(type, BPF_MAP_TYPE_ARRAY_OF_MAPS);
@@ -50,6 +54,36 @@ static __always_inline __u32 visible_id(struct pid *pid)
 			return BPF_CORE_READ(number, nr);
 	}
 	return 0;
+}
+
+static __always_inline __u32 visible_pid(struct task_struct *task)
+{
+	return pid_namespace ? visible_id(BPF_CORE_READ(task, group_leader, thread_pid))
+			     : BPF_CORE_READ(task, tgid);
+}
+
+struct lineage {
+	struct task_struct *task;
+	bool is_member;
+};
+
+static long try_ancestor(__u32 index, struct lineage *lineage)
+{
+	struct task_struct *task = lineage->task;
+	if (members[visible_pid(task) % WIRE_MEMBER_SLOTS]) {
+		lineage->is_member = true;
+		return 1;
+	}
+	lineage->task = BPF_CORE_READ(task, real_parent);
+	return 0;
+}
+
+/* The recorder hears of a new process late, so until then its ancestors vouch for it. */
+static __always_inline bool may_be_member(void)
+{
+	struct lineage lineage = {(struct task_struct *)bpf_get_current_task()};
+	bpf_loop(GENERATIONS_UNHEARD_OF, try_ancestor, &lineage, 0);
+	return lineage.is_member;
 }
 
 struct copy {
@@ -159,11 +193,10 @@ static __always_inline void settle_debt(struct debt *debt, struct wire_header *h
 static __always_inline void take_sample(void *context, bool in_kernel, __u64 event_id, __u64 period)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
-	__u32 cpu = bpf_get_smp_processor_id(), pid = task->tgid, tid = task->pid;
-	if (pid_namespace) {
-		pid = visible_id(BPF_CORE_READ(task, group_leader, thread_pid));
-		tid = visible_id(BPF_CORE_READ(task, thread_pid));
-	}
+	if (has_members && !may_be_member())
+		return;
+	__u32 cpu = bpf_get_smp_processor_id(), pid = visible_pid(task);
+	__u32 tid = pid_namespace ? visible_id(BPF_CORE_READ(task, thread_pid)) : task->pid;
 	struct copy copy = {.ring = bpf_map_lookup_elem(&rings, &cpu), .time = bpf_ktime_get_ns()};
 	if (!tid || !copy.ring)
 		return;
