@@ -193,3 +193,19 @@ def test_metadata_that_cannot_be_read(long_trace, metadata, words):
 
 def test_other_formats_do_not_load_the_library():
     assert not re.search("babeltrace|glib", run(tool("ldd"), CAIRN).stdout)
+
+
+@pytest.mark.parametrize("size", [20, 100, 4096 + 50])
+def test_metadata_packets_that_are_cut_short(tmp_path, size):
+    whole = corpus("ctf/lttng-glxgears/metadata").read_bytes()
+    (tmp_path / "metadata").write_bytes((whole[:4096] * 2)[:size])
+    assert "metadata is cut short" in cairn("report", tmp_path, status=1).stderr
+
+
+def test_a_packet_size_on_which_the_library_aborts(long_trace):
+    data = bytearray((long_trace / "stream1").read_bytes())
+    data[31] = 0x80
+    (long_trace / "stream1").write_bytes(data)
+    # The library's own memory cannot be freed after that.
+    found = rows(long_trace, *OPTIONS, env={"ASAN_OPTIONS": "detect_leaks=0"})
+    assert found["a"]["calls"] == 100 and found["a"]["inexact"] and "b" not in found

@@ -1,5 +1,7 @@
 #include "formats/ctf/babeltrace.h"
 
+#include <setjmp.h>
+
 #include "base/library.h"
 
 #define LIBRARY "libbabeltrace2.so.0"
@@ -47,15 +49,62 @@ bt_graph *babeltrace_graph_create(void)
 	return graph;
 }
 
+static sigjmp_buf *guard;
+
+/* Returning lets an abort that is not the library's take its course. */
+static void leave_library(int signal_number)
+{
+	(void)signal_number;
+	if (guard)
+		siglongjmp(*guard, 1);
+}
+
+void babeltrace_guards_init(struct sigaction *earlier)
+{
+	sigaction(SIGABRT, &(struct sigaction){.sa_handler = leave_library, .sa_flags = SA_NODEFER}, earlier);
+}
+
+void babeltrace_guards_deinit(const struct sigaction *earlier)
+{
+	sigaction(SIGABRT, earlier, NULL);
+}
+
+struct error *babeltrace_guard(struct error *(*job)(void *context), void *context)
+{
+	sigjmp_buf here;
+	guard = &here;
+	if (sigsetjmp(here, false)) {
+		guard = NULL;
+		return error_new("libbabeltrace2 failed: it gave up on a damaged packet");
+	}
+	struct error *err = job(context);
+	guard = NULL;
+	return err;
+}
+
+struct new_source {
+	bt_graph *graph;
+	const char *name;
+	bt_value *parameters;
+	const bt_component_source **source;
+};
+
+static struct error *add_source(void *context)
+{
+	const struct new_source *new = context;
+	bool failed = bt.graph_add_source_component(new->graph, bt.ctf_source, new->name, new->parameters,
+						    BT_LOGGING_LEVEL_NONE, new->source);
+	return failed ? babeltrace_take_error() : NULL;
+}
+
 struct error *babeltrace_add_source(bt_graph *graph, const char *folder, const bt_component_source **source)
 {
 	bt_value *parameters = bt.value_map_create(), *inputs;
 	if (!parameters || bt.value_map_insert_empty_array_entry(parameters, "inputs", &inputs) ||
 	    bt.value_array_append_string_element(inputs, folder))
 		alloc_failed();
-	bool failed = bt.graph_add_source_component(graph, bt.ctf_source, folder, parameters,
-						    BT_LOGGING_LEVEL_NONE, source);
-	struct error *err = failed ? babeltrace_take_error() : NULL;
+	struct error *err =
+		babeltrace_guard(add_source, &(struct new_source){graph, folder, parameters, source});
 	bt.value_put_ref(parameters);
 	return err;
 }

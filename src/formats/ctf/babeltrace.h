@@ -5,6 +5,7 @@
 #pragma once
 
 #include <babeltrace2/babeltrace.h>
+#include <signal.h>
 
 #include "base/error.h"
 
@@ -84,6 +85,13 @@ extern struct babeltrace bt;
 struct error *babeltrace_load(void);
 /* The root cause of the library's last failure, which it then forgets. */
 NEVER_NULL struct error *babeltrace_take_error(void);
+
+/* Calls job(context), which calls the library. That aborts on some damaged packets, such as one with a
+ * negative size; such an abort becomes an error, and what the library had in hand is left unfreed. */
+struct error *babeltrace_guard(struct error *(*job)(void *context), void *context);
+/* Guards work only between these two. For one thread at a time. */
+void babeltrace_guards_init(struct sigaction *earlier);
+void babeltrace_guards_deinit(const struct sigaction *earlier);
 
 /* Adds to `graph` a source with one port for each stream of the trace in `folder`. */
 struct error *babeltrace_add_source(bt_graph *graph, const char *folder, const bt_component_source **source);

@@ -1,7 +1,9 @@
 #include "formats/ctf/folders.h"
 
 #include <fts.h>
+#include <sys/param.h>
 
+#include "base/cursor.h"
 #include "formats/ctf/reader.h"
 
 static int compare_entries(const FTSENT **a, const FTSENT **b)
@@ -34,12 +36,36 @@ static struct error *find_traces(const char *root, struct strset *folders)
 	return err;
 }
 
+/* libbabeltrace2 2.0 waits for ever for the rest of a metadata packet that is cut short. */
+static struct error *check_packets(struct input *input)
+{
+	const size_t bytes_before_sizes = 24;
+	struct str bytes;
+	TRY(input_peek_all(input, &bytes));
+	struct cursor rest = cursor_over(input_name(input), bytes, 0);
+	rest.swap = str_starts_with(bytes, BIG_ENDIAN_METADATA) != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
+	while (rest.left) {
+		struct cursor header = rest;
+		cursor_skip(&header, bytes_before_sizes);
+		uint32_t content_size = cursor_u32(&header) / 8, packet_size = cursor_u32(&header) / 8;
+		if (content_size < METADATA_HEADER_BYTES || content_size > packet_size ||
+		    content_size > rest.left)
+			return error_new("%s+0x%zx: this packet of the metadata is cut short or damaged",
+					 rest.name, bytes.len - rest.left);
+		cursor_skip(&rest, MIN(packet_size, rest.left));
+	}
+	return NULL;
+}
+
 static struct error *read_style(const char *folder, enum metadata_style *style)
 {
 	AUTO(free) char *path = xasprintf("%s/metadata", folder);
 	AUTO(input_destroy) struct input *input = NULL;
 	TRY(input_open(path, &input));
-	*style = metadata_style(str_head(input_peek(input, SNIFF_BYTES), SNIFF_BYTES));
+	enum metadata_style found = metadata_style(str_head(input_peek(input, SNIFF_BYTES), SNIFF_BYTES));
+	if (found == METADATA_PACKETS)
+		TRY(check_packets(input));
+	*style = found;
 	return NULL;
 }
 

@@ -74,9 +74,11 @@ static void report_lost_packets(const struct stream *stream, const bt_message *m
 {
 	int64_t from = INT64_MIN, to = INT64_MAX;
 	if (bt.stream_class_discarded_packets_have_default_clock_snapshots(stream->class)) {
-		read_clock(bt.message_discarded_packets_borrow_beginning_default_clock_snapshot_const(message),
-			   &from);
-		read_clock(bt.message_discarded_packets_borrow_end_default_clock_snapshot_const(message), &to);
+		read_clock(
+			bt.message_discarded_packets_borrow_beginning_default_clock_snapshot_const(message),
+			&from);
+		read_clock(bt.message_discarded_packets_borrow_end_default_clock_snapshot_const(message),
+			   &to);
 	}
 	stream->merge->listener->loss(stream->merge->listener->context, 0, from, to);
 }
@@ -98,18 +100,28 @@ static bool abandon(struct stream *stream, struct error *err)
 	return false;
 }
 
-static bool fetch_batch(struct stream *stream)
+/* Leaves the batch empty at the stream's end. */
+static struct error *decode_batch(void *context)
 {
-	stream->next = stream->count = 0;
+	struct stream *stream = context;
 	uint64_t count;
 	bt_message_iterator_next_status status =
 		bt.message_iterator_next(stream->iterator, &stream->batch, &count);
-	if (status == BT_MESSAGE_ITERATOR_NEXT_STATUS_OK) {
+	if (status == BT_MESSAGE_ITERATOR_NEXT_STATUS_OK)
 		stream->count = count;
+	else if (status != BT_MESSAGE_ITERATOR_NEXT_STATUS_END)
+		return babeltrace_take_error();
+	return NULL;
+}
+
+static bool fetch_batch(struct stream *stream)
+{
+	stream->next = stream->count = 0;
+	struct error *err = babeltrace_guard(decode_batch, stream);
+	if (err)
+		return abandon(stream, err);
+	if (stream->count)
 		return true;
-	}
-	if (status != BT_MESSAGE_ITERATOR_NEXT_STATUS_END)
-		return abandon(stream, babeltrace_take_error());
 	if (stream->file && salvage_shortened(stream->salvage, str_basename(str_from(stream->file))))
 		return abandon(stream, error_new("the last packet is cut short"));
 	return false;
@@ -166,7 +178,7 @@ static struct error *deliver(struct merge *merge, struct stream *stream)
 	const bt_message *message = stream->batch[stream->next++];
 	struct ctf_event event = {.raw = bt.message_event_borrow_event_const(message), .time = stream->time};
 	const bt_event_class *class = bt.event_borrow_class_const(event.raw);
-	event.kind = map_number(&merge->kinds, (uintptr_t)class);
+	event.kind = map_number(&merge->kinds, (uintptr_t) class);
 	event.name = bt.event_class_get_name(class) ?: "";
 	struct error *err = merge->listener->event(merge->listener->context, &event);
 	bt.message_put_ref(message);
@@ -214,11 +226,14 @@ static struct error *add_trace(struct merge *merge, bt_graph *graph, const char 
 	TRY(error_wrap(babeltrace_add_source(graph, salvage->folder ?: folder, &source), "%s", folder));
 	for (uint64_t i = 0; i < bt.component_source_get_output_port_count(source); i++) {
 		struct stream *stream = xmalloc(sizeof *stream);
-		*stream = (struct stream){.merge = merge, .folder = folder, .salvage = salvage, .time = INT64_MIN};
+		*stream = (struct stream){
+			.merge = merge, .folder = folder, .salvage = salvage, .time = INT64_MIN};
 		AUTO(free) char *name = xasprintf("sink %zu", vec_push(&merge->streams, stream));
 		const bt_component_sink *sink;
-		if (bt.graph_add_simple_sink_component(graph, name, keep_iterator, consume, NULL, stream, &sink) ||
-		    bt.graph_connect_ports(graph, bt.component_source_borrow_output_port_by_index_const(source, i),
+		if (bt.graph_add_simple_sink_component(graph, name, keep_iterator, consume, NULL, stream,
+						       &sink) ||
+		    bt.graph_connect_ports(graph,
+					   bt.component_source_borrow_output_port_by_index_const(source, i),
 					   bt.component_sink_borrow_input_port_by_index_const(sink, 0), NULL))
 			return error_wrap(babeltrace_take_error(), "%s", folder);
 	}
@@ -251,6 +266,8 @@ struct error *ctf_read_streams(const name_vec *folders, const struct ctf_listene
 {
 	TRY(error_wrap(babeltrace_load(), "%s", folders->data[0]));
 	allow_many_files();
+	SCOPED(babeltrace_guards_deinit) struct sigaction earlier;
+	babeltrace_guards_init(&earlier);
 	AUTO(free) struct salvage *salvages = xcalloc(folders->len, sizeof *salvages);
 	bool opened = false, salvaged = false;
 	struct error *err = run_graph(folders, salvages, listener, &opened);

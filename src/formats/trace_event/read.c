@@ -115,7 +115,7 @@ static uint32_t named_frame(struct reader *reader)
 	return reader->frames.data[index];
 }
 
-static void add_to_track(struct reader *reader, const struct event *event, struct track *track)
+static void add_to_track(struct reader *reader, const struct event *event, struct event_track *track)
 {
 	if (event->time == NO_TIME) {
 		json_fail(&reader->json, "this %c event has no \"ts\"", event->phase);

@@ -6,8 +6,8 @@
 struct event_thread {
 	uint32_t pid, tid; /* in `ids` */
 	uint32_t name;	   /* the profile's string */
-	bool has_events; /* other than names */
-	struct track track;
+	bool has_events;   /* other than names */
+	struct event_track track;
 };
 
 /* Zero-initialized is empty. */

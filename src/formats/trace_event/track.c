@@ -3,7 +3,7 @@
 /* No event has this frame, so an exit with it is counted as having no entry. */
 #define NEVER_ENTERED (NO_ID - 1)
 
-void track_deinit(struct track *track)
+void track_deinit(struct event_track *track)
 {
 	vec_deinit(&track->marks);
 	vec_deinit(&track->spans);
@@ -16,7 +16,7 @@ static int compare_marks(const void *left, const void *right, void *context)
 	return COMPARE(a->time, b->time) ?: COMPARE(a->order, b->order);
 }
 
-static void sort_marks(struct track *track)
+static void sort_marks(struct event_track *track)
 {
 	for (size_t i = 1; i < track->marks.len; i++) {
 		if (track->marks.data[i].time < track->marks.data[i - 1].time) {
@@ -37,7 +37,7 @@ static int compare_spans(const void *left, const void *right, void *context)
 
 /* Of two spans with the same times, the caller is the earlier in the file, unless the tracer writes each
  * span as it ends, as clang does. */
-static void sort_spans(struct track *track)
+static void sort_spans(struct event_track *track)
 {
 	bool ends_rise = true, starts_rise = true;
 	for (size_t i = 1; i < track->spans.len; i++) {
@@ -49,7 +49,7 @@ static void sort_spans(struct track *track)
 }
 
 /* For each B event, when it ends if all goes well. That decides between it and an X event of its time. */
-static int64_t *foresee_ends(const struct track *track)
+static int64_t *foresee_ends(const struct event_track *track)
 {
 	int64_t *ends = xcalloc(track->marks.len, sizeof *ends);
 	AUTO_VEC VEC(size_t) begun = {0};
@@ -70,7 +70,7 @@ struct running_span {
 };
 
 struct replay {
-	struct track *track;
+	struct event_track *track;
 	struct call_builder *calls;
 	uint32_t thread;
 	size_t next_mark, next_span;
@@ -163,7 +163,7 @@ static void play_mark(struct replay *replay)
 /* Plays whatever comes next. At one instant, ends precede starts, and longer calls start first. */
 static bool step(struct replay *replay)
 {
-	const struct track *track = replay->track;
+	const struct event_track *track = replay->track;
 	const struct track_mark *mark =
 		replay->next_mark < track->marks.len ? &track->marks.data[replay->next_mark] : NULL;
 	const struct track_span *span =
@@ -185,7 +185,7 @@ static bool step(struct replay *replay)
 	return true;
 }
 
-void track_replay(struct track *track, uint32_t thread, struct call_builder *calls)
+void track_replay(struct event_track *track, uint32_t thread, struct call_builder *calls)
 {
 	sort_marks(track);
 	sort_spans(track);

@@ -19,22 +19,22 @@ struct track_span {
 };
 
 /* Zero-initialized is empty. */
-struct track {
+struct event_track {
 	VEC(struct track_mark) marks;
 	VEC(struct track_span) spans;
 };
 
-void track_deinit(struct track *track);
+void track_deinit(struct event_track *track);
 
-static inline void track_add_mark(struct track *track, int64_t time, uint32_t frame, bool is_end)
+static inline void track_add_mark(struct event_track *track, int64_t time, uint32_t frame, bool is_end)
 {
 	vec_push(&track->marks, (struct track_mark){time, frame, track->marks.len & INT32_MAX, is_end});
 }
 
-static inline void track_add_span(struct track *track, int64_t start, int64_t end, uint32_t frame)
+static inline void track_add_span(struct event_track *track, int64_t start, int64_t end, uint32_t frame)
 {
 	vec_push(&track->spans, (struct track_span){start, end, frame, (uint32_t)track->spans.len});
 }
 
 /* Sorts the events, and gives them to `calls` as the entries and exits of `thread`. */
-void track_replay(struct track *track, uint32_t thread, struct call_builder *calls);
+void track_replay(struct event_track *track, uint32_t thread, struct call_builder *calls);

@@ -4,6 +4,7 @@
  */
 #include <sys/param.h>
 
+#include "analysis/timeline.h"
 #include "base/json_writer.h"
 #include "base/map.h"
 #include "formats/trace_event/trace_event.h"
@@ -30,7 +31,8 @@ struct writer {
 
 static void writer_init(struct writer *writer, const struct view *view, FILE *out)
 {
-	*writer = (struct writer){.view = view, .lanes = xcalloc(view->profile->threads.len, sizeof(struct lane))};
+	*writer = (struct writer){.view = view,
+				  .lanes = xcalloc(view->profile->threads.len, sizeof(struct lane))};
 	json_writer_init(&writer->json, out, false);
 	/* Slices must nest within an id, so a thread that has none, or shares one, gets a spare one. */
 	int64_t spare = INT32_MAX;
@@ -38,8 +40,9 @@ static void writer_init(struct writer *writer, const struct view *view, FILE *ou
 	for (uint32_t i = 0; i < view->profile->threads.len; i++) {
 		const struct thread *thread = &view->profile->threads.data[i];
 		size_t count = taken.entries.len;
-		bool is_own = thread->tid != NO_PID &&
-			      map_number(&taken, hash_pair((uint64_t)thread->pid, (uint64_t)thread->tid)) == count;
+		bool is_own =
+			thread->tid != NO_PID &&
+			map_number(&taken, hash_pair((uint64_t)thread->pid, (uint64_t)thread->tid)) == count;
 		writer->lanes[i].pid = thread->pid == NO_PID ? 1 : thread->pid;
 		writer->lanes[i].tid = is_own ? thread->tid : spare--;
 	}
@@ -73,7 +76,8 @@ static void write_name(struct writer *writer, const struct lane *lane, struct st
 	json_end_object(&writer->json);
 }
 
-static void write_event(struct writer *writer, const char *phase, uint32_t thread, struct str name, cost_t time)
+static void write_event(struct writer *writer, const char *phase, uint32_t thread, struct str name,
+			cost_t time)
 {
 	struct lane *lane = &writer->lanes[thread];
 	if (!lane->is_named) {
@@ -125,7 +129,8 @@ static void write_calls(struct writer *writer)
 		write_call(writer, call);
 	for (uint32_t thread = 0; thread < profile->threads.len; thread++) {
 		struct lane *lane = &writer->lanes[thread];
-		while (lane->slices.len && !(vec_last(&lane->slices).is_open && vec_last(&lane->slices).is_written))
+		while (lane->slices.len &&
+		       !(vec_last(&lane->slices).is_open && vec_last(&lane->slices).is_written))
 			end_slice(writer, thread, vec_last(&lane->slices).end);
 		if (lane->slices.len)
 			write_event(writer, "i", thread, STR("end of trace"), vec_last(&lane->slices).end);
@@ -156,69 +161,54 @@ static int compare_times(const void *a, const void *b, void *context)
 	return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
 }
 
-/* The median time between one thread's samples, or 0 if they do not show it. */
-static int64_t usual_interval(const struct sample *const *samples, size_t count)
+/* The median time between the samples, or 0 if they do not show it. */
+static int64_t usual_interval(const struct track *track)
 {
+	const struct moment *moments = track->moments.data;
 	AUTO_VEC VEC(int64_t) intervals = {0};
-	for (size_t i = 1; i < count; i++)
-		if (samples[i - 1]->time != NO_TIME)
-			vec_push(&intervals, samples[i]->time - samples[i - 1]->time);
+	for (size_t i = 1; i < track->moments.len; i++)
+		if (moments[i - 1].time != NO_TIME)
+			vec_push(&intervals, moments[i].time - moments[i - 1].time);
 	vec_sort(&intervals, compare_times, NULL);
 	return intervals.len ? intervals.data[intervals.len / 2] : 0;
 }
 
 /* In nanoseconds. A weight that is no time gives way to the sampling interval, or else is microseconds. */
-static cost_t sample_length(const struct view *view, const struct sample *sample, int64_t interval)
+static cost_t sample_length(const struct view *view, cost_t weight, int64_t interval)
 {
 	bool is_time = strcmp(view->unit, UNIT_NANOSECONDS) == 0;
 	if (!is_time && interval)
 		return interval;
-	return view_sample_cost(view, sample) * (is_time ? 1 : 1000) / (view->decimals ? 1000000 : 1);
+	return weight * (is_time ? 1 : 1000) / (view->decimals ? 1000000 : 1);
 }
 
 /* Samples follow each other without a gap, until they fall a whole sample behind their own times. */
-static void write_thread_samples(struct writer *writer, const struct sample *const *samples, size_t count)
+static void write_track(struct writer *writer, const struct track *track)
 {
-	const struct view *view = writer->view;
-	uint32_t thread = samples[0]->thread;
-	int64_t interval = usual_interval(samples, count);
+	int64_t interval = usual_interval(track);
 	AUTO_VEC id_vec frames = {0};
 	cost_t now = 0;
-	for (size_t i = 0; i < count; i++) {
-		cost_t length = sample_length(view, samples[i], interval);
+	vec_foreach (sample, &track->moments) {
+		cost_t length = sample_length(writer->view, sample->weight, interval);
 		if (length <= 0)
 			continue;
-		if (samples[i]->time != NO_TIME && samples[i]->time - length >= now + length) {
-			change_stack(writer, thread, &(id_vec){0}, now);
-			now = samples[i]->time - length;
+		if (sample->time != NO_TIME && sample->time - length >= now + length) {
+			change_stack(writer, track->thread, &(id_vec){0}, now);
+			now = sample->time - length;
 		}
-		stacks_frames(view->stacks, view_sample_stack(view, samples[i]), &frames);
-		change_stack(writer, thread, &frames, now);
+		stacks_frames(writer->view->stacks, sample->stack, &frames);
+		change_stack(writer, track->thread, &frames, now);
 		now += length;
 	}
-	change_stack(writer, thread, &(id_vec){0}, now);
-}
-
-static int compare_samples(const void *left, const void *right, void *context)
-{
-	(void)context;
-	const struct sample *a = *(const struct sample *const *)left, *b = *(const struct sample *const *)right;
-	const int verdicts[] = {COMPARE(a->thread, b->thread), COMPARE(a->time, b->time), COMPARE(a, b)};
-	return first_verdict(verdicts, ARRAY_LEN(verdicts));
+	change_stack(writer, track->thread, &(id_vec){0}, now);
 }
 
 static void write_samples(struct writer *writer)
 {
-	const struct view *view = writer->view;
-	AUTO_VEC VEC(const struct sample *) samples = {0};
-	vec_foreach (sample, &view->profile->samples)
-		if (sample->metric == view->metric && view_sample_stack(view, sample) != NO_ID)
-			vec_push(&samples, sample);
-	vec_sort(&samples, compare_samples, NULL);
-	for (size_t first = 0, end; first < samples.len; first = end) {
-		end = PARTITION_POINT(i, samples.len, samples.data[i]->thread <= samples.data[first]->thread);
-		write_thread_samples(writer, samples.data + first, end - first);
-	}
+	SCOPED(timeline_deinit) struct timeline timeline;
+	timeline_init(&timeline, writer->view);
+	vec_foreach (track, &timeline.tracks)
+		write_track(writer, track);
 }
 
 struct error *trace_event_write(const struct view *view, const struct write_options *options, FILE *out)
