@@ -8,6 +8,7 @@ from harness import CAIRN, ROOT, ROUNDS, WORK, Result, made_once, measure
 
 SOURCE = ROOT / "tests" / "programs" / "stacks" / "two_paths.c"
 PHASES_MS = [1, 10, 100, 1000]
+VERDICTS = ["right", "wrong", "truncated"]
 
 
 def _count(program: Path, mode: str, phase_ms: int) -> Counter[str]:
@@ -20,13 +21,13 @@ def _count(program: Path, mode: str, phase_ms: int) -> Counter[str]:
     for line in folded.read_text().splitlines():
         stack, _, samples = line.rpartition(" ")
         if stack.startswith(("a;", "b;")):
-            verdict = "truncated" if "[truncated]" in stack else "right" if f"path_{stack[0]};" in stack else "wrong"
-            counts[verdict] += int(samples)
+            joined = "right" if f"path_{stack[0]};" in stack else "wrong"
+            counts["truncated" if "[truncated]" in stack else joined] += int(samples)
     return counts
 
 
 def bench_join() -> Iterator[Result]:
-    program = made_once("two_paths", lambda path: subprocess.run(["gcc", "-O2", "-o", path, SOURCE], check=True))
+    program = made_once("two_paths", lambda path: subprocess.check_call(["gcc", "-O2", "-o", path, SOURCE]))
     for mode in ["inside", "beyond"]:
         for phase_ms in PHASES_MS:
             rounds = [_count(program, mode, phase_ms) for _ in range(ROUNDS)]
@@ -35,4 +36,4 @@ def bench_join() -> Iterator[Result]:
                          "% of samples joined wrongly",
                          [100 * counts["wrong"] / counts.total() for counts in rounds],
                          at_most=0 if mode == "inside" else None,
-                         detail=f"{whole['right']} right, {whole['wrong']} wrong, {whole['truncated']} truncated")
+                         detail=", ".join(f"{whole[kind]} {kind}" for kind in VERDICTS))

@@ -118,7 +118,8 @@ static inline enum stack_end step_by_offsets(struct unwinder *unwinder, const st
 	uint64_t lowest = cfa > sp ? sp : 0;
 	for (size_t i = 0; i < MAX_PRESERVED; i++) {
 		uint64_t slot = cfa + (uint64_t)(rule.saved[i] * STACK_WORD);
-		machine->saved_at[i] = (rule.saved[i] != 0) & (slot >= lowest) ? slot : machine->saved_at[i];
+		bool is_saved = (rule.saved[i] != 0) & (slot >= lowest); /* without a branch */
+		machine->saved_at[i] = is_saved ? slot : machine->saved_at[i];
 	}
 	unwinder->frames_by[BY_RULE]++;
 	return KEEP_GOING;

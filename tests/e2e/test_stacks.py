@@ -110,7 +110,8 @@ def test_shares_of_a_known_call_tree(compiler, engine):
     stacks = matching(user_stacks(record(program, 3000, engine=engine, options=["-F", "2999"])), ";main;a")
     for path, share in {"b;c": 0.5, "b;d": 0.3, "e;f": 0.2}.items():
         error = math.sqrt(share * (1 - share) / total(stacks))
-        assert total(matching(stacks, MAIN + f"a;{path}$")) / total(stacks) == pytest.approx(share, abs=5 * error)
+        measured = total(matching(stacks, MAIN + f"a;{path}$")) / total(stacks)
+        assert measured == pytest.approx(share, abs=5 * error)
 
 
 @pytest.mark.parametrize("phase", [0.0001, 0.003, 0.05])

@@ -39,7 +39,8 @@ def test_one_library_after_another_at_the_same_address(engine):
 
 @pytest.mark.parametrize("engine", ENGINES)
 def test_exec_of_a_program_at_the_same_address(engine):
-    stacks = record_script("{first}; exec {other}", engine, **{name: plugin(name, "-no-pie") for name in PADDING})
+    programs = {name: plugin(name, "-no-pie") for name in PADDING}
+    stacks = record_script("{first}; exec {other}", engine, **programs)
     for name in PADDING:
         assert_share(matching(stacks, f"^{name};.*in_"), whole(name))
 
@@ -60,7 +61,8 @@ def test_a_program_deleted_while_it_runs(engine):
 
 
 @pytest.mark.parametrize("engine", ENGINES)
-@pytest.mark.parametrize("replace", ["rm {path}; cp {other} {path}", "cp {other} {path}"], ids=["anew", "in place"])
+@pytest.mark.parametrize("replace", ["rm {path}; cp {other} {path}", "cp {other} {path}"],
+                         ids=["anew", "in place"])
 @pytest.mark.parametrize("flags", [(), ("-Wl,--build-id=none",)], ids=["build id", "no build id"])
 def test_a_program_rebuilt_during_the_recording(flags, replace, engine):
     folder = open_folder()
@@ -76,8 +78,8 @@ def test_a_program_rebuilt_during_the_recording(flags, replace, engine):
 def test_a_program_rebuilt_after_perf_recorded_it(tmp_path):
     program = shutil.copy(plugin("first"), tmp_path / "program")
     data = tmp_path / "perf.data"
-    recorded = run(tool("perf"), "record", "-N", "--buildid-mmap", "-e", "cpu-clock:u", "--call-graph", "dwarf",
-                   "-o", data, program, status=None)
+    recorded = run(tool("perf"), "record", "-N", "--buildid-mmap", "-e", "cpu-clock:u",
+                   "--call-graph", "dwarf", "-o", data, program, status=None)
     need(recorded.returncode == 0, "permission to run perf record")
     assert matching(folded(data), whole("first"))
     shutil.copy(plugin("other"), program)

@@ -26,10 +26,11 @@ def record_jit(*command, engine):
 @pytest.mark.parametrize("engine, flag", [("bpf", "--perf-basic-prof"), ("perf", "--perf-basic-prof"),
                                           ("bpf", "--perf-prof")])
 def test_node_from_native_code_through_javascript_and_back(engine, flag):
-    profile, _ = record_jit(tool("node"), flag, "--interpreted-frames-native-stack", public_copy("reviver.js"),
-                            engine=engine)
+    profile, _ = record_jit(tool("node"), flag, "--interpreted-frames-native-stack",
+                            public_copy("reviver.js"), engine=engine)
     assert_share(matching(user_stacks(profile), "hotReviver[^;]*$"),
-                 r"^[^;]+;_start;.*;node::Start;.*parseMany.*;v8::internal::Execution::Call;.*hotReviver", share=0.95)
+                 r"^[^;]+;_start;.*;node::Start;.*parseMany.*;v8::internal::Execution::Call;.*hotReviver",
+                 share=0.95)
     assert matching(folded(profile, "--mark-jit"), r"hotReviver[^;]*_\[j\]$")
 
 
@@ -49,11 +50,12 @@ def java_classes():
 @pytest.mark.parametrize("engine", ENGINES)
 def test_java_is_named_by_the_map_that_it_writes_at_exit(engine):
     profile, _ = record_jit(tool("java"), "-XX:+UnlockDiagnosticVMOptions", "-XX:+DumpPerfMapAtExit",
-                            "-XX:+PreserveFramePointer", "-XX:-UsePerfData", "-cp", java_classes(), "Callback",
-                            engine=engine)
+                            "-XX:+PreserveFramePointer", "-XX:-UsePerfData",
+                            "-cp", java_classes(), "Callback", engine=engine)
     stacks = user_stacks(profile)
     assert_share(matching(stacks, "Callback[^;]*$"),
-                 r"^[^;]+;(?!\[truncated\]).*;Interpreter;Java_java_lang_Class_forName0;.*Callback", share=0.95)
+                 r"^[^;]+;(?!\[truncated\]).*;Interpreter;Java_java_lang_Class_forName0;.*Callback",
+                 share=0.95)
     assert_share(stacks, r"^(?!.*\[jit\])", share=0.95)
 
 
@@ -70,7 +72,8 @@ def go_program(flags):
 def test_go(flags, engine):
     stacks = user_stacks(record(go_program(flags), engine=engine))
     assert_share(matching(stacks, "main.leaf$"),
-                 r"^[^;]+;runtime.goexit;main.main.[^;]+;main.worker;(main.descend;){50}main.inlined;main.leaf$")
+                 r"^[^;]+;runtime.goexit;main.main.[^;]+;main.worker;"
+                 r"(main.descend;){50}main.inlined;main.leaf$")
     # The collector runs on the system stack, and its goroutine's stack can only be joined.
     assert_share(matching(stacks, "gcBgMarkWorker.func2"),
                  r"^[^;]+;(runtime.goexit;runtime.gcBgMarkWorker|\[truncated\]);runtime.systemstack;")
@@ -81,5 +84,6 @@ def test_rust_shows_its_inlined_iterators():
     run(tool("rustc"), "-O", "-g", "-o", program, SOURCES / "iterators.rs")
     profile = record(program, engine="perf")
     assert_share(matching(user_stacks(profile), ";iterators::mix"),
-                 r"^[^;]+;_start;.*;iterators::main;iterators::total;.*Map.*fold.*Filter.*fold.*;iterators::mix")
+                 r"^[^;]+;_start;.*;iterators::main;iterators::total;"
+                 r".*Map.*fold.*Filter.*fold.*;iterators::mix")
     assert not any("::h" in row["name"][-19:-16] for row in report(profile)["rows"])

@@ -31,7 +31,7 @@ FRAME void spin(void)
 
 FRAME void through_plt(void)
 {
-	IN_SCENE(FOR_SECONDS(SECONDS, 50000) sink = labs(sink));
+	IN_SCENE(FOR_SECONDS(SECONDS, 50000) sink = labs(round_));
 }
 
 FRAME void in_vdso(void)
