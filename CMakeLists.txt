@@ -54,6 +54,8 @@ target_sources(cairn_library PRIVATE ${library_sources})
 add_executable(cairn ${cli_sources})
 target_link_libraries(cairn PRIVATE cairn_library)
 
+include(cmake/install.cmake)
+
 if(CAIRN_TESTS)
   enable_testing()
   include(cmake/tests.cmake)

@@ -1,6 +1,5 @@
 """The contract that all commands share: exit statuses, messages, outputs, help, manuals and completion."""
 import gzip
-import json
 import os
 import re
 import resource
@@ -109,9 +108,9 @@ def test_input_past_a_limit_is_refused(tmp_path, limit):
 
 
 def test_a_compression_bomb_is_refused(tmp_path):
-    blanks = run(tool("zstd"), input=b" " * (64 << 20), text=False).stdout
-    start = run(tool("zstd"), input=json.dumps({"traceEvents": []})[:-2].encode(), text=False).stdout
-    (tmp_path / "bomb").write_bytes(start + blanks * 2000)
+    start, comment = (run(tool("zstd"), input=text, text=False).stdout
+                      for text in (b"a;b 1\n", b"#" * (16 << 20) + b"\n"))
+    (tmp_path / "bomb").write_bytes(start + comment * 8000)
     assert "expands more than" in cairn("info", tmp_path / "bomb", status=1, preexec_fn=capped).stderr
 
 
