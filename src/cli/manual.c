@@ -6,10 +6,12 @@
 /* Writes `text` so that roff prints it as it is, and then `after`, which is roff. */
 static void put_text(FILE *out, struct str text, const char *after)
 {
+	static const char *const escapes[256] = {
+		['-'] = "\\-", ['\\'] = "\\e", ['\''] = "\\(aq", ['|'] = "|\\:"};
 	fputs("\\&", out);
 	for (size_t i = 0; i < text.len; i++) {
-		char c = text.ptr[i];
-		const char *escape = c == '-' ? "\\-" : c == '\\' ? "\\e" : c == '\'' ? "\\(aq" : NULL;
+		unsigned char c = (unsigned char)text.ptr[i];
+		const char *escape = escapes[c];
 		if (escape)
 			fputs(escape, out);
 		else

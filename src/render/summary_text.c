@@ -21,7 +21,7 @@ static const char *const remedies[MODULE_STATE_COUNT] = {
 	[MODULE_DAMAGED] = "For a damaged file, pass --debug-dir with a good copy.",
 };
 
-static const char *plural(uint64_t count, const char *ending)
+static const char *plural(cost_t count, const char *ending)
 {
 	return count == 1 ? "" : ending;
 }
@@ -77,12 +77,14 @@ static void write_metrics(const struct view *view, FILE *out)
 	AUTO(free) struct metric_total *totals = metric_totals(profile);
 	for (size_t i = 0; i < profile->metrics.len; i++) {
 		const struct metric *metric = &profile->metrics.data[i];
-		fprintf(out, LABEL "%s: %s %s in %s %s%s\n", i ? "" : "Metrics",
-			profile_string(profile, metric->name),
+		fprintf(out, LABEL "%s: %s %s", i ? "" : "Metrics", profile_string(profile, metric->name),
 			cost_text(totals[i].total, metric->decimals).digits,
-			profile_string(profile, metric->unit), cost_text(totals[i].samples, 0).digits,
-			metric->kind == METRIC_TRACED ? "calls" : "samples",
-			profile->metrics.len > 1 && i == view->metric ? " (shown)" : "");
+			profile_string(profile, metric->unit));
+		if (totals[i].samples && metric->kind != METRIC_COUNTED)
+			fprintf(out, " in %s %s%s", cost_text(totals[i].samples, 0).digits,
+				metric->kind == METRIC_TRACED ? "call" : "sample",
+				plural(totals[i].samples, "s"));
+		fputs(profile->metrics.len > 1 && i == view->metric ? " (shown)\n" : "\n", out);
 	}
 }
 
@@ -93,7 +95,9 @@ static void write_modules(const struct view *view, const struct census *census, 
 	bool seen[MODULE_STATE_COUNT] = {0};
 	vec_foreach (share, &census->modules) {
 		const struct module *module = &profile->modules.data[share->module];
-		if (!remedies[module->state])
+		/* Nothing gives lines to what is not a file, such as [kernel.kallsyms] and [vdso]. */
+		bool is_file = profile_string(profile, module->path)[0] != '[';
+		if (!remedies[module->state] || (module->state == MODULE_SYMBOLS && !is_file))
 			continue;
 		if (!lacking)
 			fputs("\nModules that lack something, with the share that passes through them:\n",

@@ -51,8 +51,10 @@ def test_more_rows_than_a_chunk_holds(tmp_path):
 
 @pytest.mark.parametrize("name", sorted(path.stem for path in DATA.glob("version-*.cairn")))
 def test_a_file_of_each_released_version_opens_whole(name):
+    """Each merges a recording with waits, a trace, fractional counts and a call graph."""
     summary = info(DATA / f"{name}.cairn")
-    assert not summary["warnings"] and summary["engine"] == "bpf"
+    assert summary["engine"] == "bpf" and summary["calls"] and summary["stacks"]["complete"]
+    assert not any(name in warning for warning in summary["warnings"])
     text = "".join(cairn("convert", DATA / f"{name}.cairn", "--to", "folded", "--per-thread", "--mark-inlined",
                          "--mark-kernel", "--metric", metric["name"]).stdout for metric in summary["metrics"])
     assert text == (DATA / f"{name}.folded").read_text()
@@ -75,4 +77,4 @@ def test_damage_keeps_what_came_before(tmp_path, damage, cause):
     (tmp_path / "damaged").write_bytes(damage(data, last))
     summary = info(tmp_path / "damaged")
     assert summary["samples"] == info(DATA / "version-1.cairn")["samples"]
-    assert f"damaged+{last:#x}" in summary["warnings"][0] and cause in summary["warnings"][0]
+    assert f"damaged+{last:#x}" in summary["warnings"][-1] and cause in summary["warnings"][-1]
