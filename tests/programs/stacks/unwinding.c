@@ -13,7 +13,7 @@
 #define SECONDS 0.05
 #define OTHER_STACK_BYTES (256 << 10)
 
-static volatile long sink = 100;
+static volatile long sink, alloca_bytes = 100;
 static const char *volatile scene;
 
 /* Samples count for the scene only while this runs, so none of its setting up does. */
@@ -54,7 +54,7 @@ FRAME void pushes(void)
 /* Its own frame is found through %rbp, which the function that it calls saves and restores. */
 FRAME void in_prologue(void)
 {
-	*(volatile char *)alloca(sink) = 0;
+	*(volatile char *)alloca(alloca_bytes) = 0;
 	IN_SCENE(FOR_SECONDS(SECONDS, 50000) pushes());
 }
 
@@ -88,7 +88,7 @@ FRAME void on_altstack(void)
 FRAME void realigned(void)
 {
 	_Alignas(256) volatile char aligned[256];
-	volatile char *sized = alloca(sink);
+	volatile char *sized = alloca(alloca_bytes);
 	aligned[0] = sized[0] = 1;
 	spin();
 	sink += aligned[0] + sized[0];
