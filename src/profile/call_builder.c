@@ -144,6 +144,7 @@ void call_builder_cut(struct call_builder *calls, uint32_t thread, int64_t time)
 
 void call_builder_lose(struct call_builder *calls, uint64_t count, int64_t from, int64_t to)
 {
+	/* LTTng's counter can step back; that count comes wrapped, and so the sum still comes out right. */
 	calls->lost_events += count ? count : 1;
 	calls->lost_uncounted |= !count;
 	vec_push(&calls->losses, (struct lost_span){from, to});

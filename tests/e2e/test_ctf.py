@@ -99,6 +99,8 @@ def test_samples_from_perf(tmp_path):
 KINDS = {"task:begin": "string what; u64 core;", "task:end": "u64 core;", "noise": "u64 level;"}
 OPTIONS = ["--entry-event", "task:begin", "--exit-event", "task:end", "--name-field", "what",
            "--thread-field", "core"]
+# libbabeltrace2 does not free its own memory after a syntax error or an abort.
+LIBRARY_LEAKS = {"ASAN_OPTIONS": "detect_leaks=0"}
 
 
 def task(name, core, start, end):
@@ -187,7 +189,7 @@ def test_time_that_goes_backwards_loses_no_call(tmp_path):
 ])
 def test_metadata_that_cannot_be_read(long_trace, metadata, words):
     (long_trace / "metadata").write_bytes(metadata)
-    result = cairn("report", long_trace, status=1)
+    result = cairn("report", long_trace, status=1, env=LIBRARY_LEAKS)
     assert words in result.stderr and str(long_trace) in result.stderr and result.stdout == ""
 
 
@@ -206,6 +208,5 @@ def test_a_packet_size_on_which_the_library_aborts(long_trace):
     data = bytearray((long_trace / "stream1").read_bytes())
     data[31] = 0x80
     (long_trace / "stream1").write_bytes(data)
-    # The library's own memory cannot be freed after that.
-    found = rows(long_trace, *OPTIONS, env={"ASAN_OPTIONS": "detect_leaks=0"})
+    found = rows(long_trace, *OPTIONS, env=LIBRARY_LEAKS)
     assert found["a"]["calls"] == 100 and found["a"]["inexact"] and "b" not in found

@@ -118,7 +118,8 @@ def test_a_forked_child_leaves_calls_that_it_never_entered(daemon, unbalanced):
 def test_lost_events(daemon, program):
     trace = daemon.record("lossy", [program, "20000"], channel=["--subbuf-size=4096", "--num-subbuf=2"])
     theirs = run(tool("babeltrace2"), trace)
-    lost = sum(map(int, re.findall(r"discarded (\d+) event", theirs.stderr)))
+    # Under contention LTTng's counter can step back, which shows as a difference near 2^64.
+    lost = sum(map(int, re.findall(r"discarded (\d+) event", theirs.stderr))) % 2**64
     assert lost > 0
     assert re.search(rf"\b({lost}|\d+ or more) events were lost", cairn("report", trace).stderr)
     assert info(trace)["calls"] == theirs.stdout.count(":func_entry:")
