@@ -1,5 +1,6 @@
 #include "analysis/filters.h"
 
+#include "analysis/metrics.h"
 #include "analysis/near_names.h"
 #include "base/map.h"
 #include "base/pattern.h"
@@ -98,14 +99,8 @@ static void find_waits(struct view *view)
 {
 	const struct profile *profile = view->profile;
 	view->metric_has_waits = xcalloc(profile->metrics.len, sizeof *view->metric_has_waits);
-	for (size_t i = 0; i < profile->metrics.len; i++) {
-		struct str name = profile_str(profile, profile->metrics.data[i].name);
-		view->metric_has_waits[i] =
-			(str_equal(name, STR(METRIC_OFF_CPU)) || str_equal(name, STR(METRIC_WALL))) &&
-			str_equal(profile_str(profile, profile->metrics.data[i].unit),
-				  STR(UNIT_NANOSECONDS)) &&
-			!profile->metrics.data[i].decimals;
-	}
+	for (size_t i = 0; i < profile->metrics.len; i++)
+		view->metric_has_waits[i] = metric_has_waits(profile, &profile->metrics.data[i]);
 }
 
 static struct error *select_time(struct view *view)

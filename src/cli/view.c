@@ -1,5 +1,6 @@
 #include "base/output.h"
 #include "cli/browser.h"
+#include "cli/reporting.h"
 
 struct settings {
 	const char *output;
@@ -13,6 +14,7 @@ static const struct option_row options[] = {
 	{"title", 0, "TEXT", OPTION_TEXT, AT(page.title), "The page's title. Default: the input's name."},
 	{"embed-source", 0, NULL, OPTION_FLAG, AT(page.embed_source),
 	 "Put the hot source files in the page. Without this, it holds no source code."},
+	SOURCE_OPTION_ROWS(AT(page.sources)),
 	{0},
 };
 
@@ -26,6 +28,7 @@ static const struct example examples[] = {
 static struct error *run(struct invocation *invocation)
 {
 	const struct settings *settings = invocation->settings;
+	TRY(source_paths_check(&settings->page.sources));
 	SCOPED(output_deinit) struct output output = {0};
 	if (settings->output)
 		TRY(output_init(&output, settings->output));

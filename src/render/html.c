@@ -1,9 +1,11 @@
 #include "render/html.h"
 
+#include "analysis/metrics.h"
 #include "base/text.h"
 #include "render/html/notices.h"
 #include "render/html/packing.h"
 #include "render/html/series.h"
+#include "render/html/sources.h"
 
 extern const char viewer_script[], viewer_style[];
 
@@ -41,6 +43,7 @@ static void write_metrics(struct json_writer *json, const struct profile *profil
 		json_str(json, "name", profile_str(profile, metric->name));
 		json_str(json, "unit", profile_str(profile, metric->unit));
 		json_string(json, "kind", kinds[metric->kind]);
+		json_bool(json, "hasWaits", metric_has_waits(profile, metric));
 		json_end_object(json);
 	}
 	json_end_array(json);
@@ -86,6 +89,11 @@ static void write_header(struct page *page, FILE *file)
 		series_write_all(&output, page->baseline);
 	json_end_array(&json);
 	page_tables_pack(&page->tables, &page->numbers);
+
+	json_begin_array(&json, "sources");
+	if (page->options->embed_source)
+		sources_write(&json, page->view, &page->options->sources);
+	json_end_array(&json);
 
 	json_begin_array(&json, "strings");
 	vec_foreach (string, &page->tables.strings.items)

@@ -7,12 +7,14 @@
 
 #include <stdio.h>
 
+#include "analysis/source_file.h"
 #include "analysis/view.h"
 
 struct html_options {
 	const char *title; /* any bytes; usually the input's name */
 	bool embed_source; /* put the hot source files in the page */
-	bool normalize;	   /* in a diff: compare shares, as if both totals were the one after */
+	struct source_paths sources;
+	bool normalize; /* in a diff: compare shares, as if both totals were the one after */
 };
 
 struct error *html_write(const struct view *view, const struct html_options *options, FILE *file);

@@ -78,15 +78,17 @@ static void pack_samples(struct writer *writer, struct series *series)
 	vec_foreach (i, &series->members)
 		pack(numbers, stack_import(&writer->import, samples[*i].stack));
 	vec_foreach (i, &series->members)
-		pack(numbers, samples[*i].weight);
+		pack(numbers, view_sample_weight(writer->view, &samples[*i]));
 	vec_foreach (i, &series->members)
 		pack(numbers, (int64_t)MIN(sample_count(profile, &samples[*i]), INT64_MAX));
 	if (!series->timed)
 		return;
 	int64_t previous = writer->origin;
 	vec_foreach (i, &series->members) {
-		pack(numbers, samples[*i].time - previous);
-		previous = samples[*i].time;
+		struct sample clipped = samples[*i];
+		view_clip_sample(writer->view, &clipped);
+		pack(numbers, clipped.time - previous);
+		previous = clipped.time;
 	}
 }
 

@@ -92,10 +92,13 @@ export interface Bucket {
   calls: number;
 }
 
+/** So that calls which differ by a hair do not look scattered. */
+const LEAST_HISTOGRAM_RATIO = 1.5;
+
 /** Buckets of equal width on a logarithmic scale, from the shortest call to the longest. */
 export function histogram({ durations }: DurationStats, bucketCount: number): Bucket[] {
   const least = Math.max(durations[0], 1);
-  const ratio = (durations[durations.length - 1] + 1) / least;
+  const ratio = Math.max((durations[durations.length - 1] + 1) / least, LEAST_HISTOGRAM_RATIO);
   const edge = (i: number) => (i ? least * ratio ** (i / bucketCount) : durations[0]);
   return Array.from({ length: bucketCount }, (_, i) => {
     const [from, to] = [edge(i), edge(i + 1)];

@@ -38,15 +38,16 @@ export interface Neighbours {
 
 /**
  * The functions that directly call `symbol`, and those that it calls. A row's total is the cost of the
- * stacks that have that call, each stack counted once.
+ * stacks that have that call, each stack counted once. `thread` is null where threads are merged.
  */
-export function neighbours(graph: CallGraph, symbol: number): Neighbours {
+export function neighbours(graph: CallGraph, symbol: number, thread: Thread | null): Neighbours {
+  const { root = 0, end = Infinity } = graph.groups.find((group) => group.thread === thread) ?? {};
   const sides = [new Map<number, FunctionRow>(), new Map<number, FunctionRow>()];
   const calls = new Map<number, number>();
   const callOf = new Int32Array(graph.parent.length);
   graph.parent.forEach((parent, at) => {
     const [caller, callee] = [graph.symbol[parent], graph.symbol[at]];
-    if (!caller || (caller !== symbol && callee !== symbol)) return;
+    if (!caller || at < root || at >= end || (caller !== symbol && callee !== symbol)) return;
     callOf[at] = entry(calls, callee === symbol ? caller : -callee, () => calls.size + 1);
   });
   const outermost = markOutermost(graph.parent, callOf, calls.size + 1);

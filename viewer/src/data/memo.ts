@@ -13,3 +13,12 @@ export function memo<Arguments extends unknown[], Result>(
 export function lazy<Result>(compute: () => Result): () => Result {
   return memo(compute);
 }
+
+/** A value that is computed from others when asked for, and again only once one of those has changed. */
+export function derived<Inputs extends [unknown, ...unknown[]], Result>(
+  inputs: () => Inputs,
+  compute: (...values: NoInfer<Inputs>) => Result,
+): () => Result {
+  const remembered = memo(compute);
+  return () => remembered(...inputs());
+}

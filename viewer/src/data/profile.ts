@@ -8,6 +8,7 @@ export interface About {
   /** How the page opens. */
   metric: number;
   counts: boolean;
+  normalizes: boolean;
   perThread: boolean;
   /** What the command line applied, and the page cannot undo. */
   foldsRecursion: boolean;
@@ -19,6 +20,8 @@ export interface Metric {
   name: string;
   unit: string;
   kind: "sampled" | "counted" | "traced";
+  /** Its samples stand for spans of time, which a range cuts. */
+  hasWaits: boolean;
 }
 
 export interface Thread {
@@ -91,6 +94,13 @@ export interface CallSeries extends SeriesBase {
 
 export type Series = SampleSeries | CallSeries;
 
+export interface Source {
+  file: string;
+  lines: string[];
+  /** Why the lines are missing or may be wrong; usually empty. */
+  caution: string;
+}
+
 export interface Profile {
   about: About;
   metrics: Metric[];
@@ -99,8 +109,8 @@ export interface Profile {
   frames: Frames;
   stacks: Stacks;
   series: Series[];
-  /** Lines by file name; empty without --embed-source. */
-  sources: Map<string, string[]>;
+  /** By file name; empty without --embed-source. */
+  sources: Map<string, Source>;
 }
 
 export const NANOSECONDS = "nanoseconds";

@@ -1,6 +1,7 @@
 /** Sums the chosen samples, or the calls' self times, by stack. The rules are those of src/analysis/view.c. */
+import { countBelow } from "./arrays";
 import { CallSeries, SampleSeries, Series } from "./profile";
-import { OUTSIDE, Selection, samplesWithin, timeWithin } from "./selection";
+import { Interval, OUTSIDE, Selection, samplesWithin, timeWithin } from "./selection";
 
 /** What one series spent with each stack that it has. `count` is of samples or of calls. */
 export interface Tallies {
@@ -49,6 +50,15 @@ function addSamples(sums: Accumulator, series: SampleSeries, { range, counts }: 
   for (let i = first; i < end; i++) sums.add(stack[i], cost[i], count[i]);
 }
 
+/** A wait ends at its sample's time, and only its part within the range counts. */
+function addWaits(sums: Accumulator, { stack, time, weight, count }: SampleSeries, range: Interval, counts: boolean): void {
+  if (!time) return;
+  for (let i = countBelow(time, range.from); i < stack.length; i++) {
+    const within = weight[i] > 0 ? Math.min(time[i], range.to) - Math.max(time[i] - weight[i], range.from) : weight[i];
+    if (weight[i] > 0 ? within > 0 : time[i] <= range.to) sums.add(stack[i], counts ? count[i] : within, count[i]);
+  }
+}
+
 /** Each call adds its time to its own stack and takes it from its caller's, which leaves self times. */
 function addCalls(sums: Accumulator, series: CallSeries, { profile, paths, range, counts }: Selection): void {
   for (let i = 0; i < series.stack.length; i++) {
@@ -62,10 +72,21 @@ function addCalls(sums: Accumulator, series: CallSeries, { profile, paths, range
 }
 
 export function tally(selection: Selection): Tallies[] {
-  const sums = new Accumulator(selection.paths.kept);
+  const { profile, paths, range, counts } = selection;
+  const sums = new Accumulator(paths.kept);
   return selection.series.map((series) => {
     if (series.traced) addCalls(sums, series, selection);
+    else if (range && profile.metrics[series.metric].hasWaits) addWaits(sums, series, range, counts);
     else addSamples(sums, series, selection);
     return sums.take(series);
   });
+}
+
+/** Scales the "before" side of a diff to the total of the other, so that shares are compared. */
+export function normalized(all: Tallies[]): Tallies[] {
+  const totals = [0, 0];
+  for (const { series, self } of all) for (const cost of self) totals[Number(series.isBaseline)] += cost;
+  const [after, before] = totals;
+  if (!after || !before) return all;
+  return all.map((each) => (each.series.isBaseline ? { ...each, self: each.self.map((cost) => (cost * after) / before) } : each));
 }

@@ -1,6 +1,6 @@
 /** Reads what src/render/html.c wrote: a JSON header, and columns of integers. */
 import {
-  About, CallSeries, Frames, FunctionSymbol, INLINED, MARKER, Metric, Profile, SampleSeries, Series, Stacks, Thread,
+  About, CallSeries, Frames, FunctionSymbol, INLINED, MARKER, Metric, Profile, SampleSeries, Series, Source, Stacks, Thread,
 } from "./profile";
 
 interface SeriesHeader {
@@ -18,7 +18,7 @@ interface Header {
   metrics: Metric[];
   series: SeriesHeader[];
   strings: string[];
-  sources?: { file: string; lines: string[] }[];
+  sources: Source[];
 }
 
 /** Integers in zigzag LEB128. Those beyond 2^53 are rounded. */
@@ -99,6 +99,8 @@ function readSeries(numbers: Numbers, header: Header): { series: Series[]; threa
     threads.set(key, thread);
     return each.traced ? readCalls(numbers, each, thread) : readSamples(numbers, each, thread);
   });
+  const { compare } = new Intl.Collator("en", { numeric: true });
+  series.sort((a, b) => compare(a.thread.label, b.thread.label));
   return { series, threads: [...threads.values()] };
 }
 
@@ -148,7 +150,7 @@ export async function unpack(json: string, base64: string): Promise<Profile> {
   const frames = readFrames(numbers, header.strings, symbols);
   const stacks = readStacks(numbers);
   for (const each of series) if (each.traced) linkCallers(each, stacks);
-  const metrics = header.metrics.length ? header.metrics : [{ name: "samples", unit: "", kind: "counted" as const }];
-  const sources = new Map(header.sources?.map(({ file, lines }) => [file, lines]));
+  const metrics = header.metrics.length ? header.metrics : [{ name: "samples", unit: "", kind: "counted" as const, hasWaits: false }];
+  const sources = new Map(header.sources.map((source) => [source.file, source]));
   return { about: header.about, metrics, threads, symbols, frames, stacks, series, sources };
 }

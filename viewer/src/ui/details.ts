@@ -1,0 +1,57 @@
+/** What is said of a function, in tooltips and beside the table. */
+import { Costs } from "../data/costs";
+import { DurationStats } from "../data/durations";
+import { formatCount, formatTime, withoutTemplates } from "../data/format";
+import { INLINED, JIT, KERNEL, KIND_MASK } from "../data/profile";
+import { Context } from "./context";
+import { Child, div, element, span, styled } from "./dom";
+
+const KIND_NAMES = new Map([
+  [KERNEL, "kernel"],
+  [JIT, "JIT"],
+]);
+
+export function swatch(colour: string): HTMLElement {
+  return styled(span("swatch"), { background: colour });
+}
+
+export function badges(traits: number): Child[] {
+  return [KIND_NAMES.get(traits & KIND_MASK), traits & INLINED ? "inlined" : ""].map((name) => name && span("badge", name));
+}
+
+export function heading({ profile, palette }: Context, symbol: number, traits = profile.symbols[symbol].traits): Child[] {
+  const { name, module, file, line } = profile.symbols[symbol];
+  const place = [module, file && line ? `${file}:${line}` : file].filter(Boolean).join(" · ");
+  const brief = withoutTemplates(name);
+  return [
+    div("heading", swatch(palette().ofSymbol(symbol)), brief, ...badges(traits)),
+    brief !== name && div("place", name),
+    place && div("place", place),
+  ];
+}
+
+export function facts(...rows: string[][]): HTMLElement {
+  const row = ([name, ...values]: string[]) =>
+    element("tr", "", element("th", "", name), ...values.map((value) => element("td", "", value)));
+  return element("table", "facts", ...rows.map(row));
+}
+
+export function costFacts({ figures, profile, model }: Context, costs: Costs): string[][] {
+  const { self, total, selfBefore, totalBefore, count, countBefore } = costs;
+  if (!profile.about.isDiff) {
+    const share = (name: string, cost: number) => [name, figures.amount(cost), figures.share(cost)];
+    return [share("Total", total), share("Self", self), ...(model.isTrace() ? [["Calls", formatCount(count)]] : [])];
+  }
+  const change = (name: string, before: number, after: number) => [
+    name, `${figures.cost(before)} → ${figures.cost(after)}`, figures.change(after - before), figures.changeShare(after - before),
+  ];
+  const calls = model.isTrace() ? [["Calls", `${formatCount(countBefore)} → ${formatCount(count)}`]] : [];
+  return [change("Total", totalBefore, total), change("Self", selfBefore, self), ...calls];
+}
+
+export function durationFacts(stats: DurationStats | null): string[][] {
+  if (!stats) return [];
+  const { mean, median, p99, stddev, shortest, longest, inexact } = stats;
+  const times = { Mean: mean, Deviation: stddev, Shortest: shortest.duration, Median: median, p99, Longest: longest.duration };
+  return Object.entries(times).map(([name, time]) => [name, (inexact ? "≈ " : "") + formatTime(time)]);
+}

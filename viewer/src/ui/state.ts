@@ -1,0 +1,92 @@
+/** All that the reader has chosen, and its form in the URL's fragment. */
+import { StackFilters } from "../data/paths";
+import { Profile } from "../data/profile";
+import { Interval } from "../data/selection";
+import { Direction, Order } from "../data/tree";
+
+const CHOICES = {
+  view: ["flame", "timeline", "functions", "tree", "source"],
+  sort: ["self", "total", "calls", "name"],
+  direction: ["callees", "callers"],
+  order: ["cost", "name"],
+  theme: ["auto", "light", "dark"],
+} as const;
+
+export type ViewName = (typeof CHOICES.view)[number];
+export type Sort = (typeof CHOICES.sort)[number];
+
+export interface State extends StackFilters {
+  view: ViewName;
+  theme: (typeof CHOICES.theme)[number];
+  metric: number;
+  counts: boolean;
+  normalize: boolean;
+  /** Ids; none means all. */
+  threads: readonly number[];
+  /** Both ends, or empty: the time that is chosen, and the part of it that the timeline shows. */
+  range: readonly number[];
+  window: readonly number[];
+  /** The thread and the index of a call that the timeline scrolls to, or empty. */
+  reveal: readonly number[];
+  perThread: boolean;
+  direction: Direction;
+  order: Order;
+  sort: Sort;
+  relative: boolean;
+  search: string;
+  /** The keys of the nodes that lead to the one that fills the flame graph. */
+  zoom: readonly number[];
+  /** A symbol, or 0. */
+  selected: number;
+  file: string;
+}
+
+const NAME_LISTS = ["focus", "ignore", "hide"];
+
+export function initialState({ about }: Profile): State {
+  return {
+    view: "flame", theme: "auto", metric: about.metric, counts: about.counts, normalize: about.normalizes,
+    threads: [], range: [], window: [], reveal: [], perThread: about.perThread, direction: "callees", order: "cost",
+    sort: "self", relative: false, search: "", zoom: [], selected: 0, file: "",
+    focus: [], ignore: [], hide: [], noInline: false, foldRecursion: false,
+  };
+}
+
+export function intervalOf(ends: readonly number[]): Interval | null {
+  return ends.length === 2 && ends[0] < ends[1] ? { from: ends[0], to: ends[1] } : null;
+}
+
+/** Has only what differs from the initial state. */
+export function toFragment(state: State, profile: Profile): string {
+  const initial = initialState(profile);
+  const fields = new URLSearchParams();
+  for (const key of Object.keys(initial) as (keyof State)[]) {
+    const value = state[key];
+    if (NAME_LISTS.includes(key)) for (const name of value as string[]) fields.append(key, name);
+    else if (String(value) !== String(initial[key])) fields.set(key, Array.isArray(value) ? value.join("_") : String(value));
+  }
+  return `#${fields}`;
+}
+
+function parseField(key: string, texts: string[], initial: unknown): unknown {
+  const [text] = texts;
+  if (NAME_LISTS.includes(key)) return texts;
+  if (Array.isArray(initial)) return text.split("_").map(Number).filter(Number.isSafeInteger);
+  if (typeof initial === "boolean") return text === "true";
+  if (typeof initial === "number") return Number(text);
+  const choices = (CHOICES as Record<string, readonly string[] | undefined>)[key];
+  return !choices || choices.includes(text) ? text : initial;
+}
+
+/** Ignores what makes no sense for this profile, as in a link that was meant for another. */
+export function fromFragment(fragment: string, profile: Profile): State {
+  const fields = new URLSearchParams(fragment.slice(1));
+  const state = initialState(profile);
+  for (const [key, initial] of Object.entries(state)) {
+    if (fields.has(key)) Object.assign(state, { [key]: parseField(key, fields.getAll(key), initial) });
+  }
+  if (!profile.metrics[state.metric]) state.metric = profile.about.metric;
+  if (!profile.symbols[state.selected]) state.selected = 0;
+  state.threads = state.threads.filter((id) => profile.threads[id]);
+  return state;
+}
