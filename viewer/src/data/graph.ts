@@ -102,7 +102,7 @@ export class CallGraph {
     for (const [thread, its] of byThread) {
       const root = this.own.startGroup();
       for (const each of its) this.own.add(each);
-      this.groups.push({ thread, root, end: this.parent.length });
+      this.groups.push({ thread, root, end: this.own.parent.length });
     }
   }
 

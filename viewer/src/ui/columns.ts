@@ -6,8 +6,14 @@ import { badges, swatch } from "./details";
 import { Child, span, styled } from "./dom";
 import { Column } from "./table";
 
-export function numberColumn<Row>(title: Child, text: (row: Row) => string): Column<Row> {
-  return { title, width: "88px", className: "number", cell: (row) => [text(row)] };
+/** Pointing at a rounded figure shows all its digits. A row without a value has an empty cell. */
+export function numberColumn<Row>(
+  title: Child,
+  valueOf: (row: Row) => number | null,
+  format: (value: number) => string,
+): Column<Row> {
+  const figure = (value: number | null) => value !== null && Object.assign(span("", format(value)), { title: formatCount(value) });
+  return { title, width: "88px", className: "number", cell: (row) => [figure(valueOf(row))] };
 }
 
 /** A percentage over a bar of that length. */
@@ -24,19 +30,19 @@ export function costColumns<Row extends Costs>(
   wholeOf: (row: Row) => number = () => figures.whole,
 ): Column<Row>[] {
   const share = { width: "76px", className: "number share" };
-  const amount = numberColumn<Row>(title, (row) => figures.cost(row[cost]));
+  const amount = numberColumn<Row>(title, (row) => row[cost], figures.cost);
   if (!profile.about.isDiff) return [amount, { ...share, title: "%", cell: (row) => shareCell(row[cost], wholeOf(row)) }];
   const before = (row: Row) => row[`${cost}Before`];
   const changeCell = (row: Row) => {
     const change = row[cost] - before(row);
     return shareCell(change, figures.whole, figures.changeShare(change), change > 0 ? "grew" : "shrank");
   };
-  return [amount, numberColumn("Before", (row) => figures.cost(before(row))), { ...share, title: "Change", cell: changeCell }];
+  return [amount, numberColumn("Before", before, figures.cost), { ...share, title: "Change", cell: changeCell }];
 }
 
 /** Only a trace has calls. */
 export function callColumns<Row extends Costs>({ model }: Context, title: Child = "Calls"): Column<Row>[] {
-  return model.isTrace() ? [numberColumn(title, ({ count }) => formatCount(count))] : [];
+  return model.isTrace() ? [numberColumn(title, ({ count }) => count, formatCount)] : [];
 }
 
 export function nameCell({ profile, palette }: Context, row: Costs & { symbol: number }, traits = profile.symbols[row.symbol].traits): Child[] {

@@ -14,9 +14,7 @@ export class Figures {
     return this.model.isTrace() ? "call" : "sample";
   }
 
-  cost(value: number): string {
-    return formatCost(value, this.model.selection().counts ? "" : this.model.metric().unit);
-  }
+  readonly cost = (value: number) => formatCost(value, this.model.selection().counts ? "" : this.model.metric().unit);
 
   /** With the unit, even where a column would leave it out. */
   amount(value: number): string {

@@ -69,7 +69,7 @@ export class Header {
   private settingControls(): Child[] {
     const { state, store, profile, isDark } = this.context;
     return [
-      profile.about.isDiff && toggle("Normalize", state.normalize, () => store.set({ normalize: !state.normalize }), "Compare shares"),
+      profile.about.isDiff && !profile.about.normalizes && toggle("Normalize", state.normalize, () => store.set({ normalize: !state.normalize }), "Compare shares"),
       this.metricSwitch(),
       button(isDark ? "Light" : "Dark", () => store.amend({ theme: isDark ? "light" : "dark" }), "", "Switch the theme"),
       button("?", this.showHelp, "", "Help"),

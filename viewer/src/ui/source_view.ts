@@ -69,7 +69,7 @@ export class SourceView implements View {
       const costAt = (line: number) => this.file?.lines.get(line)?.[kind] ?? 0;
       const share = (line: number) => (costAt(line) ? shareCell(costAt(line), figures.whole) : []);
       return [
-        numberColumn(title, (line) => (costAt(line) ? figures.cost(costAt(line)) : "")),
+        numberColumn(title, (line) => costAt(line) || null, figures.cost),
         { title: "%", width: "76px", className: "number share", cell: share },
       ];
     };

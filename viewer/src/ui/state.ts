@@ -87,6 +87,8 @@ export function fromFragment(fragment: string, profile: Profile): State {
   }
   if (!profile.metrics[state.metric]) state.metric = profile.about.metric;
   if (!profile.symbols[state.selected]) state.selected = 0;
+  // The two sides may be in different units.
+  state.normalize ||= profile.about.normalizes;
   state.threads = state.threads.filter((id) => profile.threads[id]);
   return state;
 }

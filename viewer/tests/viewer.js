@@ -1,0 +1,62 @@
+// Works the viewer as a reader does, and reads what it shows.
+import { cairn, scratch } from "./harness.js";
+
+const ROW_HEIGHT = 20;
+let pageCount = 0;
+
+/** Runs `cairn view` or `cairn diff`, and opens the page that it writes. */
+export async function openViewer(open, words, fragment = "") {
+  const file = scratch(`page${pageCount++}.html`);
+  cairn(...words, "-o", file);
+  const page = await open(`file://${file}#${fragment}`);
+  page.setDefaultTimeout(20000);
+  await page.locator("main .view").first().waitFor();
+  return page;
+}
+
+export const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
+export const textOf = (page, selector) => page.locator(selector).innerText();
+
+/** Waits until what has been asked for is drawn. */
+export const drawn = (page) => page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
+
+/** The point at a fraction of the chart's width, in one of the rows in view. */
+export async function pointAt(page, fraction, row) {
+  await drawn(page);
+  const { x, y, width } = await page.locator(".chart canvas").boundingBox();
+  return [x + width * fraction, y + (row + 0.5) * ROW_HEIGHT];
+}
+
+/** The tooltip there, with single spaces between its parts. */
+export async function tooltipAt(page, fraction, row) {
+  await page.mouse.move(...(await pointAt(page, fraction, row)));
+  const tooltip = page.locator(".tooltip");
+  return (await tooltip.isVisible()) ? (await tooltip.innerText()).replace(/\s+/g, " ") : "";
+}
+
+/** A table's rows: the name, the text of each cell, and the exact value of each cell that has a figure. */
+export function rowsOf(page, table = "main .table") {
+  return page.locator(table).first().evaluate((element) =>
+    [...element.querySelectorAll(".body .row")].map((row) => ({
+      name: row.querySelector(".name")?.textContent,
+      cells: [...row.children].map((cell) => cell.textContent),
+      values: [...row.querySelectorAll(".number [title]")].map(({ title }) => Number(title.replaceAll(",", ""))),
+    })),
+  );
+}
+
+export async function chooseFromMenu(page, name, item) {
+  await page.locator("main .name").getByText(name, { exact: true }).first().click({ button: "right" });
+  await press(page, item);
+}
+
+/** Drags over the strips, and gives the range that this chose, as --time takes it. */
+export async function dragRange(page, from, to) {
+  const { x, y, width } = await page.locator(".plot").boundingBox();
+  await page.mouse.move(x + width * from, y + 5);
+  await page.mouse.down();
+  await page.mouse.move(x + width * to, y + 5);
+  await page.mouse.up();
+  const ends = new URLSearchParams(await page.evaluate(() => location.hash.slice(1))).get("range").split("_");
+  return ends.map((nanoseconds) => `${nanoseconds}ns`).join("..");
+}
