@@ -38,10 +38,15 @@ function watch(page, faults) {
 /**
  * A test whose body gets `open(pathOrUrl, contextOptions)`, which gives a Playwright page. The test fails if
  * a page logs an error or makes a request, unless `foreign` says that the page is not ours.
- * Without Chromium, or the corpus if `needsCorpus`, it is skipped; in CI, where nothing may be, it fails.
+ * Without Chromium, or what else it needs, it is skipped; in CI, where nothing may be, it fails.
  */
-export function browserTest(name, body, { needsCorpus = false, foreign = false } = {}) {
-  const missing = !CHROMIUM ? "chromium" : needsCorpus && !existsSync(CORPUS) ? "../shared/corpus" : "";
+export function browserTest(name, body, { needsCorpus = false, needsRoot = false, foreign = false } = {}) {
+  const lacks = {
+    chromium: !CHROMIUM,
+    "../shared/corpus": needsCorpus && !existsSync(CORPUS),
+    root: needsRoot && process.getuid() !== 0,
+  };
+  const missing = Object.keys(lacks).find((need) => lacks[need]);
   test(name, { skip: missing && process.env.CI !== "true" ? `needs ${missing}` : false }, async () => {
     assert.ok(!missing, `needs ${missing}`);
     browser ??= await launch();

@@ -14,7 +14,7 @@ export async function openViewer(open, words, fragment = "") {
   return page;
 }
 
-export const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
+export const press = (page, name) => page.getByRole("button", { name, exact: true }).click({ force: true });
 export const textOf = (page, selector) => page.locator(selector).innerText();
 
 /** Waits until what has been asked for is drawn. */

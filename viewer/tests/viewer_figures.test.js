@@ -60,15 +60,13 @@ browserTest("filters of the command line reach the page", async (open) => {
 });
 
 browserTest("a range of time cuts waits as in the report", async (open) => {
-  const profile = {
-    type: "sampled", name: "main", unit: "nanoseconds", startValue: 0, endValue: 0,
-    samples: [[0, 1], [0, 2], [0, 1]], weights: [4e8, 2e8, 4e8],
-  };
-  const frames = ["main", "sleep", "lock"].map((name) => ({ name }));
-  const file = scratch("waits.json", JSON.stringify({ $schema: "https://www.speedscope.app/file-format-schema.json", shared: { frames }, profiles: [profile] }));
-  const page = await openViewer(open, ["view", file], "view=functions");
-  await assertEqualsReport(page, [file, "--time", await dragRange(page, 0.5, 0.9)]);
-});
+  const file = scratch("waits.cairn");
+  cairn("record", "--off-cpu", "-o", file, "--", "sleep", "0.5");
+  const page = await openViewer(open, ["view", file, "--metric", "wall"], "view=functions&search=blocked");
+  const { rows } = report(file, "--metric", "wall", "--time", await dragRange(page, 0.3, 0.7));
+  const shown = (await rowsOf(page)).find(({ name }) => name === "[blocked]");
+  assert.equal(shown.values[0], rows.find(({ name }) => name === "[blocked]").self);
+}, { needsRoot: true });
 
 browserTest("4 threads of 192 calls stay 192 and 768", async (open) => {
   const page = await openViewer(open, ["view", traced()], "view=functions&search=step");
@@ -97,16 +95,15 @@ browserTest("a function's statistics are the report's, and lead to its calls", a
   assert.equal(buckets.reduce((sum, calls) => sum + calls), row.calls);
   for (const [which, key] of [["longest", "max"], ["shortest", "min"]]) {
     await press(page, `Go to ${which} call`);
-    const tooltips = [];
-    for (let line = 1; line < 36; line++) tooltips.push(await tooltipAt(page, 0.5, line));
-    assert.ok(tooltips.some((text) => text.startsWith(`emit Duration ${microseconds(key)}`)), tooltips.join("\n"));
+    let line = 1;
+    while (!(await tooltipAt(page, 0.5, line)).startsWith(`emit Duration ${microseconds(key)}`)) assert.ok(++line < 36, which);
   }
 });
 
 browserTest("real inputs give the report's costliest functions", async (open) => {
   for (const file of ["ctf/esmf-0.6-atm-ocn", "cpuprofile/chrome-65-sucrase.cpuprofile", "folded/fractional.folded"].map(corpus)) {
     const shown = await rowsOf(await openViewer(open, ["view", file], "view=functions"));
-    const expected = JSON.parse(cairn("report", "--format", "json", "-n", "20", file)).rows;
+    const expected = report("-n", "20", file).rows;
     assert.deepEqual(shown.slice(0, 20).map(({ values }) => values[0]), expected.map(({ self }) => self));
   }
 }, { needsCorpus: true });

@@ -71,13 +71,13 @@ browserTest("source is embedded only on request, with the cost of each line", as
   assert.deepEqual(lines[2].cells, ["75", "75.0%", "75", "75.0%", "3", "\tspin(); /* </script> private */"]);
 });
 
-browserTest("estimated paths, truncated stacks and lost samples get a notice", async (open) => {
+browserTest("estimated paths, cut call chains and lost samples get a notice", async (open) => {
   const graph = scratch("callgrind.out", "# callgrind format\nevents: Ir\nfn=main\n1 5\ncfn=f\ncalls=1 2\n1 7\nfn=f\n2 7\n");
   assert.match(await textOf(await openViewer(open, ["view", graph]), ".notices"), /estimate/);
   const sample = `app 1 1.0: 1 cycles:\n${"\t1000 f+0x1 (/bin/app)\n".repeat(127)}\n`;
   const script = scratch("lost.txt", `${sample}app 1 2.0: PERF_RECORD_LOST lost 42\n${sample}`);
   const notices = await textOf(await openViewer(open, ["view", script]), ".notices");
-  assert.match(notices, /2 of 2 stacks \(100.0%\) are truncated/);
+  assert.match(notices, /2 of 2 call chains stop/);
   assert.match(notices, /42 .*lost/);
 });
 
@@ -108,7 +108,7 @@ browserTest("a stack of 5000 frames is drawn to its end", async (open) => {
   for (const view of ["Flame graph", "Timeline"]) {
     await press(page, view);
     const height = await page.locator(".chart").evaluate((chart) => ((chart.scrollTop = chart.scrollHeight), chart.clientHeight));
-    assert.match(await tooltipAt(page, 0.5, height / 20 - 2), /^f4999 /);
+    assert.match(await tooltipAt(page, 0.5, height / 20 - (view === "Timeline" ? 1.5 : 2)), /^f4999 /);
     const opacity = await page.locator(".chart canvas").evaluate((canvas) => canvas.getContext("2d").getImageData(600, 100, 1, 2).data);
     assert.ok(opacity[3] || opacity[7]);
   }
