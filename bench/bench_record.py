@@ -105,7 +105,7 @@ def bench_wait_for_flame_graph() -> Iterator[Result]:
     }
     for name, target in targets.items():
         yield Result(f"From the end of {name} to its flame graph", "seconds",
-                     [seconds_to_flame_graph(target) for _ in range(ROUNDS)], at_most=1)
+                     [seconds_to_flame_graph(target) for _ in range(ROUNDS)], at_most=0.3)
 
 
 def throughput(recorder: Optional[Command], client: Command) -> float:

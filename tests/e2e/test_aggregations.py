@@ -83,3 +83,7 @@ def test_what_bpftrace_really_prints(tmp_path):
     stacks = folded("-", input=result.stdout)
     assert sum(stacks.values()) == int(result.stdout.split("@all: ")[1].split()[0])
     assert any(stack.startswith("shares;") for stack in stacks)
+
+
+def test_a_line_that_only_resembles_a_bpftrace_entry_is_skipped():
+    assert folded("-", input="@[\n    leaf+1\n    main+2\n]: 3\n@[\n    main+2\n@ [") == {"main;leaf": 3}

@@ -48,11 +48,11 @@ static void parse_frame(struct str text, struct printed_frame *printed)
 static bool strip_opening(struct str *line, struct str *map)
 {
 	const char *bracket = str_starts_with(*line, STR("@")) ? str_find_char(*line, '[') : NULL;
-	if (!bracket)
+	if (!bracket || str_find_char(str_between(line->ptr, bracket), ' '))
 		return false;
 	*map = str_between(line->ptr + 1, bracket);
 	*line = str_between(bracket + 1, str_end(*line));
-	return !str_find_char(*map, ' ');
+	return true;
 }
 
 /* Removes "]: VALUE" and gives the value. */
