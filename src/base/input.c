@@ -170,10 +170,10 @@ static void decompress_more(struct input *input)
 	uint64_t produced = input->offset + input->buffer.len;
 	bool stalled = input->raw.len == raw_before && input->buffer.len == len_before;
 	if (!err && produced > EXPANSION_ALLOWANCE && produced / MAX_EXPANSION > input->raw_used)
-		err = error_new(
+		err = past_limit(error_new(
 			"expands more than %d times, which is the limit; decompress it first if it is "
 			"a real profile",
-			MAX_EXPANSION);
+			MAX_EXPANSION));
 	if (!err && stalled && !decompressor_at_boundary(input->decompressor))
 		err = error_new("the compressed data is cut short");
 	if (err || stalled)

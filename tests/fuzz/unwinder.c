@@ -1,9 +1,9 @@
 /* The input is a function's unwind rules, and also its code, its registers and its stack. */
+#include "unwind/unwinder.h"
 #include "../unit/elf_fixture.c" // NOLINT(bugprone-suspicious-include): a fuzzer is one file
 #include "binary/image.h"
 #include "fuzz.h"
 #include "unwind/cfi.h"
-#include "unwind/unwinder.h"
 
 #define FUNCTION_BYTES 64
 
@@ -18,7 +18,8 @@ static bool find_code(void *context, uint64_t address, struct code *code)
 {
 	struct library *library = context;
 	uint64_t offset = address % FUNCTION_BYTES, row_end;
-	if (cfi_rule(&x86_64_cpu, library->cfi, FIXTURE_CODE + offset, &library->arena, &code->rule, &row_end))
+	if (cfi_rule(&x86_64_cpu, library->cfi, FIXTURE_CODE + offset, &library->arena, &code->rule,
+		     &row_end))
 		return true;
 	struct str bytes = image_bytes_at(library->image, FIXTURE_CODE, FUNCTION_BYTES);
 	struct code_context around = {str_head(bytes, offset), str_skip(bytes, offset)};
@@ -26,13 +27,26 @@ static bool find_code(void *context, uint64_t address, struct code *code)
 	return true;
 }
 
+/* libdw allocates a row for as many registers as a rule names, gigabytes if it is told to. That fault is not
+ * in the code under test, so numbers of more than two bytes are kept from it. */
+static bool has_long_number(struct str rules)
+{
+	for (size_t i = 1; i < rules.len; i++)
+		if (rules.ptr[i - 1] & rules.ptr[i] & 0x80)
+			return true;
+	return false;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct str input = {(const char *)data, size};
 	struct cursor cursor = cursor_over("input", input, 0);
-	struct fixture_function function = {FIXTURE_CODE, FUNCTION_BYTES / 2, .code = str_head(input, FUNCTION_BYTES)};
+	struct fixture_function function = {FIXTURE_CODE, FUNCTION_BYTES / 2,
+					    .code = str_head(input, FUNCTION_BYTES)};
 	function.is_signal_frame = cursor_u8(&cursor) & 1;
 	function.rules = cursor_bytes(&cursor, cursor_u8(&cursor));
+	if (has_long_number(function.rules))
+		return 0;
 	SCOPED(strbuf_deinit) struct strbuf file = {0};
 	fixture_add_file(&file, (struct fixture){&function, .count = 1});
 	struct library library = {0};
@@ -41,7 +55,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	library.cfi = dwarf_getcfi_elf(library.image->elf);
 
 	struct stack_piece piece = {0, input};
-	struct snapshot snapshot = {.pc = cursor_u8(&cursor), .known = 0x1ffff, .pieces = &piece, .piece_count = 1};
+	struct snapshot snapshot = {
+		.pc = cursor_u8(&cursor), .known = 0x1ffff, .pieces = &piece, .piece_count = 1};
 	for (unsigned number = 0; number < x86_64_cpu.return_address; number++)
 		snapshot.registers[number] = cursor_u8(&cursor);
 	SCOPED(unwinder_deinit) struct unwinder unwinder;
