@@ -17,8 +17,8 @@ struct call_grouping {
 struct shown_call {
 	int64_t start, duration, self; /* nanoseconds */
 	uint32_t thread, group;
-	bool nested;  /* within another call of its group, whose duration holds this one's */
-	bool inexact; /* it has a call_flag that matters within the time range */
+	bool nested;	   /* within another call of its group, whose duration holds this one's */
+	bool inexact;	   /* it has a call_flag that matters within the time range */
 	bool inexact_self; /* it or a callee is inexact */
 };
 

@@ -6,8 +6,10 @@ static struct call_stats *callees_stats(const struct call_tree *tree, const uint
 	const struct view *view = tree->view;
 	AUTO(free) uint32_t *groups = xcalloc(view->tallies.len, sizeof *groups);
 	for (size_t i = 0; i < view->tallies.len; i++) {
-		uint32_t node = call_tree_find(tree, view->tallies.data[i].thread, view->tallies.data[i].stack);
-		groups[i] = node == NO_ID || tree->nodes.data[node].symbol == NO_ID ? NO_ID : group_of_node[node];
+		uint32_t node =
+			call_tree_find(tree, view->tallies.data[i].thread, view->tallies.data[i].stack);
+		groups[i] =
+			node == NO_ID || tree->nodes.data[node].symbol == NO_ID ? NO_ID : group_of_node[node];
 	}
 	return call_stats_by_tally(view, groups, count);
 }
@@ -49,8 +51,9 @@ static struct call_stats *callers_stats(const struct call_tree *tree, const uint
 	AUTO_VEC VEC(struct climber) climbers = {0};
 	vec_foreach (tally, &view->tallies) {
 		uint64_t thread = id_pair(ROOT_NODE, tree->label_of_thread[tally->thread]);
-		vec_push(&climbers, (struct climber){tree->has_thread_nodes ? map_get(&children, thread) : ROOT_NODE,
-						     tally->stack});
+		vec_push(&climbers,
+			 (struct climber){tree->has_thread_nodes ? map_get(&children, thread) : ROOT_NODE,
+					  tally->stack});
 	}
 	struct call_stats *stats = xcalloc(count, sizeof *stats);
 	AUTO(free) uint32_t *groups = xcalloc(climbers.len, sizeof *groups);
@@ -58,7 +61,8 @@ static struct call_stats *callers_stats(const struct call_tree *tree, const uint
 		bool any = false;
 		for (size_t i = 0; i < climbers.len; i++) {
 			climb(view, &children, &climbers.data[i]);
-			groups[i] = climbers.data[i].node == NO_ID ? NO_ID : group_of_node[climbers.data[i].node];
+			groups[i] =
+				climbers.data[i].node == NO_ID ? NO_ID : group_of_node[climbers.data[i].node];
 			any |= groups[i] != NO_ID;
 		}
 		if (!any)
@@ -71,7 +75,9 @@ static struct call_stats *callers_stats(const struct call_tree *tree, const uint
 	return stats;
 }
 
-struct call_stats *tree_stats_create(const struct call_tree *tree, const uint32_t *group_of_node, size_t count)
+struct call_stats *tree_stats_create(const struct call_tree *tree, const uint32_t *group_of_node,
+				     size_t count)
 {
-	return (tree->options.direction == TREE_CALLEES ? callees_stats : callers_stats)(tree, group_of_node, count);
+	return (tree->options.direction == TREE_CALLEES ? callees_stats : callers_stats)(tree, group_of_node,
+											 count);
 }

@@ -43,7 +43,8 @@ void frames_of_answer(struct builder *builder, struct frame_origin origin, const
 					    .file = intern(builder, symbol->declared_file),
 					    .line = symbol->declared_line};
 		frame.function = builder_function(builder, function);
-		frame.file = symbol->file == symbol->declared_file ? function.file : intern(builder, symbol->file);
+		frame.file =
+			symbol->file == symbol->declared_file ? function.file : intern(builder, symbol->file);
 		frame.line = symbol->line;
 		frame.inlined = i > 0;
 		vec_push(frames, builder_frame(builder, frame));

@@ -45,7 +45,8 @@ void processes_deinit(struct processes *processes);
 struct process *processes_get(struct processes *processes, int32_t pid);
 struct task *processes_task(struct processes *processes, int32_t pid, int32_t tid);
 
-void processes_fork(struct processes *processes, int32_t parent_pid, int32_t parent_tid, int32_t pid, int32_t tid);
+void processes_fork(struct processes *processes, int32_t parent_pid, int32_t parent_tid, int32_t pid,
+		    int32_t tid);
 void processes_exec(struct processes *processes, int32_t pid);
 void processes_rename(struct processes *processes, int32_t pid, int32_t tid, uint32_t name);
 void processes_exit(struct processes *processes, int32_t pid, int32_t tid);

@@ -24,13 +24,15 @@ static inline void stack_path_extend(struct stack_path *path, struct stacks *sta
 				     size_t count)
 {
 	size_t depth = path->depth;
-	for (; count && depth < path->steps.len && path->steps.data[depth].frame == frames[count - 1]; count--)
+	for (; count && depth < path->steps.len && path->steps.data[depth].frame == frames[count - 1];
+	     count--)
 		depth++;
 	path->depth = depth;
 	if (count)
 		path->steps.len = depth;
 	for (; count; count--, path->depth++) {
 		uint32_t frame = frames[count - 1];
-		vec_push(&path->steps, (struct path_step){frame, stacks_add(stacks, stack_path_end(path), frame)});
+		vec_push(&path->steps,
+			 (struct path_step){frame, stacks_add(stacks, stack_path_end(path), frame)});
 	}
 }

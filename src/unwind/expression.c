@@ -36,7 +36,8 @@ static uint64_t pop(struct evaluation *eval)
 
 static uint64_t pick(struct evaluation *eval, uint64_t below_top)
 {
-	return below_top < eval->depth ? eval->stack[eval->depth - 1 - below_top] : fail(eval, OUTCOME_INVALID);
+	return below_top < eval->depth ? eval->stack[eval->depth - 1 - below_top]
+				       : fail(eval, OUTCOME_INVALID);
 }
 
 /* Moves the top entry under the `count - 1` entries below it. */

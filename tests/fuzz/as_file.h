@@ -3,8 +3,8 @@
 
 #include <sys/mman.h>
 
-#include "base/str.h"
 #include "base/alloc.h"
+#include "base/str.h"
 
 /* The path lasts, and holds these bytes until the next call. */
 static inline const char *as_file(const uint8_t *data, size_t size)

@@ -1,4 +1,5 @@
-/* The input is a binary: its symbols, PLT, unwind index, DWARF and Go tables name addresses across its code. */
+/* The input is a binary: its symbols, PLT, unwind index, DWARF and Go tables name addresses across its code.
+ */
 #include "as_file.h"
 #include "binary/binary.h"
 #include "fuzz.h"

@@ -7,7 +7,8 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct search_paths paths = {.kallsyms = as_file(data, size)};
-	struct symbol_query queries[] = {{.address = 0x401000}, {.address = 0xffffffff81000100}, {.address = UINT64_MAX}};
+	struct symbol_query queries[] = {
+		{.address = 0x401000}, {.address = 0xffffffff81000100}, {.address = UINT64_MAX}};
 	struct kernel_request request = {.anchor = STR("_text"), .anchor_address = 0xffffffff81000000};
 	AUTO(kernel_symbols_destroy) struct kernel_symbols *kernel = NULL;
 	error_destroy(kernel_symbols_create(&paths, &request, &kernel));

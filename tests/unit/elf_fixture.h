@@ -8,8 +8,10 @@
 /* As lld lays a file out: the code starts within a page, at an address that differs from its offset. */
 enum { FIXTURE_CODE = 0x1100, FIXTURE_CODE_OFFSET = 0x100, FIXTURE_CODE_SIZE = 0xf00 };
 
-#define BYTES(...) ((struct str){(const char *)(const uint8_t[]){__VA_ARGS__}, sizeof((uint8_t[]){__VA_ARGS__})})
-#define WORDS(...) ((struct str){(const char *)(const uint64_t[]){__VA_ARGS__}, sizeof((uint64_t[]){__VA_ARGS__})})
+#define BYTES(...) \
+	((struct str){(const char *)(const uint8_t[]){__VA_ARGS__}, sizeof((uint8_t[]){__VA_ARGS__})})
+#define WORDS(...) \
+	((struct str){(const char *)(const uint64_t[]){__VA_ARGS__}, sizeof((uint64_t[]){__VA_ARGS__})})
 
 /* It starts as a function does: the CFA is %rsp + 8, with the return address under it. */
 struct fixture_function {

@@ -3,15 +3,21 @@
 #include "support.h"
 #include "unwind/expression.h"
 
-#define OP(name, ...) {.atom = DW_OP_##name, __VA_ARGS__}
+#define OP(name, ...)                             \
+	{                                         \
+		.atom = DW_OP_##name, __VA_ARGS__ \
+	}
 #define NUMBER(value) OP(consts, .number = (uint64_t)(value))
-#define OPS(...) ((struct expression){(const Dwarf_Op[]){__VA_ARGS__}, sizeof((Dwarf_Op[]){__VA_ARGS__}) / sizeof(Dwarf_Op)})
+#define OPS(...)                                              \
+	((struct expression){(const Dwarf_Op[]){__VA_ARGS__}, \
+			     sizeof((Dwarf_Op[]){__VA_ARGS__}) / sizeof(Dwarf_Op)})
 
 /* %rbx is 5, %rsp points to one word, and no other register is known. */
 static enum outcome evaluate(struct expression expression, uint64_t *value)
 {
 	struct stack_piece piece = {0x7000, WORDS(0x1122334455667788)};
-	struct snapshot snapshot = {0x1234, {[3] = 5, [7] = 0x7000}, 1 << 3 | 1 << 7, &piece, .piece_count = 1};
+	struct snapshot snapshot = {
+		0x1234, {[3] = 5, [7] = 0x7000}, 1 << 3 | 1 << 7, &piece, .piece_count = 1};
 	struct machine machine;
 	machine_init(&machine, &x86_64_cpu, &snapshot);
 	return expression_cfa(expression, &machine, value);
@@ -37,14 +43,16 @@ static void computes(void **state)
 		uint8_t atom;
 		int64_t right, result;
 	} sums[] = {
-		{7, DW_OP_minus, 9, -2}, {7, DW_OP_mul, -2, -14}, {-7, DW_OP_div, 2, -3}, {7, DW_OP_mod, 4, 3},
-		{6, DW_OP_or, 3, 7},	 {6, DW_OP_xor, 3, 5},	  {-8, DW_OP_shra, 1, -4}, {-1, DW_OP_shr, 63, 1},
-		{-1, DW_OP_lt, 0, 1},	 {-1, DW_OP_gt, 0, 0},	  {2, DW_OP_le, 2, 1},	   {2, DW_OP_ne, 2, 0},
+		{7, DW_OP_minus, 9, -2}, {7, DW_OP_mul, -2, -14},  {-7, DW_OP_div, 2, -3},
+		{7, DW_OP_mod, 4, 3},	 {6, DW_OP_or, 3, 7},	   {6, DW_OP_xor, 3, 5},
+		{-8, DW_OP_shra, 1, -4}, {-1, DW_OP_shr, 63, 1},   {-1, DW_OP_lt, 0, 1},
+		{-1, DW_OP_gt, 0, 0},	 {2, DW_OP_le, 2, 1},	   {2, DW_OP_ne, 2, 0},
 		{1, DW_OP_shl, 64, 0},	 {-8, DW_OP_shra, 99, -1}, {INT64_MIN, DW_OP_div, -1, INT64_MIN},
 	};
 	for (size_t i = 0; i < ARRAY_LEN(sums); i++)
-		assert_gives(OPS(NUMBER(sums[i].left), NUMBER(sums[i].right), {.atom = sums[i].atom}), sums[i].result);
-	assert_gives(OPS(NUMBER(-3), OP(abs), OP(neg), OP(not)), 2);
+		assert_gives(OPS(NUMBER(sums[i].left), NUMBER(sums[i].right), {.atom = sums[i].atom}),
+			     sums[i].result);
+	assert_gives(OPS(NUMBER(-3), OP(abs), OP(neg), OP(not )), 2);
 }
 
 static void shuffles_its_stack(void **state)
@@ -68,8 +76,12 @@ static void reads_registers_and_memory(void **state)
 
 static void branches(void **state)
 {
-	assert_gives(OPS(OP(lit7, .offset = 0), OP(lit1, .offset = 1), OP(bra, .number = 1, .offset = 2), OP(lit9, .offset = 5)), 7);
-	assert_gives(OPS(OP(lit7, .offset = 0), OP(lit0, .offset = 1), OP(bra, .number = 1, .offset = 2), OP(lit9, .offset = 5)), 9);
+	assert_gives(OPS(OP(lit7, .offset = 0), OP(lit1, .offset = 1), OP(bra, .number = 1, .offset = 2),
+			 OP(lit9, .offset = 5)),
+		     7);
+	assert_gives(OPS(OP(lit7, .offset = 0), OP(lit0, .offset = 1), OP(bra, .number = 1, .offset = 2),
+			 OP(lit9, .offset = 5)),
+		     9);
 }
 
 static void refuses_what_cannot_be_evaluated(void **state)

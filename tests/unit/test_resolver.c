@@ -21,8 +21,10 @@ struct scene {
 
 static char *write_library(void)
 {
-	const struct fixture_function functions[] = {
-		{ENTRY, 0x40, .rules = BYTES(DW_CFA_undefined, RIP)}, {F, .size = 0x40}, {G, .size = 0x40}, {H, .size = 0x40}};
+	const struct fixture_function functions[] = {{ENTRY, 0x40, .rules = BYTES(DW_CFA_undefined, RIP)},
+						     {F, .size = 0x40},
+						     {G, .size = 0x40},
+						     {H, .size = 0x40}};
 	return fixture_write((struct fixture){functions, ARRAY_LEN(functions), ENTRY});
 }
 
@@ -58,12 +60,14 @@ static int tear_down(void **state)
 static void map(struct scene *scene, int32_t pid, const char *path)
 {
 	resolver_map(scene->resolver,
-		     &(struct mapping_event){.pid = pid, .start = BIAS + 0x1000, .size = 0x1000, .path = str_from(path)});
+		     &(struct mapping_event){
+			     .pid = pid, .start = BIAS + 0x1000, .size = 0x1000, .path = str_from(path)});
 }
 
 static void sample_at(struct scene *scene, int32_t pid, uint64_t address)
 {
-	resolver_add_sample(scene->resolver, &(struct raw_sample){.pid = pid, .tid = pid, .user = {&address, 1}});
+	resolver_add_sample(scene->resolver,
+			    &(struct raw_sample){.pid = pid, .tid = pid, .user = {&address, 1}});
 }
 
 /* Flushes, and compares the new samples' stacks, separated by spaces. The library's name is left out. */
@@ -79,7 +83,11 @@ static void assert_stacks(struct scene *scene, const char *expected)
 			uint32_t function = profile->frames.data[frames.data[i]].function;
 			struct str name = profile_str(profile, profile->functions.data[function].name);
 			str_strip_prefix(&name, str_basename(str_from(scene->library)));
-			strbuf_printf(&scene->text, "%s%.*s", i ? ";" : scene->text.len ? " " : "", STR_ARG(name));
+			strbuf_printf(&scene->text, "%s%.*s",
+				      i			? ";"
+				      : scene->text.len ? " "
+							: "",
+				      STR_ARG(name));
 		}
 	}
 	profile->samples.len = 0;
@@ -93,7 +101,8 @@ static void unnamed_addresses_merge_by_function(void **state)
 		start_resolver(scene, (struct resolver_options){.addresses = by_address});
 		map(scene, PID, scene->library);
 		uint64_t chain[] = {IN(F), IN(F), BIAS + G + 0x40, 0x42};
-		resolver_add_sample(scene->resolver, &(struct raw_sample){.pid = PID, .user = {chain, 4}, .end = END_CUT});
+		resolver_add_sample(scene->resolver,
+				    &(struct raw_sample){.pid = PID, .user = {chain, 4}, .end = END_CUT});
 		assert_stacks(scene, by_address ? "[truncated];[unknown 0x41];+0x133f;+0x1207;+0x1208"
 						: "[truncated];[unknown];+0x1300;+0x1200;+0x1200");
 	}
@@ -102,8 +111,11 @@ static void unnamed_addresses_merge_by_function(void **state)
 static void every_placement_finds_the_bias(void **state)
 {
 	struct scene *scene = *state;
-	const uint64_t starts[] = {[PLACED_AT_OFFSET] = 0x1000, [PLACED_AT_BIAS] = 0, [PLACED_AT_BASE] = 0x1000,
-				   [PLACED_AT_TEXT] = 0x1000, [PLACED_AT_ENTRY] = ENTRY};
+	const uint64_t starts[] = {[PLACED_AT_OFFSET] = 0x1000,
+				   [PLACED_AT_BIAS] = 0,
+				   [PLACED_AT_BASE] = 0x1000,
+				   [PLACED_AT_TEXT] = 0x1000,
+				   [PLACED_AT_ENTRY] = ENTRY};
 	for (int32_t pid = 0; pid < (int32_t)ARRAY_LEN(starts); pid++) {
 		struct mapping_event event = {pid, pid, BIAS + starts[pid], .path = str_from(scene->library)};
 		resolver_map(scene->resolver, &event);
@@ -212,13 +224,15 @@ static void a_join_needs_the_live_stack_to_agree(void **state)
 	uint64_t live[4];
 	map(scene, PID, scene->library);
 	struct str copy = WORDS(IN(F), IN(G));
-	assert_int_equal(sample_joined(scene, live, copy, WORDS(IN(F), IN(H), IN(H), IN(ENTRY))), END_COPY_EXHAUSTED);
+	assert_int_equal(sample_joined(scene, live, copy, WORDS(IN(F), IN(H), IN(H), IN(ENTRY))),
+			 END_COPY_EXHAUSTED);
 	assert_int_equal(sample_joined(scene, live, copy, WORDS(IN(F), IN(G), IN(H), 0)), END_COPY_EXHAUSTED);
 	assert_int_equal(sample_joined(scene, live, copy, WORDS(0, IN(G), IN(H), IN(ENTRY))), END_JOINED);
 	/* The thread has moved on, but these frames were seen before. */
 	assert_int_equal(sample_joined(scene, live, copy, WORDS(0, 0, 0, 0)), END_JOINED);
-	assert_stacks(scene, "[truncated];+0x1300;+0x1200;+0x1200 [truncated];+0x1300;+0x1200;+0x1200 "
-			     "+0x1100;+0x1400;+0x1300;+0x1200;+0x1200 +0x1100;+0x1400;+0x1300;+0x1200;+0x1200");
+	assert_stacks(scene,
+		      "[truncated];+0x1300;+0x1200;+0x1200 [truncated];+0x1300;+0x1200;+0x1200 "
+		      "+0x1100;+0x1400;+0x1300;+0x1200;+0x1200 +0x1100;+0x1400;+0x1300;+0x1200;+0x1200");
 }
 
 static void other_callers_above_the_same_frames_withdraw_a_join(void **state)
@@ -229,8 +243,10 @@ static void other_callers_above_the_same_frames_withdraw_a_join(void **state)
 	struct str copy = WORDS(IN(G));
 	assert_int_equal(sample_joined(scene, live, copy, WORDS(IN(G), IN(F), IN(ENTRY))), END_JOINED);
 	resolver_repeat_sample(scene->resolver, 0, 1);
-	assert_int_equal(sample_joined(scene, live, copy, WORDS(IN(G), IN(H), IN(ENTRY))), END_COPY_EXHAUSTED);
-	assert_stacks(scene, "[truncated];+0x1300;+0x1200 [truncated];+0x1300;+0x1200 [truncated];+0x1300;+0x1200");
+	assert_int_equal(sample_joined(scene, live, copy, WORDS(IN(G), IN(H), IN(ENTRY))),
+			 END_COPY_EXHAUSTED);
+	assert_stacks(scene,
+		      "[truncated];+0x1300;+0x1200 [truncated];+0x1300;+0x1200 [truncated];+0x1300;+0x1200");
 }
 
 static void a_missing_file_gives_one_warning(void **state)
@@ -238,8 +254,9 @@ static void a_missing_file_gives_one_warning(void **state)
 	struct scene *scene = *state;
 	map(scene, PID, "/gone/a");
 	struct snapshot snapshot = {IN(F), {[RSP] = 0x7000}, .known = 0x1ffff};
-	assert_int_equal(resolver_add_sample(scene->resolver, &(struct raw_sample){.pid = PID, .snapshot = &snapshot}),
-			 END_NO_BINARY);
+	assert_int_equal(
+		resolver_add_sample(scene->resolver, &(struct raw_sample){.pid = PID, .snapshot = &snapshot}),
+		END_NO_BINARY);
 	map(scene, PID, "/gone/never-sampled");
 	resolver_finish(scene->resolver);
 	const struct profile *profile = scene->builder.profile;

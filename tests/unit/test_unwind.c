@@ -45,19 +45,21 @@ static char *write_library(void)
 		{ENTRY, 0x40, .rules = BYTES(DW_CFA_undefined, RIP)},
 		{LEAF, .size = 0x40},
 		{PUSHES_RBP, 0x40,
-		 .rules = BYTES(ADVANCE(1), DW_CFA_def_cfa_offset, 16, SAVED(RBP, 2), ADVANCE(0x20), DW_CFA_def_cfa_offset, 8)},
+		 .rules = BYTES(ADVANCE(1), DW_CFA_def_cfa_offset, 16, SAVED(RBP, 2), ADVANCE(0x20),
+				DW_CFA_def_cfa_offset, 8)},
 		{USES_RBP, 0x40, .rules = BYTES(DW_CFA_def_cfa, RBP, 16, SAVED(RBP, 2))},
 		{SAVES_RBX, 0x40, .rules = BYTES(DW_CFA_def_cfa_offset, 16, SAVED(RBX, 2))},
 		{USES_RBX, 0x40, .rules = BYTES(DW_CFA_def_cfa, RBX, 8)},
 		{PLT, 0x40,
-		 .rules = BYTES(DW_CFA_def_cfa_expression, 11, DW_OP_breg7, 8, DW_OP_breg16, 0, DW_OP_lit15, DW_OP_and,
-				DW_OP_lit11, DW_OP_ge, DW_OP_lit3, DW_OP_shl, DW_OP_plus)},
+		 .rules = BYTES(DW_CFA_def_cfa_expression, 11, DW_OP_breg7, 8, DW_OP_breg16, 0, DW_OP_lit15,
+				DW_OP_and, DW_OP_lit11, DW_OP_ge, DW_OP_lit3, DW_OP_shl, DW_OP_plus)},
 		{VFORK, 0x20, .rules = BYTES(DW_CFA_def_cfa_offset, 0, DW_CFA_register, RIP, RDI)},
 		/* Its rules start a byte early, as in glibc. */
 		{SIGRETURN - 1, 0x10, .is_signal_frame = true,
-		 .rules = BYTES(DW_CFA_def_cfa_expression, 3, DW_OP_breg7, 0, DW_OP_deref, DW_CFA_expression, RIP, 2,
-				DW_OP_breg7, 8, DW_CFA_expression, RBP, 2, DW_OP_breg7, 16)},
-		{STANDS_STILL, 0x40, .rules = BYTES(DW_CFA_def_cfa_offset, 0, DW_CFA_offset_extended_sf, RIP, 0x7f)},
+		 .rules = BYTES(DW_CFA_def_cfa_expression, 3, DW_OP_breg7, 0, DW_OP_deref, DW_CFA_expression,
+				RIP, 2, DW_OP_breg7, 8, DW_CFA_expression, RBP, 2, DW_OP_breg7, 16)},
+		{STANDS_STILL, 0x40,
+		 .rules = BYTES(DW_CFA_def_cfa_offset, 0, DW_CFA_offset_extended_sf, RIP, 0x7f)},
 		{LOOPS, 0x40, .rules = BYTES(DW_CFA_def_cfa_expression, 3, DW_OP_skip, 0xfd, 0xff)},
 		{DAMAGED, 0x40, .rules = BYTES(DW_CFA_restore_state, 0x3f)},
 		{CLONE, .code = STR("\x0f\x05\x48\x85\xc0\x7c\x18\x74\x01\xc3")},
@@ -65,7 +67,8 @@ static char *write_library(void)
 		{FIBER_EXIT, 0x20, .code = STR("\x48\x89\xdc\x48\x8b\x3c\x24")},
 		{BARE_SIGRETURN, .code = STR("\x48\xc7\xc0\x0f\x00\x00\x00\x0f\x05")},
 		{BARE_PROLOGUE, .code = STR("\x55\x48\x89\xe5")},
-		{FAR_SLOT, 0x40, .rules = BYTES(DW_CFA_def_cfa_offset, 0x80, 0x10, DW_CFA_offset | RBP, 0x80, 2)},
+		{FAR_SLOT, 0x40,
+		 .rules = BYTES(DW_CFA_def_cfa_offset, 0x80, 0x10, DW_CFA_offset | RBP, 0x80, 2)},
 	};
 	return fixture_write((struct fixture){functions, ARRAY_LEN(functions), LOADER});
 }
@@ -123,17 +126,21 @@ struct example {
 static void check(struct bench *bench, const struct example *example)
 {
 	struct stack_piece pieces[] = {{STACK, example->stack}, example->other};
-	struct snapshot snapshot = {
-		.pc = example->pc,
-		.registers = {[RAX] = example->rax, [RBX] = example->rbx, [RDI] = example->rdi, [RBP] = example->rbp, [RSP] = STACK},
-		.known = 0x1ffff,
-		.pieces = pieces,
-		.piece_count = example->other.address ? 2 : 1};
+	struct snapshot snapshot = {.pc = example->pc,
+				    .registers = {[RAX] = example->rax,
+						  [RBX] = example->rbx,
+						  [RDI] = example->rdi,
+						  [RBP] = example->rbp,
+						  [RSP] = STACK},
+				    .known = 0x1ffff,
+				    .pieces = pieces,
+				    .piece_count = example->other.address ? 2 : 1};
 	enum stack_end end = unwind(&bench->unwinder, &x86_64_cpu, &snapshot, &bench->map);
 	AUTO_VEC u64_vec sites = {0};
 	vec_foreach (site, &bench->unwinder.sites)
 		vec_push(&sites, *site);
-	if (end != example->end || !str_equal((struct str){(char *)sites.data, sites.len * 8}, example->sites))
+	if (end != example->end ||
+	    !str_equal((struct str){(char *)sites.data, sites.len * 8}, example->sites))
 		fail_msg("%s: end %d after %zu frames", example->name, end, sites.len);
 }
 
@@ -146,50 +153,64 @@ static void check(struct bench *bench, const struct example *example)
 
 static void follows_plain_rules(void **state)
 {
-	CHECK_ALL(state,
-		  {"leaf", LEAF, WORDS(INTO(ENTRY)), WORDS(LEAF, CALL(ENTRY)), .end = END_COMPLETE},
-		  {"call at the very end of a function", LEAF, WORDS(ENTRY + 0x40), WORDS(LEAF, ENTRY + 0x3f), .end = END_COMPLETE},
-		  {"prologue", PUSHES_RBP, WORDS(INTO(ENTRY)), WORDS(PUSHES_RBP, CALL(ENTRY)), .end = END_COMPLETE},
+	CHECK_ALL(state, {"leaf", LEAF, WORDS(INTO(ENTRY)), WORDS(LEAF, CALL(ENTRY)), .end = END_COMPLETE},
+		  {"call at the very end of a function", LEAF, WORDS(ENTRY + 0x40), WORDS(LEAF, ENTRY + 0x3f),
+		   .end = END_COMPLETE},
+		  {"prologue", PUSHES_RBP, WORDS(INTO(ENTRY)), WORDS(PUSHES_RBP, CALL(ENTRY)),
+		   .end = END_COMPLETE},
 		  {"saved frame pointer", PUSHES_RBP + 1, WORDS(WORD(3), INTO(USES_RBP), 0, 0, INTO(ENTRY)),
 		   WORDS(PUSHES_RBP + 1, CALL(USES_RBP), CALL(ENTRY)), END_COMPLETE, .rbp = 1},
-		  {"epilogue, with the popped slot out of the copy", PUSHES_RBP + 0x21, WORDS(INTO(USES_RBP), 0, 0, INTO(ENTRY)),
+		  {"epilogue, with the popped slot out of the copy", PUSHES_RBP + 0x21,
+		   WORDS(INTO(USES_RBP), 0, 0, INTO(ENTRY)),
 		   WORDS(PUSHES_RBP + 0x21, CALL(USES_RBP), CALL(ENTRY)), END_COMPLETE, .rbp = WORD(2)},
 		  {"CFA from an untouched %rbx", LEAF, WORDS(INTO(USES_RBX), 0, INTO(ENTRY)),
 		   WORDS(LEAF, CALL(USES_RBX), CALL(ENTRY)), END_COMPLETE, .rbx = WORD(2)},
 		  {"CFA from a saved %rbx", SAVES_RBX, WORDS(WORD(3), INTO(USES_RBX), 0, INTO(ENTRY)),
 		   WORDS(SAVES_RBX, CALL(USES_RBX), CALL(ENTRY)), .end = END_COMPLETE},
-		  {"hole within a frame", USES_RBP, WORDS(0), WORDS(USES_RBP, CALL(ENTRY)), END_COMPLETE, .rbp = 0x9000,
-		   .other = {0x9000, WORDS(0, INTO(ENTRY))}},
-		  {"caller on a lower stack", USES_RBP, WORDS(0), WORDS(USES_RBP, CALL(ENTRY)), END_COMPLETE, .rbp = 0x3000,
-		   .other = {0x3000, WORDS(0, INTO(ENTRY))}});
+		  {"hole within a frame", USES_RBP, WORDS(0), WORDS(USES_RBP, CALL(ENTRY)), END_COMPLETE,
+		   .rbp = 0x9000, .other = {0x9000, WORDS(0, INTO(ENTRY))}},
+		  {"caller on a lower stack", USES_RBP, WORDS(0), WORDS(USES_RBP, CALL(ENTRY)), END_COMPLETE,
+		   .rbp = 0x3000, .other = {0x3000, WORDS(0, INTO(ENTRY))}});
 }
 
 static void follows_expressions(void **state)
 {
 	CHECK_ALL(state,
-		  {"PLT before its push", PLT, WORDS(INTO(ENTRY)), WORDS(PLT, CALL(ENTRY)), .end = END_COMPLETE},
-		  {"PLT after its push", PLT + 11, WORDS(7, INTO(ENTRY)), WORDS(PLT + 11, CALL(ENTRY)), .end = END_COMPLETE},
+		  {"PLT before its push", PLT, WORDS(INTO(ENTRY)), WORDS(PLT, CALL(ENTRY)),
+		   .end = END_COMPLETE},
+		  {"PLT after its push", PLT + 11, WORDS(7, INTO(ENTRY)), WORDS(PLT + 11, CALL(ENTRY)),
+		   .end = END_COMPLETE},
 		  {"vfork", VFORK, WORDS(0), WORDS(VFORK, CALL(ENTRY)), END_COMPLETE, .rdi = INTO(ENTRY)},
-		  {"register saved far down a frame", FAR_SLOT, WORDS(WORD(256)), WORDS(FAR_SLOT, CALL(USES_RBP), CALL(ENTRY)),
-		   END_COMPLETE, .other = {WORD(255), WORDS(INTO(USES_RBP), 0, INTO(ENTRY))}},
-		  {"signal on another stack, at a function's first byte", LEAF, WORDS(SIGRETURN, 0x3000, USES_RBP, 0x3008),
-		   WORDS(LEAF, SIGRETURN - 1, USES_RBP, CALL(ENTRY)), END_COMPLETE, .other = {0x3000, WORDS(0, 0, INTO(ENTRY))}},
-		  {"signal trampoline without rules", LEAF, WORDS(BARE_SIGRETURN, [21] = WORD(23), LEAF, INTO(ENTRY)),
+		  {"register saved far down a frame", FAR_SLOT, WORDS(WORD(256)),
+		   WORDS(FAR_SLOT, CALL(USES_RBP), CALL(ENTRY)), END_COMPLETE,
+		   .other = {WORD(255), WORDS(INTO(USES_RBP), 0, INTO(ENTRY))}},
+		  {"signal on another stack, at a function's first byte", LEAF,
+		   WORDS(SIGRETURN, 0x3000, USES_RBP, 0x3008),
+		   WORDS(LEAF, SIGRETURN - 1, USES_RBP, CALL(ENTRY)), END_COMPLETE,
+		   .other = {0x3000, WORDS(0, 0, INTO(ENTRY))}},
+		  {"signal trampoline without rules", LEAF,
+		   WORDS(BARE_SIGRETURN, [21] = WORD(23), LEAF, INTO(ENTRY)),
 		   WORDS(LEAF, BARE_SIGRETURN - 1, LEAF, CALL(ENTRY)), .end = END_COMPLETE});
 }
 
 static void knows_code_without_rules(void **state)
 {
-	CHECK_ALL(state,
-		  {"frame pointer", GAP, WORDS(0, WORD(3), INTO(GAP), 0, INTO(ENTRY)), WORDS(GAP, CALL(GAP), CALL(ENTRY)),
-		   END_COMPLETE, .rbp = WORD(1)},
-		  {"before push %rbp", BARE_PROLOGUE, WORDS(INTO(ENTRY)), WORDS(BARE_PROLOGUE, CALL(ENTRY)), .end = END_COMPLETE},
-		  {"after push %rbp", BARE_PROLOGUE + 1, WORDS(0, INTO(ENTRY)), WORDS(BARE_PROLOGUE + 1, CALL(ENTRY)), .end = END_COMPLETE},
-		  {"parent in clone", CLONE + 2, WORDS(INTO(ENTRY)), WORDS(CLONE + 2, CALL(ENTRY)), END_COMPLETE, .rax = 77},
-		  {"child in clone", CLONE + 2, WORDS(INTO(ENTRY)), WORDS(CLONE + 2), END_COMPLETE, .rax = 0},
-		  {"loader's entry", LEAF, WORDS(INTO(LOADER)), WORDS(LEAF, CALL(LOADER)), .end = END_COMPLETE},
-		  {"gap past the loader's entry", AFTER_LOADER + 0x20, WORDS(0), WORDS(AFTER_LOADER + 0x20), .end = END_NO_RULE},
-		  {"fiber", LEAF, WORDS(FIBER_EXIT, INTO(LEAF)), WORDS(LEAF, FIBER_EXIT - 1), .end = END_COMPLETE});
+	CHECK_ALL(
+		state,
+		{"frame pointer", GAP, WORDS(0, WORD(3), INTO(GAP), 0, INTO(ENTRY)),
+		 WORDS(GAP, CALL(GAP), CALL(ENTRY)), END_COMPLETE, .rbp = WORD(1)},
+		{"before push %rbp", BARE_PROLOGUE, WORDS(INTO(ENTRY)), WORDS(BARE_PROLOGUE, CALL(ENTRY)),
+		 .end = END_COMPLETE},
+		{"after push %rbp", BARE_PROLOGUE + 1, WORDS(0, INTO(ENTRY)),
+		 WORDS(BARE_PROLOGUE + 1, CALL(ENTRY)), .end = END_COMPLETE},
+		{"parent in clone", CLONE + 2, WORDS(INTO(ENTRY)), WORDS(CLONE + 2, CALL(ENTRY)),
+		 END_COMPLETE, .rax = 77},
+		{"child in clone", CLONE + 2, WORDS(INTO(ENTRY)), WORDS(CLONE + 2), END_COMPLETE, .rax = 0},
+		{"loader's entry", LEAF, WORDS(INTO(LOADER)), WORDS(LEAF, CALL(LOADER)), .end = END_COMPLETE},
+		{"gap past the loader's entry", AFTER_LOADER + 0x20, WORDS(0), WORDS(AFTER_LOADER + 0x20),
+		 .end = END_NO_RULE},
+		{"fiber", LEAF, WORDS(FIBER_EXIT, INTO(LEAF)), WORDS(LEAF, FIBER_EXIT - 1),
+		 .end = END_COMPLETE});
 }
 
 static void says_why_it_stopped(void **state)
@@ -197,14 +218,18 @@ static void says_why_it_stopped(void **state)
 	CHECK_ALL(state,
 		  {"gap between rules", GAP, WORDS(INTO(ENTRY), INTO(ENTRY)), WORDS(GAP), .end = END_NO_RULE},
 		  {"frame pointer to data", GAP, WORDS(1, 2, 3), WORDS(GAP), END_NO_RULE, .rbp = WORD(1)},
-		  {"frame pointer to itself", GAP, WORDS(WORD(0), INTO(GAP)), WORDS(GAP, CALL(GAP)), END_NO_RULE, .rbp = WORD(0)},
-		  {"end of the copy", LEAF, WORDS(INTO(LEAF)), WORDS(LEAF, CALL(LEAF)), .end = END_COPY_EXHAUSTED},
-		  {"half a word", LEAF, str_head(WORDS(INTO(ENTRY)), 7), WORDS(LEAF), .end = END_COPY_EXHAUSTED},
-		  {"hole", LEAF, WORDS(INTO(LEAF)), WORDS(LEAF, CALL(LEAF)), END_UNREADABLE, .other = {0x9000, WORDS(0)}},
+		  {"frame pointer to itself", GAP, WORDS(WORD(0), INTO(GAP)), WORDS(GAP, CALL(GAP)),
+		   END_NO_RULE, .rbp = WORD(0)},
+		  {"end of the copy", LEAF, WORDS(INTO(LEAF)), WORDS(LEAF, CALL(LEAF)),
+		   .end = END_COPY_EXHAUSTED},
+		  {"half a word", LEAF, str_head(WORDS(INTO(ENTRY)), 7), WORDS(LEAF),
+		   .end = END_COPY_EXHAUSTED},
+		  {"hole", LEAF, WORDS(INTO(LEAF)), WORDS(LEAF, CALL(LEAF)), END_UNREADABLE,
+		   .other = {0x9000, WORDS(0)}},
 		  {"return to nowhere", LEAF, WORDS(0), WORDS(LEAF), .end = END_NO_MAPPING},
 		  {"stopped nowhere", 0x99999, WORDS(0), WORDS(0), .end = END_NO_MAPPING},
-		  {"rule that stays", STANDS_STILL, WORDS(0, INTO(STANDS_STILL)), WORDS(STANDS_STILL, CALL(STANDS_STILL)),
-		   .end = END_NO_PROGRESS},
+		  {"rule that stays", STANDS_STILL, WORDS(0, INTO(STANDS_STILL)),
+		   WORDS(STANDS_STILL, CALL(STANDS_STILL)), .end = END_NO_PROGRESS},
 		  {"endless expression", LOOPS, WORDS(INTO(ENTRY)), WORDS(LOOPS), .end = END_BAD_RULE},
 		  {"damaged rules", DAMAGED, WORDS(INTO(ENTRY)), WORDS(DAMAGED), .end = END_NO_RULE});
 }
@@ -213,7 +238,8 @@ static void ends_a_loop_between_two_stacks(void **state)
 {
 	struct bench *bench = *state;
 	struct stack_piece piece = {STACK, WORDS(WORD(2), INTO(USES_RBP), WORD(0), INTO(USES_RBP))};
-	struct snapshot snapshot = {USES_RBP, {[RBP] = STACK, [RSP] = STACK}, 0x1ffff, &piece, .piece_count = 1};
+	struct snapshot snapshot = {
+		USES_RBP, {[RBP] = STACK, [RSP] = STACK}, 0x1ffff, &piece, .piece_count = 1};
 	assert_int_equal(unwind(&bench->unwinder, &x86_64_cpu, &snapshot, &bench->map), END_NO_PROGRESS);
 	assert_in_range(bench->unwinder.sites.len, 2, 200);
 }
@@ -244,8 +270,10 @@ static void finds_the_return_address_in_a_plt_without_rules(void **state)
 		int cfa_offset;
 	} instructions[] = {{0, 16}, {6, 24}, {16, 8}, {22, 8}, {27, 16}};
 	for (size_t i = 0; i < ARRAY_LEN(instructions); i++) {
-		struct code_context code = {str_head(plt, instructions[i].at), str_skip(plt, instructions[i].at)};
-		assert_int_equal(x86_64_cpu.rule_from_code(code, LINKER_PLT).cfa_offset, instructions[i].cfa_offset);
+		struct code_context code = {str_head(plt, instructions[i].at),
+					    str_skip(plt, instructions[i].at)};
+		assert_int_equal(x86_64_cpu.rule_from_code(code, LINKER_PLT).cfa_offset,
+				 instructions[i].cfa_offset);
 	}
 }
 

@@ -77,7 +77,8 @@ static struct error *read_line(struct reader *reader, struct str line, bool inde
 		TRY(listing_add_sample(listing, STR("samples"), reader->thread, text));
 		reader->thread = 0;
 		reader->in_stack = false;
-	} else if (indents_frames ? !indent_of(line) && !str_find_char(text, '`') : str_starts_with(text, STR("dtrace:"))) {
+	} else if (indents_frames ? !indent_of(line) && !str_find_char(text, '`')
+				  : str_starts_with(text, STR("dtrace:"))) {
 		stray_lines_add(&listing->strays, input_line_number(listing->source->input));
 	} else if (!reader->in_stack && !reader->first.len) {
 		strbuf_add(&reader->first, line);
@@ -119,8 +120,11 @@ static enum fit sniff_dtrace(struct str head)
 
 static struct error *read_dtrace(const struct source *source, struct builder *builder)
 {
-	SCOPED(reader_deinit) struct reader reader = {.listing = {.source = source, .builder = builder, .parse = parse_frame}};
-	bool indents_frames = survey_lines(str_head(input_peek(source->input, SNIFF_BYTES), SNIFF_BYTES)).indented_frames > 0;
+	SCOPED(reader_deinit)
+	struct reader reader = {.listing = {.source = source, .builder = builder, .parse = parse_frame}};
+	bool indents_frames =
+		survey_lines(str_head(input_peek(source->input, SNIFF_BYTES), SNIFF_BYTES)).indented_frames >
+		0;
 	for (struct str line; input_line(source->input, &line);)
 		TRY(read_line(&reader, line, indents_frames));
 	TRY(settle_first_line(&reader, STR("")));

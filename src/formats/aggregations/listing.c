@@ -15,7 +15,8 @@ void listing_deinit(struct listing *listing)
 
 static struct error *at_line(const struct listing *listing, struct error *err)
 {
-	return error_wrap(err, "%s:%" PRIu64, listing->source->path, input_line_number(listing->source->input));
+	return error_wrap(err, "%s:%" PRIu64, listing->source->path,
+			  input_line_number(listing->source->input));
 }
 
 struct error *listing_add_frame(struct listing *listing, struct str text)
@@ -25,23 +26,29 @@ struct error *listing_add_frame(struct listing *listing, struct str text)
 		struct printed_frame printed = {0};
 		listing->parse(text, &printed);
 		uint32_t first = (uint32_t)listing->built.len;
-		printed_frame_build(&printed, listing->source->options->addresses, listing->builder, &listing->built);
-		vec_push(&listing->range_of_text, (struct frame_range){first, (uint32_t)listing->built.len - first});
+		printed_frame_build(&printed, listing->source->options->addresses, listing->builder,
+				    &listing->built);
+		vec_push(&listing->range_of_text,
+			 (struct frame_range){first, (uint32_t)listing->built.len - first});
 	}
 	struct frame_range range = listing->range_of_text.data[id];
 	while (range.count--)
 		vec_push(&listing->frames, listing->built.data[range.first + range.count]);
 	if (listing->frames.len <= MAX_STACK_DEPTH)
 		return NULL;
-	return at_line(listing, error_new("the stack is deeper than the limit of %" PRIu32 " frames", MAX_STACK_DEPTH));
+	return at_line(listing, error_new("the stack is deeper than the limit of %" PRIu32 " frames",
+					  MAX_STACK_DEPTH));
 }
 
-struct error *listing_add_sample(struct listing *listing, struct str metric, uint32_t thread, struct str count)
+struct error *listing_add_sample(struct listing *listing, struct str metric, uint32_t thread,
+				 struct str count)
 {
 	struct builder *builder = listing->builder;
-	struct sample sample = sample_untimed(builder_metric(builder, metric, STR("samples"), METRIC_COUNTED), EMPTY_STACK, 0);
+	struct sample sample = sample_untimed(builder_metric(builder, metric, STR("samples"), METRIC_COUNTED),
+					      EMPTY_STACK, 0);
 	if (!str_to_fixed(count, builder->profile->metrics.data[sample.metric].decimals, &sample.weight))
-		return at_line(listing, error_new("the count %.*s is too large", STR_ARG(str_head(count, 40))));
+		return at_line(listing,
+			       error_new("the count %.*s is too large", STR_ARG(str_head(count, 40))));
 	while (listing->frames.len)
 		sample.stack = builder_stack(builder, sample.stack, vec_pop(&listing->frames));
 	sample.thread = thread;
@@ -51,9 +58,11 @@ struct error *listing_add_sample(struct listing *listing, struct str metric, uin
 
 void listing_finish(struct listing *listing)
 {
-	stray_lines_warn(&listing->strays, listing->builder, listing->source->path, "part of a stack with a count");
+	stray_lines_warn(&listing->strays, listing->builder, listing->source->path,
+			 "part of a stack with a count");
 	if (listing->frames.len)
-		builder_warn(listing->builder, "%s: cut short: the last stack has no count, and is left out", listing->source->path);
+		builder_warn(listing->builder, "%s: cut short: the last stack has no count, and is left out",
+			     listing->source->path);
 }
 
 bool listing_is_count(struct str text)

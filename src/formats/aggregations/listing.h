@@ -28,7 +28,8 @@ void listing_deinit(struct listing *listing);
 /* Adds a caller of the frames so far. */
 struct error *listing_add_frame(struct listing *listing, struct str text);
 /* Makes a sample of the frames so far, and starts the next entry. */
-struct error *listing_add_sample(struct listing *listing, struct str metric, uint32_t thread, struct str count);
+struct error *listing_add_sample(struct listing *listing, struct str metric, uint32_t thread,
+				 struct str count);
 /* Warns of stray lines, and of a last entry without its count. */
 void listing_finish(struct listing *listing);
 

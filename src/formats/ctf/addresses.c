@@ -164,7 +164,8 @@ uint32_t addresses_label(struct addresses *addresses, int64_t pid, uint64_t addr
 }
 
 static void name_from_listing(struct addresses *addresses, const struct site *site,
-			      const struct symbol_file *file, const struct listed_symbol *symbol, uint32_t module)
+			      const struct symbol_file *file, const struct listed_symbol *symbol,
+			      uint32_t module)
 {
 	struct builder *builder = addresses->reader->builder;
 	struct str name = symbol_base_name(file->names.items.data[symbol->name]);
@@ -200,7 +201,8 @@ static bool name_object_from_listing(struct addresses *addresses, const struct o
 	uint32_t module = builder_module(addresses->reader->builder, object->path, strbuf_str(&build_id));
 	vec_foreach (id, &object->sites) {
 		const struct site *site = &addresses->sites.data[*id];
-		name_from_listing(addresses, site, file, symbol_file_find(file, site->address - bias), module);
+		name_from_listing(addresses, site, file, symbol_file_find(file, site->address - bias),
+				  module);
 	}
 	return true;
 }
@@ -243,7 +245,8 @@ static void name_homeless_from(struct addresses *addresses, const struct symbol_
 {
 	AUTO(free) char *path = file->image ? realpath(file->path, NULL) : NULL;
 	if (path)
-		map_binary(addresses, (struct mapping_event){.placement = PLACED_AT_BIAS, .path = str_from(path)});
+		map_binary(addresses,
+			   (struct mapping_event){.placement = PLACED_AT_BIAS, .path = str_from(path)});
 	size_t kept = 0;
 	vec_foreach (id, unnamed) {
 		const struct site *site = &addresses->sites.data[*id];
@@ -286,8 +289,9 @@ void addresses_finish(struct addresses *addresses)
 	if (!addresses->sites.len)
 		return;
 	struct ctf_reader *reader = addresses->reader;
-	addresses->resolver = resolver_create(
-		reader->builder, &(struct resolver_options){.paths = &reader->options->paths, .addresses = true});
+	addresses->resolver =
+		resolver_create(reader->builder, &(struct resolver_options){.paths = &reader->options->paths,
+									    .addresses = true});
 	vec_foreach (object, &addresses->objects)
 		if (object->sites.len)
 			name_object(addresses, object);

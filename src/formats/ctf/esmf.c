@@ -56,8 +56,8 @@ static uint32_t phase_label(void *state, const struct call_event *call)
 	struct phase phase = {.component = component_of(call->event),
 			      .method = ctf_number(call->event, "method"),
 			      .number = call->number};
-	struct probe probe =
-		table_probe(&esmf->phase_table, hash_pair(hash_pair(phase.component, phase.method), phase.number));
+	struct probe probe = table_probe(&esmf->phase_table,
+					 hash_pair(hash_pair(phase.component, phase.method), phase.number));
 	for (uint32_t id; (id = table_next(&esmf->phase_table, &probe)) != NO_ID;) {
 		const struct phase *known = &esmf->phases.data[id];
 		if (known->component == phase.component && known->method == phase.method &&
@@ -81,10 +81,13 @@ static void name_phases(void *state)
 			strbuf_printf(&name, "[%" PRIu64 "-%" PRIu32 "]", phase->component >> 32,
 				      (uint32_t)phase->component);
 		else
-			strbuf_printf(&name, "[%s]", profile_string(esmf->reader->builder->profile, component));
+			strbuf_printf(&name, "[%s]",
+				      profile_string(esmf->reader->builder->profile, component));
 		strbuf_printf(&name, " %s #%" PRIu64,
-			      phase->method < ARRAY_LEN(methods) ? methods[phase->method] : "phase", phase->number);
-		ctf_name_late_label(esmf->reader, phase->label, ctf_text_label(esmf->reader, strbuf_str(&name)));
+			      phase->method < ARRAY_LEN(methods) ? methods[phase->method] : "phase",
+			      phase->number);
+		ctf_name_late_label(esmf->reader, phase->label,
+				    ctf_text_label(esmf->reader, strbuf_str(&name)));
 	}
 }
 

@@ -94,9 +94,9 @@ struct str ctf_field_text(const struct ctf_event *event, const struct ctf_field 
 		return STR("");
 	bt_field_class_enumeration_mapping_label_array labels;
 	uint64_t count;
-	if ((field->type == FIELD_SIGNED
-		     ? bt.field_enumeration_signed_get_mapping_labels
-		     : bt.field_enumeration_unsigned_get_mapping_labels)(value_of(event, field), &labels, &count))
+	if ((field->type == FIELD_SIGNED ? bt.field_enumeration_signed_get_mapping_labels
+					 : bt.field_enumeration_unsigned_get_mapping_labels)(
+		    value_of(event, field), &labels, &count))
 		alloc_failed();
 	return str_from(count ? labels[0] : NULL);
 }

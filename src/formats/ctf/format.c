@@ -11,9 +11,10 @@ static struct error *read_ctf(const struct source *source, struct builder *build
 	return ctf_read_folders(source, builder);
 #else
 	(void)builder;
-	return error_new("%s: this would be read as a CTF trace, but Cairn was built with CAIRN_CTF=OFF.\n"
-			 "Build it with libbabeltrace2, or have the trace converted with 'cairn convert --to cairn'",
-			 source->path);
+	return error_new(
+		"%s: this would be read as a CTF trace, but Cairn was built with CAIRN_CTF=OFF.\n"
+		"Build it with libbabeltrace2, or have the trace converted with 'cairn convert --to cairn'",
+		source->path);
 #endif
 }
 

@@ -21,9 +21,9 @@ static struct resolver *resolver_of(struct perf *perf)
 {
 	const struct read_options *options = perf->reader->options;
 	if (!perf->resolver)
-		perf->resolver = resolver_create(
-			perf->reader->builder,
-			&(struct resolver_options){.paths = &options->paths, .addresses = options->addresses});
+		perf->resolver = resolver_create(perf->reader->builder,
+						 &(struct resolver_options){.paths = &options->paths,
+									    .addresses = options->addresses});
 	return perf->resolver;
 }
 
@@ -50,7 +50,8 @@ static void read_mapping(void *state, const struct ctf_event *event)
 
 static void read_name(void *state, const struct ctf_event *event)
 {
-	resolver_rename(resolver_of(state), id_in(event, "pid"), id_in(event, "tid"), ctf_text(event, "comm"));
+	resolver_rename(resolver_of(state), id_in(event, "pid"), id_in(event, "tid"),
+			ctf_text(event, "comm"));
 }
 
 static void read_fork(void *state, const struct ctf_event *event)
@@ -113,10 +114,11 @@ static void finish(void *state)
 		return;
 	resolver_finish(perf->resolver);
 	if (!perf->has_mappings)
-		builder_warn(perf->reader->builder,
-			     "%s: the trace has no mappings, so its addresses have no names; convert with 'perf "
-			     "data convert --all', or give Cairn the perf.data",
-			     perf->reader->path);
+		builder_warn(
+			perf->reader->builder,
+			"%s: the trace has no mappings, so its addresses have no names; convert with 'perf "
+			"data convert --all', or give Cairn the perf.data",
+			perf->reader->path);
 }
 
 static void deinit(void *state)

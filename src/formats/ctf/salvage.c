@@ -8,7 +8,8 @@
 #include "base/output.h"
 #include "formats/ctf/babeltrace.h"
 
-/* Every packet of a stream starts with the same bytes: CTF's magic number, then as a rule the trace's UUID. */
+/* Every packet of a stream starts with the same bytes: CTF's magic number, then as a rule the trace's UUID.
+ */
 #define PACKET_MARK_BYTES 8
 
 static bool opens(const char *folder)

@@ -65,6 +65,7 @@ const struct listed_symbol *symbol_file_find(const struct symbol_file *file, uin
 	size_t end = PARTITION_POINT(i, file->symbols.len, file->symbols.data[i].address <= address);
 	const struct listed_symbol *symbol = end ? &file->symbols.data[end - 1] : NULL;
 	/* Nothing says where the last symbol ends. */
-	bool holds = symbol && symbol->name != NO_ID && (end < file->symbols.len || symbol->address == address);
+	bool holds =
+		symbol && symbol->name != NO_ID && (end < file->symbols.len || symbol->address == address);
 	return holds ? symbol : NULL;
 }

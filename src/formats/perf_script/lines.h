@@ -35,7 +35,8 @@ enum fit script_survey(struct str head, struct script_layout *layout);
 /* Reads whatever columns `line` seems to have. A number before the time is the thread if `may_have_tid`. */
 void script_guess_columns(struct str line, bool may_have_tid, struct script_columns *columns);
 /* False if `line` does not start a sample or a PERF_RECORD_ line in this layout. */
-bool script_parse_columns(struct str line, const struct script_layout *layout, struct script_columns *columns);
+bool script_parse_columns(struct str line, const struct script_layout *layout,
+			  struct script_columns *columns);
 /* Whether the columns describe a mapping, a fork or the like, and no sample. */
 bool script_is_side_record(const struct script_columns *columns);
 /* The frame that ends the sample's own line; empty if there is none. */

@@ -26,7 +26,8 @@ uint32_t event_samples_frame(struct event_samples *samples, struct str id)
 	return index;
 }
 
-void event_samples_read_frames(struct event_samples *samples, struct json_reader *json, struct builder *builder)
+void event_samples_read_frames(struct event_samples *samples, struct json_reader *json,
+			       struct builder *builder)
 {
 	json_foreach_member (json, entry) {
 		uint32_t index = event_samples_frame(samples, entry.key);
@@ -48,12 +49,14 @@ static struct error *build_stack(struct event_samples *samples, uint32_t leaf, s
 	struct stack_frame *frames = samples->frames.data;
 	AUTO_VEC id_vec chain = {0};
 	uint32_t at = leaf;
-	for (; at != NO_ID && frames[at].stack == NO_ID && frames[at].frame != NO_ID; at = frames[at].parent) {
+	for (; at != NO_ID && frames[at].stack == NO_ID && frames[at].frame != NO_ID;
+	     at = frames[at].parent) {
 		frames[at].stack = BEING_BUILT;
 		vec_push(&chain, at);
 	}
 	if (at != NO_ID && frames[at].stack == BEING_BUILT)
-		return error_new("stack frame %.40s is its own ancestor", samples->frame_ids.items.data[at].ptr);
+		return error_new("stack frame %.40s is its own ancestor",
+				 samples->frame_ids.items.data[at].ptr);
 	if (at != NO_ID && frames[at].stack == NO_ID) {
 		frames[at].stack = builder_truncated_stack(builder);
 		frames[at].is_cut = true;
@@ -61,7 +64,8 @@ static struct error *build_stack(struct event_samples *samples, uint32_t leaf, s
 	while (chain.len) {
 		struct stack_frame *frame = &frames[vec_pop(&chain)];
 		bool is_root = frame->parent == NO_ID;
-		frame->stack = builder_stack(builder, is_root ? EMPTY_STACK : frames[frame->parent].stack, frame->frame);
+		frame->stack = builder_stack(builder, is_root ? EMPTY_STACK : frames[frame->parent].stack,
+					     frame->frame);
 		frame->is_cut = !is_root && frames[frame->parent].is_cut;
 	}
 	return NULL;

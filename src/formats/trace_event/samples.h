@@ -7,7 +7,7 @@
 struct event_samples {
 	struct strset frame_ids;
 	VEC(struct stack_frame) frames; /* one for each id */
-	VEC(struct sample) samples;	/* with an index into `frames` as the stack, and the reader's thread */
+	VEC(struct sample) samples; /* with an index into `frames` as the stack, and the reader's thread */
 };
 
 void event_samples_deinit(struct event_samples *samples);

@@ -49,7 +49,8 @@ uint32_t event_threads_resolve(const struct event_threads *threads, uint32_t num
 {
 	const struct event_thread *known = &threads->all.data[number];
 	uint32_t process_name = map_get(&threads->process_names, known->pid);
-	struct thread thread = {.name = known->name, .process_name = process_name == NO_ID ? 0 : process_name};
+	struct thread thread = {.name = known->name,
+				.process_name = process_name == NO_ID ? 0 : process_name};
 	/* uftrace names each thread as if it were a process. */
 	uint32_t as_process = map_get(&threads->numbers, id_pair(known->tid, known->tid));
 	if (!thread.name && as_process != NO_ID && !threads->all.data[as_process].has_events)

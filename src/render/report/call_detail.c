@@ -66,7 +66,8 @@ static void write_measures(struct detail *detail, const struct report_style *sty
 		[MEASURE_COLUMNS] = {.title = "Of each call", .type = COLUMN_NAME}};
 	for (size_t i = 0; i < MEASURE_COLUMNS; i++) {
 		const struct column *usual = &report_columns[AT_DURATION_TOTAL + i];
-		columns[i] = (struct column){.title = usual->title ? usual->title : "Total", .type = usual->type};
+		columns[i] =
+			(struct column){.title = usual->title ? usual->title : "Total", .type = usual->type};
 	}
 	struct sheet sheet = sheet_of(detail, columns, ARRAY_LEN(columns), 2, fill_measures);
 	sheet_write_text(&sheet, style, out);

@@ -19,23 +19,23 @@ struct report_style {
 enum tint { TINT_NONE, TINT_HOT, TINT_WARM, TINT_GOOD, TINT_KERNEL, TINT_FAINT, TINT_STRONG, TINT_COUNT };
 
 enum column_type {
-	COLUMN_COST,	/* `number`, in the view's unit */
-	COLUMN_COUNT,	/* `number` */
-	COLUMN_PERCENT, /* `real` */
-	COLUMN_DURATION, /* `number`, in nanoseconds whatever the view's unit */
+	COLUMN_COST,	      /* `number`, in the view's unit */
+	COLUMN_COUNT,	      /* `number` */
+	COLUMN_PERCENT,	      /* `real` */
+	COLUMN_DURATION,      /* `number`, in nanoseconds whatever the view's unit */
 	COLUMN_MEAN_DURATION, /* `real`, likewise */
-	COLUMN_FLAG,	/* `number` */
-	COLUMN_WORDS,	/* `text` */
-	COLUMN_NAME,	/* `text`, with `lead` and `mark`; it gets the width that is left */
+	COLUMN_FLAG,	      /* `number` */
+	COLUMN_WORDS,	      /* `text` */
+	COLUMN_NAME,	      /* `text`, with `lead` and `mark`; it gets the width that is left */
 };
 
 struct column {
 	const char *key;   /* for JSON and CSV; NULL if it is only in text */
 	const char *title; /* NULL if it is not in text */
 	enum column_type type;
-	bool is_change; /* text gives it a sign */
-	bool is_verbatim; /* a COLUMN_NAME that holds no name, and is never shortened */
-	bool is_spare;	/* text drops it if the names need the room */
+	bool is_change;	      /* text gives it a sign */
+	bool is_verbatim;     /* a COLUMN_NAME that holds no name, and is never shortened */
+	bool is_spare;	      /* text drops it if the names need the room */
 	unsigned char detail; /* unless 0, it is dropped before the spare ones, the highest first */
 };
 

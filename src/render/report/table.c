@@ -57,7 +57,8 @@ void report_write_table(const struct view *view, const struct report_options *op
 	call_columns_add_legend(view, &footer);
 	struct sheet sheet = {.view = view,
 			      .columns = report_columns,
-			      .shown = report_usual_columns(view, options->grouping) | call_columns_shown(view, options),
+			      .shown = report_usual_columns(view, options->grouping) |
+				       call_columns_shown(view, options),
 			      .name_title = grouping_title(options->grouping),
 			      .row_count = report.table.rows.len,
 			      .fill = fill,

@@ -78,12 +78,11 @@ static void add_comparison(struct strbuf *out, const struct flame_graph *graph, 
 
 static void add_times(struct strbuf *out, const char *measure, const struct time_stats *time)
 {
-	strbuf_printf(out, "\n%s%s: total %s, min %s, median %s, mean %s, p99 %s, max %s, std dev %s", measure,
-		      time->inexact ? " (inexact)" : "", duration_text((double)time->total).digits,
-		      duration_text((double)time->min).digits,
-		      duration_text(time->median).digits, duration_text(time->mean).digits,
-		      duration_text((double)time->p99).digits, duration_text((double)time->max).digits,
-		      duration_text(time->stddev).digits);
+	strbuf_printf(out, "\n%s%s: total %s, min %s, median %s, mean %s, p99 %s, max %s, std dev %s",
+		      measure, time->inexact ? " (inexact)" : "", duration_text((double)time->total).digits,
+		      duration_text((double)time->min).digits, duration_text(time->median).digits,
+		      duration_text(time->mean).digits, duration_text((double)time->p99).digits,
+		      duration_text((double)time->max).digits, duration_text(time->stddev).digits);
 }
 
 static void add_calls(struct strbuf *out, const struct call_stats *stats)

@@ -13,7 +13,8 @@ void caption_add_subtitle(struct strbuf *out, const struct flame_graph *graph);
 void caption_add_figures(struct strbuf *out, const struct flame_graph *graph, const struct box *box,
 			 const struct call_stats *stats);
 
-/* For each box of a trace's merged graph, the statistics of its calls; otherwise NULL. The caller frees them. */
+/* For each box of a trace's merged graph, the statistics of its calls; otherwise NULL. The caller frees them.
+ */
 struct call_stats *caption_call_stats(const struct flame_graph *graph);
 /* The file name of the box's module; empty if it is unknown. */
 struct str caption_module(const struct flame_graph *graph, const struct box *box);

@@ -78,12 +78,14 @@ static void add_boxes(struct comparison *comparison, struct str root_name, bool 
 				  .total = path->total[AFTER],
 				  .self_before = (double)path->self[BEFORE] * graph->scale,
 				  .total_before = (double)path->total[BEFORE] * graph->scale,
-				  .parent = id == ROOT_NODE ? NO_ID : comparison->paths.data[step->parent].box,
+				  .parent =
+					  id == ROOT_NODE ? NO_ID : comparison->paths.data[step->parent].box,
 				  .depth = path->depth,
 				  .kind = path->kind,
 				  .inlined = path->inlined};
 		if (vanished_part)
-			box.part = path->width[AFTER] == 0 && id != ROOT_NODE ? PART_VANISHED : PART_LEADS_TO_VANISHED;
+			box.part = path->width[AFTER] == 0 && id != ROOT_NODE ? PART_VANISHED
+									      : PART_LEADS_TO_VANISHED;
 		path->box = flame_graph_add(graph, box);
 	}
 }
@@ -91,8 +93,9 @@ static void add_boxes(struct comparison *comparison, struct str root_name, bool 
 void flame_graph_compare(struct flame_graph *graph)
 {
 	const struct view *before = graph->before, *after = graph->view;
-	graph->scale = graph->normalized && before->total && after->total ? (double)after->total / (double)before->total
-						  : pow(10, (double)after->decimals - before->decimals);
+	graph->scale = graph->normalized && before->total && after->total
+			       ? (double)after->total / (double)before->total
+			       : pow(10, (double)after->decimals - before->decimals);
 	SCOPED(comparison_deinit) struct comparison comparison = {.graph = graph};
 	stacks_init(&comparison.tree);
 	add_side(&comparison, before, BEFORE);

@@ -43,8 +43,14 @@ uint32_t flame_graph_add(struct flame_graph *graph, struct box box)
 struct box flame_graph_box(const struct flame_graph *graph, uint32_t id)
 {
 	const struct call_node *node = &graph->tree->nodes.data[id];
-	return (struct box){.name = call_tree_name(graph->tree, id), .self = node->self, .total = node->total,
-			    .parent = NO_ID, .depth = node->depth, .node = id, .kind = node->kind, .inlined = node->inlined};
+	return (struct box){.name = call_tree_name(graph->tree, id),
+			    .self = node->self,
+			    .total = node->total,
+			    .parent = NO_ID,
+			    .depth = node->depth,
+			    .node = id,
+			    .kind = node->kind,
+			    .inlined = node->inlined};
 }
 
 static int compare_siblings(const void *left, const void *right, void *context)

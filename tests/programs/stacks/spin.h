@@ -15,7 +15,7 @@ static inline double cpu_seconds(void)
 }
 
 /* Repeats the next statement for so many seconds of this thread's CPU time. */
-#define FOR_SECONDS(seconds, rounds_between_checks)                     \
+#define FOR_SECONDS(seconds, rounds_between_checks)                          \
 	for (double end_ = cpu_seconds() + (seconds); cpu_seconds() < end_;) \
 		for (int round_ = 0; round_ < (rounds_between_checks); round_++)
 

@@ -35,17 +35,17 @@ FRAME int descend(int depth, void (*leaf)(void))
 	return pad[0];
 }
 
-#define PATH(letter)                                       \
-	FRAME void leaf_##letter(void)                     \
-	{                                                  \
-		spin();                                    \
-		name = #letter;                            \
-	}                                                  \
-	FRAME void path_##letter(int inside)               \
-	{                                                  \
-		name = #letter;                            \
+#define PATH(letter)                                           \
+	FRAME void leaf_##letter(void)                         \
+	{                                                      \
+		spin();                                        \
+		name = #letter;                                \
+	}                                                      \
+	FRAME void path_##letter(int inside)                   \
+	{                                                      \
+		name = #letter;                                \
 		descend(DEPTH, inside ? leaf_##letter : spin); \
-		AFTER_CALL();                              \
+		AFTER_CALL();                                  \
 	}
 PATH(a)
 PATH(b)
@@ -56,7 +56,8 @@ int main(int argc, char **argv)
 		return 2;
 	int inside = strcmp(argv[1], "inside") == 0;
 	phase = atof(argv[2]);
-	FOR_SECONDS(atof(argv[3]), 1) {
+	FOR_SECONDS(atof(argv[3]), 1)
+	{
 		path_a(inside);
 		path_b(inside);
 	}
