@@ -66,7 +66,8 @@ def page_of(source: Path) -> tuple[Path, float]:
 
 def timing(*words: object) -> float:
     peer("chromium")
-    return float(subprocess.check_output([peer("node"), ROOT / "viewer/tools/timing.js", *map(str, words)]))
+    command = [peer("node"), str(ROOT / "viewer/tools/timing.js"), *map(str, words)]
+    return float(subprocess.check_output(command, timeout=120))
 
 
 def ratio(work: str, what: str, pairs: list[tuple[float, float]], at_most: float, note: str = "") -> Result:

@@ -14,7 +14,7 @@ export default [
   js.configs.recommended,
   ...typescript.configs.strict.map((config) => ({ ...config, files: ["**/*.ts"] })),
   { languageOptions: { globals: globals.browser }, rules: { eqeqeq: "error", "prefer-const": "error" } },
-  { files: ["viewer/**/*.js"], languageOptions: { globals: globals.node } },
+  { files: ["viewer/**/*.js", "tests/**/*.js"], languageOptions: { globals: globals.node } },
   mayNotImport("data", "layout", "draw", "ui"),
   mayNotImport("layout", "draw", "ui"),
   mayNotImport("draw", "ui"),

@@ -1,7 +1,7 @@
 // Each of the viewer's views, worked with the pointer and the keys, and on awkward profiles.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { browserTest, scratch } from "./harness.js";
+import { browserTest, corpus, report, scratch } from "./harness.js";
 import { drawn, openViewer, pointAt, press, rowsOf, textOf, tooltipAt } from "./viewer.js";
 
 const SHARES = "a;b;c 50\na;b;d 30\na;e;c 15\na;e 5\n";
@@ -134,3 +134,10 @@ browserTest("a diff shows what vanished, and can be normalized", async (open) =>
   assert.deepEqual((await rowsOf(normalized)).slice(0, 2).map(({ values }) => values.slice(0, 2)), [[100, 40], [0, 60]]);
   assert.ok(await normalized.locator(".functions > .table").getByText("vanished").isVisible());
 });
+
+browserTest("truncated stacks get a notice", async (open) => {
+  const file = corpus("perf-data/simpleperf-aarch64.perf.data");
+  const page = await openViewer(open, ["view", file]);
+  assert.ok((await textOf(page, ".notices")).includes(`${report(file).truncated} of`));
+  assert.match(await textOf(page, ".legend"), /truncated/);
+}, { needsCorpus: true });

@@ -6,6 +6,6 @@ const [file, picture] = process.argv.slice(2);
 const browser = await launch();
 const page = await browser.newPage({ viewport: { width: 1280, height: 680 } });
 await page.goto(pathToFileURL(file).href);
-await page.locator(".chart canvas").hover({ position: { x: 560, y: 110 } });
+await page.locator(".chart canvas").hover({ position: { x: 190, y: 290 } });
 await page.screenshot({ path: picture });
 await browser.close();

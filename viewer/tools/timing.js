@@ -5,10 +5,10 @@
 import { pathToFileURL } from "node:url";
 import { SPEEDSCOPE, launch } from "../tests/browser.js";
 
-/** In the page: the time at which a frame has been shown with a chart in it. */
-function whenPictured(selector) {
+/** In the page: the time at which a frame has been shown with that many such elements in it. */
+function whenPictured([selector, count]) {
   return new Promise(function look(done) {
-    const isThere = document.querySelector(selector);
+    const isThere = document.querySelectorAll(selector).length >= count;
     requestAnimationFrame(() => (isThere ? done(performance.now()) : look(done)));
   });
 }
@@ -33,14 +33,14 @@ async function meanZoomFrame(times) {
 const measurements = {
   async open(page, file, view = "flame") {
     await page.goto(`${pathToFileURL(file)}#view=${view}`, { waitUntil: "commit" });
-    return page.evaluate(whenPictured, ".chart canvas");
+    return page.evaluate(whenPictured, [".chart canvas", 1]);
   },
   async speedscope(page, file) {
     await page.goto(SPEEDSCOPE);
     await page.evaluate(() => addEventListener("change", () => (window.chosenAt ??= performance.now()), true));
     await page.setInputFiles("input[type=file]", file);
     // Its one WebGL canvas is there from the start; a chart adds those for its labels.
-    const shownAt = await page.evaluate(whenPictured, "canvas ~ * canvas");
+    const shownAt = await page.evaluate(whenPictured, ["canvas", 2]);
     return shownAt - (await page.evaluate(() => window.chosenAt));
   },
   async zoom(page, file, view, times) {
