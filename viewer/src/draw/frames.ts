@@ -1,13 +1,13 @@
 /** Paints the boxes of a flame graph or a timeline. */
 import { INLINED, KIND_MASK, MARKER } from "../data/profile";
 import { Box, ROW_HEIGHT } from "../layout/viewport";
+import { LEAST_SEPARATED_WIDTH, fillBoxes } from "./fills";
 import { fitLabel } from "./labels";
 import { Palette } from "./palette";
 import { FONT, Pen } from "./surface";
 
 const BOX_HEIGHT = ROW_HEIGHT - 1;
 const PADDING = 4;
-const LEAST_SEPARATED_WIDTH = 4;
 const LEAST_LABELLED_WIDTH = 28;
 const HATCH_SPACING = 7;
 
@@ -63,15 +63,11 @@ function label<Subject>(pen: Pen, boxes: Box<Subject>[], looks: Looks<Subject>):
 }
 
 export function paintFrames<Subject>(pen: Pen, boxes: Box<Subject>[], looks: Looks<Subject>, palette: Palette): void {
-  let colour = "";
-  for (const { x, y, width, subject } of boxes) {
-    const wanted = looks.colour(subject);
-    if (wanted !== colour) pen.fillStyle = colour = wanted;
-    pen.fillRect(x, y, width < LEAST_SEPARATED_WIDTH ? width : width - 1, BOX_HEIGHT);
-  }
+  fillBoxes(pen, boxes, BOX_HEIGHT, looks.colour);
   pen.fillStyle = pen.strokeStyle = palette.text;
-  for (const box of boxes) if (box.width >= LEAST_SEPARATED_WIDTH) decorate(pen, box, looks, palette);
-  const labelled = boxes.filter(({ width }) => width >= LEAST_LABELLED_WIDTH);
+  const separated = boxes.filter(({ width }) => width >= LEAST_SEPARATED_WIDTH);
+  for (const box of separated) decorate(pen, box, looks, palette);
+  const labelled = separated.filter(({ width }) => width >= LEAST_LABELLED_WIDTH);
   const isInlined = ({ subject }: Box<Subject>) => looks.traits(subject) & INLINED;
   label(pen, labelled.filter((box) => !isInlined(box)), looks);
   pen.font = `italic ${FONT}`;

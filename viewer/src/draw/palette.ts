@@ -10,6 +10,7 @@ const HUES_OF_KIND = new Map([
 ]);
 const GROWTH_HUE = 4;
 const SHRINKAGE_HUE = 214;
+const SHADES_OF_CHANGE = 64;
 
 /** FNV-1a, with its bits mixed so that names that differ only at the end still look unlike. */
 function hashOf(name: string): number {
@@ -62,7 +63,7 @@ export class Palette {
   /** Red for growth and blue for shrinkage, at full strength for what is new or has vanished. */
   ofChange(costs: Costs): string {
     const change = changeOf(costs) / (Math.max(Math.abs(costs.total), Math.abs(costs.totalBefore)) || 1);
-    const strength = Math.min(Math.abs(change), 1) ** 0.7;
+    const strength = Math.round(Math.min(Math.abs(change), 1) ** 0.7 * SHADES_OF_CHANGE) / SHADES_OF_CHANGE;
     const hue = change > 0 ? GROWTH_HUE : SHRINKAGE_HUE;
     const [saturation, lightness] = this.isDark ? [65, 23 + 20 * strength] : [90, 89 - 21 * strength];
     return `hsl(${hue} ${saturation * Math.sqrt(strength)}% ${lightness}%)`;

@@ -3,6 +3,12 @@ export type Pen = CanvasRenderingContext2D;
 
 export const FONT = "12px system-ui, sans-serif";
 
+export function penOf(canvas: HTMLCanvasElement, settings?: CanvasRenderingContext2DSettings): Pen {
+  const pen = canvas.getContext("2d", settings);
+  if (!pen) throw new Error("this browser cannot draw on a canvas");
+  return pen;
+}
+
 /** Sizes and clears the canvas. */
 export function startDrawing(canvas: HTMLCanvasElement, width: number, height: number): Pen {
   const [across, down] = [width, height].map((length) => Math.round(length * devicePixelRatio));
@@ -10,8 +16,7 @@ export function startDrawing(canvas: HTMLCanvasElement, width: number, height: n
     Object.assign(canvas, { width: across, height: down });
     Object.assign(canvas.style, { width: `${width}px`, height: `${height}px` });
   }
-  const pen = canvas.getContext("2d");
-  if (!pen) throw new Error("this browser cannot draw on a canvas");
+  const pen = penOf(canvas);
   pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
   pen.clearRect(0, 0, width, height);
   pen.font = FONT;

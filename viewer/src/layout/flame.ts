@@ -15,11 +15,11 @@ export function layOutFlame(root: TreeNode, viewport: Viewport): Box<TreeNode>[]
     if (y > -ROW_HEIGHT) boxes.push({ x, y, width: end - x, subject: node });
     if (y + ROW_HEIGHT >= viewport.height) continue;
     const { children } = node;
-    for (let next = 0; x < end; ) {
-      next = partitionPoint(next, children.length, (i) => right(children[i]) <= x);
+    for (let next = 0; x < end && next < children.length; ) {
+      if (right(children[next]) <= x) next = partitionPoint(next, children.length, (i) => right(children[i]) <= x);
       if (next === children.length) break;
       pending.push(children[next]);
-      x = right(children[next]);
+      x = right(children[next++]);
     }
   }
   return boxes;

@@ -44,10 +44,10 @@ export function tracksInView(tracks: Track[], { top, height }: Viewport): Track[
   return tracks.filter((track) => track.bottom > top && track.top < top + height);
 }
 
-export function layOutTrack({ lane, top }: Track, paths: Paths, viewport: Viewport): Box<Stretch>[] {
+/** Adds the track's boxes to `boxes`. */
+export function layOutTrack(boxes: Box<Stretch>[], { lane, top }: Track, paths: Paths, viewport: Viewport): void {
   const { window, width, height } = viewport;
   const firstRowY = top + HEADING_HEIGHT - viewport.top;
-  const boxes: Box<Stretch>[] = [];
   const depthOf = (item: number) => (item === NOTHING ? 0 : paths.depth[lane.pathOf(item)]);
   // The boxes that reach the present column, the outermost first.
   const open: Box<Stretch>[] = [];
@@ -72,5 +72,4 @@ export function layOutTrack({ lane, top }: Track, paths: Paths, viewport: Viewpo
     }
   }
   closeDownTo(0, width);
-  return boxes;
 }

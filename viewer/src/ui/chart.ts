@@ -73,7 +73,7 @@ export abstract class Chart<Subject> {
 
   private draw(): void {
     const { clientWidth: width, clientHeight: height, scrollTop: top } = this.scroller;
-    if (width) this.boxes = this.paint(startDrawing(this.canvas, width, height), { window: this.window, width, top, height });
+    if (width && height) this.boxes = this.paint(startDrawing(this.canvas, width, height), { window: this.window, width, top, height });
   }
 
   private drawSoon(): void {

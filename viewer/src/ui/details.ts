@@ -53,5 +53,6 @@ export function durationFacts(stats: DurationStats | null): string[][] {
   if (!stats) return [];
   const { mean, median, p99, stddev, shortest, longest, inexact } = stats;
   const times = { Mean: mean, Deviation: stddev, Shortest: shortest.duration, Median: median, p99, Longest: longest.duration };
-  return Object.entries(times).map(([name, time]) => [name, (inexact ? "≈ " : "") + formatTime(time)]);
+  const shown = stats.durations.length > 1 ? times : { Duration: mean };
+  return Object.entries(shown).map(([name, time]) => [name, (inexact ? "≈ " : "") + formatTime(time)]);
 }

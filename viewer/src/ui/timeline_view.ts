@@ -6,7 +6,7 @@ import { Interval } from "../data/selection";
 import { Looks, paintFrames } from "../draw/frames";
 import { Pen } from "../draw/surface";
 import { paintAxis, paintHeading } from "../draw/time";
-import { AXIS_HEIGHT, HEADING_HEIGHT, Stretch, layOutTrack, stackTracks, tracksInView } from "../layout/timeline";
+import { HEADING_HEIGHT, Stretch, layOutTrack, stackTracks, tracksInView } from "../layout/timeline";
 import { Box, ROW_HEIGHT, Viewport } from "../layout/viewport";
 import { callJumps, openMenu } from "./actions";
 import { Chart } from "./chart";
@@ -79,11 +79,12 @@ export class TimelineView extends Chart<Stretch> implements View {
   protected paint(pen: Pen, viewport: Viewport): Box<Stretch>[] {
     const palette = this.context.palette();
     const tracks = tracksInView(this.tracks(), viewport);
-    const boxes = tracks.flatMap((track) => layOutTrack(track, this.context.model.paths(), viewport));
+    const boxes: Box<Stretch>[] = [];
+    for (const track of tracks) layOutTrack(boxes, track, this.context.model.paths(), viewport);
     paintFrames(pen, boxes, this.looks(), palette);
     for (const { lane, top } of tracks) paintHeading(pen, lane.series.thread.label, top - viewport.top, viewport.width, palette);
     if (this.isTimed) paintAxis(pen, viewport.window, viewport.width, palette);
-    return boxes.filter(({ y }) => !this.isTimed || y + ROW_HEIGHT > AXIS_HEIGHT);
+    return boxes;
   }
 
   protected describe({ lane, path, item, last }: Stretch): Child[] {
