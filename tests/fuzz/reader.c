@@ -36,7 +36,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	AUTO(error_destroy)
 	struct error *err = FORMAT.read(&(struct source){"input", input, &options}, &builder);
 	AUTO(profile_destroy) struct profile *profile = NULL;
-	if (!err && !(err = builder_finish(&builder, &profile)))
+	if (!err)
+		error_destroy(builder_finish(&builder, &profile));
+	if (profile)
 		use(profile);
 	return 0;
 }
