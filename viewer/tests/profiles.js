@@ -19,7 +19,11 @@ export function sampled() {
   const samples = Array.from({ length: 900 }, (_, i) => {
     const thread = random(3);
     const kernel = random(5) ? [] : ["ffffffff81000000 page_fault+0x1 ([kernel.kallsyms])"];
-    const frames = [...kernel, ...Array.from({ length: 1 + random(6) }, () => FRAMES[random(FRAMES.length)]), "900 main+0x1 (/bin/app)"];
+    const frames = [
+      ...kernel,
+      ...Array.from({ length: 1 + random(6) }, () => FRAMES[random(FRAMES.length)]),
+      "900 main+0x1 (/bin/app)",
+    ];
     const event = random(4) ? `${900000 + random(200000)} cpu-clock` : `${1 + random(9)} page-faults`;
     return `worker${thread} 10/${11 + thread} ${(5 + i / 1000).toFixed(6)}: ${event}:\n${frames.map((frame) => `\t${frame}\n`).join("")}`;
   });

@@ -18,7 +18,8 @@ export const press = (page, name) => page.getByRole("button", { name, exact: tru
 export const textOf = (page, selector) => page.locator(selector).innerText();
 
 /** Waits until what has been asked for is drawn. */
-export const drawn = (page) => page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
+export const drawn = (page) =>
+  page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
 
 /** The point at a fraction of the chart's width, in one of the rows in view. */
 export async function pointAt(page, fraction, row) {
@@ -36,13 +37,16 @@ export async function tooltipAt(page, fraction, row) {
 
 /** A table's rows: the name, the text of each cell, and the exact value of each cell that has a figure. */
 export function rowsOf(page, table = "main .table") {
-  return page.locator(table).first().evaluate((element) =>
-    [...element.querySelectorAll(".body .row")].map((row) => ({
-      name: row.querySelector(".name")?.textContent,
-      cells: [...row.children].map((cell) => cell.textContent),
-      values: [...row.querySelectorAll(".number [title]")].map(({ title }) => Number(title.replaceAll(",", ""))),
-    })),
-  );
+  return page
+    .locator(table)
+    .first()
+    .evaluate((element) =>
+      [...element.querySelectorAll(".body .row")].map((row) => ({
+        name: row.querySelector(".name")?.textContent,
+        cells: [...row.children].map((cell) => cell.textContent),
+        values: [...row.querySelectorAll(".number [title]")].map(({ title }) => Number(title.replaceAll(",", ""))),
+      })),
+    );
 }
 
 export async function chooseFromMenu(page, name, item) {

@@ -5,7 +5,12 @@ import { sampled, traced } from "./profiles.js";
 import { chooseFromMenu, dragRange, openViewer, press, rowsOf, textOf, tooltipAt } from "./viewer.js";
 
 async function assertEqualsReport(page, words) {
-  const expected = report(...words).rows.map(({ name, self, total, calls }) => [name, self, total, ...(calls === undefined ? [] : [calls])]);
+  const expected = report(...words).rows.map(({ name, self, total, calls }) => [
+    name,
+    self,
+    total,
+    ...(calls === undefined ? [] : [calls]),
+  ]);
   const shown = (await rowsOf(page)).map(({ name, values }) => [name, ...values]);
   assert.ok(expected.length > 0);
   assert.deepEqual(shown.sort(), expected.sort(), words.join(" "));
@@ -59,14 +64,18 @@ browserTest("filters of the command line reach the page", async (open) => {
   }
 });
 
-browserTest("a range of time cuts waits as in the report", async (open) => {
-  const file = scratch("waits.cairn");
-  cairn("record", "--off-cpu", "-o", file, "--", "sleep", "0.5");
-  const page = await openViewer(open, ["view", file, "--metric", "wall"], "view=functions&search=blocked");
-  const { rows } = report(file, "--metric", "wall", "--time", await dragRange(page, 0.3, 0.7));
-  const shown = (await rowsOf(page)).find(({ name }) => name === "[blocked]");
-  assert.equal(shown.values[0], rows.find(({ name }) => name === "[blocked]").self);
-}, { needsRoot: true });
+browserTest(
+  "a range of time cuts waits as in the report",
+  async (open) => {
+    const file = scratch("waits.cairn");
+    cairn("record", "--off-cpu", "-o", file, "--", "sleep", "0.5");
+    const page = await openViewer(open, ["view", file, "--metric", "wall"], "view=functions&search=blocked");
+    const { rows } = report(file, "--metric", "wall", "--time", await dragRange(page, 0.3, 0.7));
+    const shown = (await rowsOf(page)).find(({ name }) => name === "[blocked]");
+    assert.equal(shown.values[0], rows.find(({ name }) => name === "[blocked]").self);
+  },
+  { needsRoot: true },
+);
 
 browserTest("4 threads of 192 calls stay 192 and 768", async (open) => {
   const page = await openViewer(open, ["view", traced()], "view=functions&search=step");
@@ -90,20 +99,41 @@ browserTest("a function's statistics are the report's, and lead to its calls", a
   const card = await textOf(page, ".card");
   const keys = { Mean: "mean", Deviation: "stddev", Shortest: "min", Median: "median", p99: "p99", Longest: "max" };
   const microseconds = (key) => `${(row[`duration_${key}`] / 1000).toPrecision(3)} µs`;
-  for (const [label, key] of Object.entries(keys)) assert.ok(card.includes(`${label}\t${microseconds(key)}`), `${label} in ${card}`);
-  const buckets = await page.locator(".bars > div").evaluateAll((bars) => bars.map(({ title }) => parseInt(title.split(": ")[1])));
-  assert.equal(buckets.reduce((sum, calls) => sum + calls), row.calls);
-  for (const [which, key] of [["longest", "max"], ["shortest", "min"]]) {
+  for (const [label, key] of Object.entries(keys))
+    assert.ok(card.includes(`${label}\t${microseconds(key)}`), `${label} in ${card}`);
+  const buckets = await page
+    .locator(".bars > div")
+    .evaluateAll((bars) => bars.map(({ title }) => parseInt(title.split(": ")[1])));
+  assert.equal(
+    buckets.reduce((sum, calls) => sum + calls),
+    row.calls,
+  );
+  for (const [which, key] of [
+    ["longest", "max"],
+    ["shortest", "min"],
+  ]) {
     await press(page, `Go to ${which} call`);
     let line = 1;
-    while (!(await tooltipAt(page, 0.5, line)).startsWith(`emit Duration ${microseconds(key)}`)) assert.ok(++line < 36, which);
+    while (!(await tooltipAt(page, 0.5, line)).startsWith(`emit Duration ${microseconds(key)}`))
+      assert.ok(++line < 36, which);
   }
 });
 
-browserTest("real inputs give the report's costliest functions", async (open) => {
-  for (const file of ["ctf/esmf-0.6-atm-ocn", "cpuprofile/chrome-65-sucrase.cpuprofile", "folded/fractional.folded"].map(corpus)) {
-    const shown = await rowsOf(await openViewer(open, ["view", file], "view=functions"));
-    const expected = report("-n", "20", file).rows;
-    assert.deepEqual(shown.slice(0, 20).map(({ values }) => values[0]), expected.map(({ self }) => self));
-  }
-}, { needsCorpus: true });
+browserTest(
+  "real inputs give the report's costliest functions",
+  async (open) => {
+    for (const file of [
+      "ctf/esmf-0.6-atm-ocn",
+      "cpuprofile/chrome-65-sucrase.cpuprofile",
+      "folded/fractional.folded",
+    ].map(corpus)) {
+      const shown = await rowsOf(await openViewer(open, ["view", file], "view=functions"));
+      const expected = report("-n", "20", file).rows;
+      assert.deepEqual(
+        shown.slice(0, 20).map(({ values }) => values[0]),
+        expected.map(({ self }) => self),
+      );
+    }
+  },
+  { needsCorpus: true },
+);

@@ -47,7 +47,8 @@ browserTest("search gives the matched share; help and themes work", async (open)
 
 browserTest("the table has callers and callees, and the tree both kinds of share", async (open) => {
   const page = await openFolded(open, SHARES, "view=functions");
-  const column = async (index, table) => (await rowsOf(page, table)).map(({ name, cells }) => `${name} ${cells[index]}`);
+  const column = async (index, table) =>
+    (await rowsOf(page, table)).map(({ name, cells }) => `${name} ${cells[index]}`);
   assert.deepEqual(await column(0, "aside .table"), ["b 50", "e 15"]);
   await press(page, "Total");
   assert.deepEqual(await column(2), ["a 100", "b 80", "c 65", "d 30", "e 20"]);
@@ -72,7 +73,10 @@ browserTest("source is embedded only on request, with the cost of each line", as
 });
 
 browserTest("estimated paths, cut call chains and lost samples get a notice", async (open) => {
-  const graph = scratch("callgrind.out", "# callgrind format\nevents: Ir\nfn=main\n1 5\ncfn=f\ncalls=1 2\n1 7\nfn=f\n2 7\n");
+  const graph = scratch(
+    "callgrind.out",
+    "# callgrind format\nevents: Ir\nfn=main\n1 5\ncfn=f\ncalls=1 2\n1 7\nfn=f\n2 7\n",
+  );
   assert.match(await textOf(await openViewer(open, ["view", graph]), ".notices"), /estimate/);
   const sample = `app 1 1.0: 1 cycles:\n${"\t1000 f+0x1 (/bin/app)\n".repeat(127)}\n`;
   const script = scratch("lost.txt", `${sample}app 1 2.0: PERF_RECORD_LOST lost 42\n${sample}`);
@@ -82,13 +86,28 @@ browserTest("estimated paths, cut call chains and lost samples get a notice", as
 });
 
 browserTest("recursion counts once, and huge counts keep their shares", async (open) => {
-  const page = await openFolded(open, "f;g;f;f 6900000000000000000\nf;h 2300000000000000000\n", "view=functions&sort=total");
-  assert.deepEqual((await rowsOf(page)).map(({ name, cells }) => [name, cells[3]]), [["f", "100.0%"], ["g", "75.0%"], ["h", "25.0%"]]);
+  const page = await openFolded(
+    open,
+    "f;g;f;f 6900000000000000000\nf;h 2300000000000000000\n",
+    "view=functions&sort=total",
+  );
+  assert.deepEqual(
+    (await rowsOf(page)).map(({ name, cells }) => [name, cells[3]]),
+    [
+      ["f", "100.0%"],
+      ["g", "75.0%"],
+      ["h", "25.0%"],
+    ],
+  );
 });
 
 browserTest("names stay text, and long labels are cut between characters", async (open) => {
   const markup = "</script><!--<img src=x>&amp";
-  const text = Buffer.concat([Buffer.from(`${markup} 5\nbad\x1b[31m`), Buffer.from([0xff]), Buffer.from(` 3\n${"😀".repeat(300)} 2\n`)]);
+  const text = Buffer.concat([
+    Buffer.from(`${markup} 5\nbad\x1b[31m`),
+    Buffer.from([0xff]),
+    Buffer.from(` 3\n${"😀".repeat(300)} 2\n`),
+  ]);
   const page = await openViewer(open, ["view", scratch("odd.folded", text), "--title", "</title><b>&"]);
   assert.equal(await page.title(), "</title><b>& - Cairn");
   await page.evaluate(() => {
@@ -107,16 +126,21 @@ browserTest("a stack of 5000 frames is drawn to its end", async (open) => {
   const page = await openFolded(open, `${Array.from({ length: 5000 }, (_, i) => `f${i}`).join(";")} 1\n`);
   for (const view of ["Flame graph", "Timeline"]) {
     await press(page, view);
-    const height = await page.locator(".chart").evaluate((chart) => ((chart.scrollTop = chart.scrollHeight), chart.clientHeight));
+    const height = await page
+      .locator(".chart")
+      .evaluate((chart) => ((chart.scrollTop = chart.scrollHeight), chart.clientHeight));
     assert.match(await tooltipAt(page, 0.5, height / 20 - (view === "Timeline" ? 1.5 : 2)), /^f4999 /);
-    const opacity = await page.locator(".chart canvas").evaluate((canvas) => canvas.getContext("2d").getImageData(600, 100, 1, 2).data);
+    const opacity = await page
+      .locator(".chart canvas")
+      .evaluate((canvas) => canvas.getContext("2d").getImageData(600, 100, 1, 2).data);
     assert.ok(opacity[3] || opacity[7]);
   }
 });
 
 browserTest("a profile with nothing left shows every view", async (open) => {
   const page = await openFolded(open, SHARES, "ignore=a");
-  for (const key of ["2", "3", "4", "5", "1"]) for (const each of [key, "ArrowDown", "+"]) await page.keyboard.press(each);
+  for (const key of ["2", "3", "4", "5", "1"])
+    for (const each of [key, "ArrowDown", "+"]) await page.keyboard.press(each);
   assert.equal(await textOf(page, ".summary"), "0 samples");
 });
 
@@ -125,19 +149,30 @@ browserTest("a diff shows what vanished, and can be normalized", async (open) =>
   const page = await openViewer(open, ["diff", ...files]);
   assert.equal(await textOf(page, ".summary"), "50 samples → 100 samples (+100.0%)");
   assert.match(await tooltipAt(page, 0.9, 2), /^gone Total 30 → 0 −30 −60.0%/);
-  const tintAt = (fraction) => page.locator(".chart canvas").evaluate((canvas, at) => {
-    const [red, , blue] = canvas.getContext("2d").getImageData(canvas.width * at, 50, 1, 1).data;
-    return red > blue ? "red" : "blue";
-  }, fraction);
+  const tintAt = (fraction) =>
+    page.locator(".chart canvas").evaluate((canvas, at) => {
+      const [red, , blue] = canvas.getContext("2d").getImageData(canvas.width * at, 50, 1, 1).data;
+      return red > blue ? "red" : "blue";
+    }, fraction);
   assert.deepEqual([await tintAt(0.5), await tintAt(0.95)], ["red", "blue"]);
   const normalized = await openViewer(open, ["diff", ...files, "--normalize"], "view=functions");
-  assert.deepEqual((await rowsOf(normalized)).slice(0, 2).map(({ values }) => values.slice(0, 2)), [[100, 40], [0, 60]]);
+  assert.deepEqual(
+    (await rowsOf(normalized)).slice(0, 2).map(({ values }) => values.slice(0, 2)),
+    [
+      [100, 40],
+      [0, 60],
+    ],
+  );
   assert.ok(await normalized.locator(".functions > .table").getByText("vanished").isVisible());
 });
 
-browserTest("truncated stacks get a notice", async (open) => {
-  const file = corpus("perf-data/simpleperf-aarch64.perf.data");
-  const page = await openViewer(open, ["view", file]);
-  assert.ok((await textOf(page, ".notices")).includes(`${report(file).truncated} of`));
-  assert.match(await textOf(page, ".legend"), /truncated/);
-}, { needsCorpus: true });
+browserTest(
+  "truncated stacks get a notice",
+  async (open) => {
+    const file = corpus("perf-data/simpleperf-aarch64.perf.data");
+    const page = await openViewer(open, ["view", file]);
+    assert.ok((await textOf(page, ".notices")).includes(`${report(file).truncated} of`));
+    assert.match(await textOf(page, ".legend"), /truncated/);
+  },
+  { needsCorpus: true },
+);

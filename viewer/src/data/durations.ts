@@ -44,7 +44,9 @@ function timeSeries(series: CallSeries, { paths, range }: Selection): TimedCalls
 
 /** Of a diff, the calls after the change. */
 export function timeCalls(selection: Selection): TimedCalls[] {
-  return selection.series.flatMap((series) => (series.traced && !series.isBaseline ? timeSeries(series, selection) : []));
+  return selection.series.flatMap((series) =>
+    series.traced && !series.isBaseline ? timeSeries(series, selection) : [],
+  );
 }
 
 function describe(durations: Float64Array) {

@@ -3,10 +3,33 @@ import { NANOSECONDS } from "./profile";
 
 type Units = readonly (readonly [size: number, suffix: string])[];
 
-const TIME_UNITS: Units = [[1e9, " s"], [1e6, " ms"], [1e3, " µs"], [1, " ns"]];
-const BYTE_UNITS: Units = [[2 ** 40, " TiB"], [2 ** 30, " GiB"], [2 ** 20, " MiB"], [1024, " KiB"], [1, " B"]];
-const LARGE_UNITS: Units = [[1e18, " E"], [1e15, " P"], [1e12, " T"], [1e9, " G"], [1e6, " M"], [1, ""]];
-const NANOSECONDS_IN = new Map([[NANOSECONDS, 1], ["microseconds", 1e3], ["milliseconds", 1e6], ["seconds", 1e9]]);
+const TIME_UNITS: Units = [
+  [1e9, " s"],
+  [1e6, " ms"],
+  [1e3, " µs"],
+  [1, " ns"],
+];
+const BYTE_UNITS: Units = [
+  [2 ** 40, " TiB"],
+  [2 ** 30, " GiB"],
+  [2 ** 20, " MiB"],
+  [1024, " KiB"],
+  [1, " B"],
+];
+const LARGE_UNITS: Units = [
+  [1e18, " E"],
+  [1e15, " P"],
+  [1e12, " T"],
+  [1e9, " G"],
+  [1e6, " M"],
+  [1, ""],
+];
+const NANOSECONDS_IN = new Map([
+  [NANOSECONDS, 1],
+  ["microseconds", 1e3],
+  ["milliseconds", 1e6],
+  ["seconds", 1e9],
+]);
 
 function unitFor(value: number, units: Units) {
   return units.find(([size]) => Math.abs(value) >= size * 0.9995) ?? units[units.length - 1];

@@ -6,7 +6,10 @@ import { Thread } from "./profile";
 
 export class FunctionRow extends Costs {
   /** `thread` is null where threads are merged. */
-  constructor(readonly symbol: number, readonly thread: Thread | null = null) {
+  constructor(
+    readonly symbol: number,
+    readonly thread: Thread | null = null,
+  ) {
     super();
   }
 }

@@ -77,7 +77,11 @@ export class CallGraph {
   private readonly totalBefore: Float64Array;
   private readonly size: Float64Array;
 
-  constructor(readonly selection: Selection, tallies: Tallies[], perThread: boolean) {
+  constructor(
+    readonly selection: Selection,
+    tallies: Tallies[],
+    perThread: boolean,
+  ) {
     const own = (this.own = new Builder(selection));
     if (perThread) this.addByThread(tallies);
     else for (const each of tallies) own.add(each);

@@ -58,14 +58,20 @@ const knownSpans = new WeakMap<SampleSeries, Spans>();
 
 export function spansOf({ metrics }: Profile, series: SampleSeries): Spans {
   const weighsTime = metrics[series.metric].unit === NANOSECONDS;
-  return entry(knownSpans, series, () => (series.time ? timedSpans(series, series.time, weighsTime) : untimedSpans(series)));
+  return entry(knownSpans, series, () =>
+    series.time ? timedSpans(series, series.time, weighsTime) : untimedSpans(series),
+  );
 }
 
 class SampleLane implements Lane {
   readonly start: Float64Array;
   private readonly end: Float64Array;
 
-  constructor(readonly series: SampleSeries, profile: Profile, private readonly paths: Paths) {
+  constructor(
+    readonly series: SampleSeries,
+    profile: Profile,
+    private readonly paths: Paths,
+  ) {
     ({ start: this.start, end: this.end } = spansOf(profile, series));
   }
 
@@ -101,7 +107,10 @@ class SampleLane implements Lane {
 class CallLane implements Lane {
   readonly start: Float64Array;
 
-  constructor(readonly series: CallSeries, private readonly paths: Paths) {
+  constructor(
+    readonly series: CallSeries,
+    private readonly paths: Paths,
+  ) {
     this.start = series.time;
   }
 

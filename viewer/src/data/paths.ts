@@ -65,8 +65,11 @@ class PathTable {
 }
 
 function markSymbols({ symbols }: Profile, { focus, ignore, hide }: StackFilters): Uint8Array {
-  return Uint8Array.from(symbols, ({ name }) =>
-    (focus.includes(name) ? FOCUSED : 0) | (ignore.includes(name) ? IGNORED : 0) | (hide.includes(name) ? HIDDEN : 0));
+  return Uint8Array.from(
+    symbols,
+    ({ name }) =>
+      (focus.includes(name) ? FOCUSED : 0) | (ignore.includes(name) ? IGNORED : 0) | (hide.includes(name) ? HIDDEN : 0),
+  );
 }
 
 export function filterStacks(profile: Profile, filters: StackFilters): Paths {
@@ -95,7 +98,12 @@ export function filterStacks(profile: Profile, filters: StackFilters): Paths {
   const kept = marks.map((mark, i) => Number((mark & (FOCUSED | IGNORED)) === wanted && !stacks.dropped[i]));
   const used = (column: Int32Array) => column.subarray(0, table.length);
   return {
-    parent: used(table.parent), symbol: used(table.symbol), depth: used(table.depth), traits: table.traits,
-    ofStack, kept, shown,
+    parent: used(table.parent),
+    symbol: used(table.symbol),
+    depth: used(table.depth),
+    traits: table.traits,
+    ofStack,
+    kept,
+    shown,
   };
 }

@@ -51,7 +51,12 @@ function addSamples(sums: Accumulator, series: SampleSeries, { range, counts }: 
 }
 
 /** A wait ends at its sample's time, and only its part within the range counts. */
-function addWaits(sums: Accumulator, { stack, time, weight, count }: SampleSeries, range: Interval, counts: boolean): void {
+function addWaits(
+  sums: Accumulator,
+  { stack, time, weight, count }: SampleSeries,
+  range: Interval,
+  counts: boolean,
+): void {
   if (!time) return;
   for (let i = countBelow(time, range.from); i < stack.length; i++) {
     const within = weight[i] > 0 ? Math.min(time[i], range.to) - Math.max(time[i] - weight[i], range.from) : weight[i];
@@ -88,5 +93,7 @@ export function normalized(all: Tallies[]): Tallies[] {
   for (const { series, self } of all) for (const cost of self) totals[Number(series.isBaseline)] += cost;
   const [after, before] = totals;
   if (!after || !before) return all;
-  return all.map((each) => (each.series.isBaseline ? { ...each, self: each.self.map((cost) => (cost * after) / before) } : each));
+  return all.map((each) =>
+    each.series.isBaseline ? { ...each, self: each.self.map((cost) => (cost * after) / before) } : each,
+  );
 }

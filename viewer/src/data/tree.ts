@@ -75,7 +75,12 @@ export abstract class TreeNode extends Costs {
 
 /** One entry of the graph. */
 class CalleeNode extends TreeNode {
-  constructor(shape: Shape, parent: TreeNode | null, private readonly at: number, group: Group | null = null) {
+  constructor(
+    shape: Shape,
+    parent: TreeNode | null,
+    private readonly at: number,
+    group: Group | null = null,
+  ) {
     const { graph } = shape;
     super(shape, parent, graph.symbol[at], group);
     this.traits = graph.selection.paths.traits[graph.path[at]];
@@ -89,7 +94,8 @@ class CalleeNode extends TreeNode {
 
   protected makeChildren(): TreeNode[] {
     const { links, groups } = this.shape.graph;
-    if (!this.parent && groups.length) return groups.map((group) => new CalleeNode(this.shape, this, group.root, group));
+    if (!this.parent && groups.length)
+      return groups.map((group) => new CalleeNode(this.shape, this, group.root, group));
     const children = [];
     for (let at = links.firstChild[this.at]; at; at = links.nextSibling[at]) {
       children.push(new CalleeNode(this.shape, this, at));

@@ -1,6 +1,18 @@
 /** Reads what src/render/html.c wrote: a JSON header, and columns of integers. */
 import {
-  About, CallSeries, Frames, FunctionSymbol, INLINED, MARKER, Metric, Profile, SampleSeries, Series, Source, Stacks, Thread,
+  About,
+  CallSeries,
+  Frames,
+  FunctionSymbol,
+  INLINED,
+  MARKER,
+  Metric,
+  Profile,
+  SampleSeries,
+  Series,
+  Source,
+  Stacks,
+  Thread,
 } from "./profile";
 
 interface SeriesHeader {
@@ -106,8 +118,13 @@ function readSeries(numbers: Numbers, header: Header): { series: Series[]; threa
 
 function readSymbols(numbers: Numbers, strings: string[]): FunctionSymbol[] {
   const text = () => strings[numbers.next()];
-  const symbols = Array.from({ length: numbers.next() }, () => (
-    { name: text(), module: text(), file: text(), line: numbers.next(), traits: INLINED }));
+  const symbols = Array.from({ length: numbers.next() }, () => ({
+    name: text(),
+    module: text(),
+    file: text(),
+    line: numbers.next(),
+    traits: INLINED,
+  }));
   symbols[0].name = "[no frames]";
   return symbols;
 }
@@ -116,7 +133,10 @@ function readSymbols(numbers: Numbers, strings: string[]): FunctionSymbol[] {
 function readFrames(numbers: Numbers, strings: string[], symbols: FunctionSymbol[]): Frames {
   const length = numbers.next();
   const frames: Frames = {
-    symbol: new Int32Array(length), file: [], line: new Uint32Array(length), traits: new Uint8Array(length),
+    symbol: new Int32Array(length),
+    file: [],
+    line: new Uint32Array(length),
+    traits: new Uint8Array(length),
   };
   for (let i = 0; i < length; i++) {
     const symbol = symbols[(frames.symbol[i] = numbers.next())];
@@ -150,7 +170,9 @@ export async function unpack(json: string, base64: string): Promise<Profile> {
   const frames = readFrames(numbers, header.strings, symbols);
   const stacks = readStacks(numbers);
   for (const each of series) if (each.traced) linkCallers(each, stacks);
-  const metrics = header.metrics.length ? header.metrics : [{ name: "samples", unit: "", kind: "counted" as const, hasWaits: false }];
+  const metrics = header.metrics.length
+    ? header.metrics
+    : [{ name: "samples", unit: "", kind: "counted" as const, hasWaits: false }];
   const sources = new Map(header.sources.map((source) => [source.file, source]));
   return { about: header.about, metrics, threads, symbols, frames, stacks, series, sources };
 }

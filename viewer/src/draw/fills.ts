@@ -21,7 +21,12 @@ function learnPixel(colour: string): number {
 }
 
 /** The boxes' edges must be whole pixels, and no box may lie wholly above the canvas. */
-export function fillBoxes<Subject>(pen: Pen, boxes: Box<Subject>[], height: number, colourOf: (subject: Subject) => string): void {
+export function fillBoxes<Subject>(
+  pen: Pen,
+  boxes: Box<Subject>[],
+  height: number,
+  colourOf: (subject: Subject) => string,
+): void {
   const { clientWidth, clientHeight } = pen.canvas;
   // Rows are at least `height` apart, so each has a line of its own.
   const lineAt = (y: number) => Math.floor(y / height) + 2;
@@ -39,5 +44,7 @@ export function fillBoxes<Subject>(pen: Pen, boxes: Box<Subject>[], height: numb
   Object.assign(lines.canvas, { width: image.width, height: image.height });
   lines.putImageData(image, 0, 0);
   pen.imageSmoothingEnabled = false;
-  tops.forEach((y, line) => isNaN(y) || pen.drawImage(lines.canvas, 0, line, clientWidth, 1, 0, y, clientWidth, height));
+  tops.forEach(
+    (y, line) => isNaN(y) || pen.drawImage(lines.canvas, 0, line, clientWidth, 1, 0, y, clientWidth, height),
+  );
 }

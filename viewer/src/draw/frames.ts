@@ -69,7 +69,11 @@ export function paintFrames<Subject>(pen: Pen, boxes: Box<Subject>[], looks: Loo
   for (const box of separated) decorate(pen, box, looks, palette);
   const labelled = separated.filter(({ width }) => width >= LEAST_LABELLED_WIDTH);
   const isInlined = ({ subject }: Box<Subject>) => looks.traits(subject) & INLINED;
-  label(pen, labelled.filter((box) => !isInlined(box)), looks);
+  label(
+    pen,
+    labelled.filter((box) => !isInlined(box)),
+    looks,
+  );
   pen.font = `italic ${FONT}`;
   label(pen, labelled.filter(isInlined), looks);
   pen.font = FONT;

@@ -52,7 +52,7 @@ export function layOutTrack(boxes: Box<Stretch>[], { lane, top }: Track, paths: 
   // The boxes that reach the present column, the outermost first.
   const open: Box<Stretch>[] = [];
   const closeDownTo = (depth: number, x: number) => {
-    for (let box; open.length > depth && (box = open.pop()); ) {
+    for (let box; open.length > depth && (box = open.pop());) {
       box.width = x - box.x;
       if (box.y > -ROW_HEIGHT) boxes.push(box);
     }
@@ -66,7 +66,7 @@ export function layOutTrack(boxes: Box<Stretch>[], { lane, top }: Track, paths: 
       if (depthOf(item) <= deepest) entered.push(item);
     }
     closeDownTo(depthOf(item), x);
-    for (let next; (next = entered.pop()) !== undefined; ) {
+    for (let next; (next = entered.pop()) !== undefined;) {
       const subject = { lane, path: lane.pathOf(next), item: next, last };
       open.push({ x, y: firstRowY + open.length * ROW_HEIGHT, width: 0, subject });
     }

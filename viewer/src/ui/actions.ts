@@ -16,7 +16,12 @@ export function showCall({ store, profile }: Context, { series, index }: Call): 
   const [start, duration] = [series.time[index], series.duration[index]];
   const margin = Math.ceil(duration / 8) + 1;
   const selected = profile.frames.symbol[profile.stacks.frame[series.stack[index]]];
-  store.set({ view: "timeline", selected, window: [start - margin, start + duration + margin], reveal: [series.thread.id, index] });
+  store.set({
+    view: "timeline",
+    selected,
+    window: [start - margin, start + duration + margin],
+    reveal: [series.thread.id, index],
+  });
 }
 
 export function callJumps(context: Context, symbol: number, thread: Thread | null = null): Child[] {

@@ -31,11 +31,20 @@ export class App {
 
   start(): void {
     const { store, tooltip, menu } = this.context;
-    document.body.append(this.header.top, this.strips.element, this.header.toolbar, this.main, tooltip.element, menu.element, this.help);
+    document.body.append(
+      this.header.top,
+      this.strips.element,
+      this.header.toolbar,
+      this.main,
+      tooltip.element,
+      menu.element,
+      this.help,
+    );
     store.onChange = darkScheme.onchange = () => this.render();
     addEventListener("click", () => menu.hide());
     addEventListener("keydown", (event) => {
-      if (!event.ctrlKey && !event.metaKey && !event.altKey && !this.help.open && this.press(event.key)) event.preventDefault();
+      if (!event.ctrlKey && !event.metaKey && !event.altKey && !this.help.open && this.press(event.key))
+        event.preventDefault();
     });
     this.render();
   }

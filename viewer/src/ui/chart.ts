@@ -59,21 +59,24 @@ export abstract class Chart<Subject> {
   /** Scrolls to the row that starts at `y`, unless it is well in view. */
   protected reveal(y: number): void {
     const { scrollTop, clientHeight } = this.scroller;
-    if (y < scrollTop + ROW_HEIGHT || y > scrollTop + clientHeight - 3 * ROW_HEIGHT) this.scroller.scrollTop = y - clientHeight / 3;
+    if (y < scrollTop + ROW_HEIGHT || y > scrollTop + clientHeight - 3 * ROW_HEIGHT)
+      this.scroller.scrollTop = y - clientHeight / 3;
   }
 
   press(key: string): boolean {
     if (key === "+" || key === "=" || key === "w") this.zoom(KEY_ZOOM, 0.5);
     else if (key === "-" || key === "s") this.zoom(1 / KEY_ZOOM, 0.5);
     else if (key === "a" || key === "d") this.moveTo(shift(this.window, key === "a" ? -KEY_PAN : KEY_PAN));
-    else if (key === "PageUp" || key === "PageDown") this.scroller.scrollTop += this.scroller.clientHeight * (key === "PageUp" ? -0.8 : 0.8);
+    else if (key === "PageUp" || key === "PageDown")
+      this.scroller.scrollTop += this.scroller.clientHeight * (key === "PageUp" ? -0.8 : 0.8);
     else return false;
     return true;
   }
 
   private draw(): void {
     const { clientWidth: width, clientHeight: height, scrollTop: top } = this.scroller;
-    if (width && height) this.boxes = this.paint(startDrawing(this.canvas, width, height), { window: this.window, width, top, height });
+    if (width && height)
+      this.boxes = this.paint(startDrawing(this.canvas, width, height), { window: this.window, width, top, height });
   }
 
   private drawSoon(): void {

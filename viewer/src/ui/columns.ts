@@ -12,7 +12,8 @@ export function numberColumn<Row>(
   valueOf: (row: Row) => number | null,
   format: (value: number) => string,
 ): Column<Row> {
-  const figure = (value: number | null) => value !== null && Object.assign(span("", format(value)), { title: formatCount(value) });
+  const figure = (value: number | null) =>
+    value !== null && Object.assign(span("", format(value)), { title: formatCount(value) });
   return { title, width: "88px", className: "number", cell: (row) => [figure(valueOf(row))] };
 }
 
@@ -31,7 +32,8 @@ export function costColumns<Row extends Costs>(
 ): Column<Row>[] {
   const share = { width: "76px", className: "number share" };
   const amount = numberColumn<Row>(title, (row) => row[cost], figures.cost);
-  if (!profile.about.isDiff) return [amount, { ...share, title: "%", cell: (row) => shareCell(row[cost], wholeOf(row)) }];
+  if (!profile.about.isDiff)
+    return [amount, { ...share, title: "%", cell: (row) => shareCell(row[cost], wholeOf(row)) }];
   const before = (row: Row) => row[`${cost}Before`];
   const changeCell = (row: Row) => {
     const change = row[cost] - before(row);
@@ -45,7 +47,11 @@ export function callColumns<Row extends Costs>({ model }: Context, title: Child 
   return model.isTrace() ? [numberColumn(title, ({ count }) => count, formatCount)] : [];
 }
 
-export function nameCell({ profile, palette }: Context, row: Costs & { symbol: number }, traits = profile.symbols[row.symbol].traits): Child[] {
+export function nameCell(
+  { profile, palette }: Context,
+  row: Costs & { symbol: number },
+  traits = profile.symbols[row.symbol].traits,
+): Child[] {
   const { name, module } = profile.symbols[row.symbol];
   const fate = !profile.about.isDiff || !row.total === !row.totalBefore ? "" : row.total ? "new" : "vanished";
   return [

@@ -16,10 +16,16 @@ export function swatch(colour: string): HTMLElement {
 }
 
 export function badges(traits: number): Child[] {
-  return [KIND_NAMES.get(traits & KIND_MASK), traits & INLINED ? "inlined" : ""].map((name) => name && span("badge", name));
+  return [KIND_NAMES.get(traits & KIND_MASK), traits & INLINED ? "inlined" : ""].map(
+    (name) => name && span("badge", name),
+  );
 }
 
-export function heading({ profile, palette }: Context, symbol: number, traits = profile.symbols[symbol].traits): Child[] {
+export function heading(
+  { profile, palette }: Context,
+  symbol: number,
+  traits = profile.symbols[symbol].traits,
+): Child[] {
   const { name, module, file, line } = profile.symbols[symbol];
   const place = [module, file && line ? `${file}:${line}` : file].filter(Boolean).join(" · ");
   const brief = withoutTemplates(name);
@@ -43,7 +49,10 @@ export function costFacts({ figures, profile, model }: Context, costs: Costs): s
     return [share("Total", total), share("Self", self), ...(model.isTrace() ? [["Calls", formatCount(count)]] : [])];
   }
   const change = (name: string, before: number, after: number) => [
-    name, `${figures.cost(before)} → ${figures.cost(after)}`, figures.change(after - before), figures.changeShare(after - before),
+    name,
+    `${figures.cost(before)} → ${figures.cost(after)}`,
+    figures.change(after - before),
+    figures.changeShare(after - before),
   ];
   const calls = model.isTrace() ? [["Calls", `${formatCount(countBefore)} → ${formatCount(count)}`]] : [];
   return [change("Total", totalBefore, total), change("Self", selfBefore, self), ...calls];
@@ -52,7 +61,14 @@ export function costFacts({ figures, profile, model }: Context, costs: Costs): s
 export function durationFacts(stats: DurationStats | null): string[][] {
   if (!stats) return [];
   const { mean, median, p99, stddev, shortest, longest, inexact } = stats;
-  const times = { Mean: mean, Deviation: stddev, Shortest: shortest.duration, Median: median, p99, Longest: longest.duration };
+  const times = {
+    Mean: mean,
+    Deviation: stddev,
+    Shortest: shortest.duration,
+    Median: median,
+    p99,
+    Longest: longest.duration,
+  };
   const shown = stats.durations.length > 1 ? times : { Duration: mean };
   return Object.entries(shown).map(([name, time]) => [name, (inexact ? "≈ " : "") + formatTime(time)]);
 }

@@ -20,21 +20,39 @@ export function styled<Styled extends HTMLElement>(target: Styled, style: Partia
   return target;
 }
 
-export function button(label: string, onclick: (event: MouseEvent) => void, className = "", title = ""): HTMLButtonElement {
+export function button(
+  label: string,
+  onclick: (event: MouseEvent) => void,
+  className = "",
+  title = "",
+): HTMLButtonElement {
   return Object.assign(element("button", className, label), { onclick, title });
 }
 
-export function toggle(label: string, isOn: boolean, onclick: (event: MouseEvent) => void, title = ""): HTMLButtonElement {
+export function toggle(
+  label: string,
+  isOn: boolean,
+  onclick: (event: MouseEvent) => void,
+  title = "",
+): HTMLButtonElement {
   return Object.assign(button(label, onclick, "", title), { ariaPressed: String(isOn) });
 }
 
 /** A row of buttons of which one is pressed. */
-export function choice<Value>(options: [NoInfer<Value>, string][], chosen: Value, choose: (value: Value) => void): HTMLElement {
+export function choice<Value>(
+  options: [NoInfer<Value>, string][],
+  chosen: Value,
+  choose: (value: Value) => void,
+): HTMLElement {
   return div("choice", ...options.map(([value, label]) => toggle(label, value === chosen, () => choose(value))));
 }
 
 /** Calls `move` as the pointer that went down is dragged, and then `end` with whether it was. */
-export function followDrag(down: PointerEvent, move: (event: PointerEvent) => void, end: (dragged: boolean) => void): void {
+export function followDrag(
+  down: PointerEvent,
+  move: (event: PointerEvent) => void,
+  end: (dragged: boolean) => void,
+): void {
   const CLICK_SLACK = 3;
   const listeners = new AbortController();
   let dragged = false;

@@ -20,7 +20,9 @@ export class Figures {
   amount(value: number): string {
     const { unit, name } = this.model.metric();
     if (this.model.selection().counts) return plural(value, this.counted);
-    return showsUnit(unit) ? this.cost(value) : `${this.cost(value)} ${["", "count", "events"].includes(unit) ? name : unit}`;
+    return showsUnit(unit)
+      ? this.cost(value)
+      : `${this.cost(value)} ${["", "count", "events"].includes(unit) ? name : unit}`;
   }
 
   share(value: number): string {

@@ -46,8 +46,17 @@ export class FunctionPanel {
     fill(
       this.card,
       ...heading(context, symbol),
-      div("figures", facts(...costFacts(context, row)), stats && facts(...durationFacts(stats)), stats && histogramOf(stats)),
-      div("buttons", ...callJumps(context, symbol, thread), context.profile.symbols[symbol].file && button("Show source", showSource)),
+      div(
+        "figures",
+        facts(...costFacts(context, row)),
+        stats && facts(...durationFacts(stats)),
+        stats && histogramOf(stats),
+      ),
+      div(
+        "buttons",
+        ...callJumps(context, symbol, thread),
+        context.profile.symbols[symbol].file && button("Show source", showSource),
+      ),
     );
     this.callers.show(columns("Callers"), callers);
     this.callees.show(columns("Callees"), callees);

@@ -72,7 +72,12 @@ export class FunctionsView implements View {
     const { context } = this;
     const { state, store } = context;
     const sorter = (title: string, sort: Sort) => toggle(title, state.sort === sort, () => store.set({ sort }));
-    const thread: Column<FunctionRow> = { title: "Thread", width: "140px", className: "text", cell: (row) => [row.thread?.label] };
+    const thread: Column<FunctionRow> = {
+      title: "Thread",
+      width: "140px",
+      className: "text",
+      cell: (row) => [row.thread?.label],
+    };
     return [
       ...costColumns<FunctionRow>(context, sorter("Self", "self"), "self"),
       ...costColumns<FunctionRow>(context, sorter("Total", "total"), "total"),

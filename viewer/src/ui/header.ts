@@ -15,7 +15,11 @@ export const TABS: [ViewName, string][] = [
 ];
 
 export class Header {
-  readonly search = Object.assign(element("input"), { type: "search", placeholder: "Search (regular expression)", spellcheck: false });
+  readonly search = Object.assign(element("input"), {
+    type: "search",
+    placeholder: "Search (regular expression)",
+    spellcheck: false,
+  });
   private readonly matched = element("output", "matched");
   private readonly summary = element("output", "summary");
   private readonly settings = div("group");
@@ -23,7 +27,11 @@ export class Header {
   private readonly controls = div("group");
   private readonly filters = div("filters");
   readonly top: HTMLElement;
-  readonly toolbar = div("", div("toolbar", this.tabs, this.controls, div("search", this.matched, this.search)), this.filters);
+  readonly toolbar = div(
+    "",
+    div("toolbar", this.tabs, this.controls, div("search", this.matched, this.search)),
+    this.filters,
+  );
 
   private readonly matchedCosts = derived(
     () => [this.context.model.graph(), this.context.model.matches()],
@@ -36,10 +44,20 @@ export class Header {
   ) {
     const { title, command, notices } = context.profile.about;
     const notice = (text: string) => {
-      const box: HTMLElement = div("notice", span("", text), button("×", () => box.remove(), "", "Dismiss"));
+      const box: HTMLElement = div(
+        "notice",
+        span("", text),
+        button("×", () => box.remove(), "", "Dismiss"),
+      );
       return box;
     };
-    const about = [span("logo", "Cairn"), element("h1", "", title), span("command", command), this.summary, this.settings];
+    const about = [
+      span("logo", "Cairn"),
+      element("h1", "", title),
+      span("command", command),
+      this.summary,
+      this.settings,
+    ];
     this.top = div("", element("header", "", ...about), div("notices", ...notices.map(notice)));
     this.search.ariaLabel = "Search";
     this.search.oninput = () => context.store.amend({ search: this.search.value });
@@ -50,7 +68,10 @@ export class Header {
     const matched = this.matchedCosts();
     fill(this.summary, this.summaryText());
     fill(this.settings, ...this.settingControls());
-    fill(this.tabs, choice(TABS, state.view, (name) => store.set({ view: name })));
+    fill(
+      this.tabs,
+      choice(TABS, state.view, (name) => store.set({ view: name })),
+    );
     fill(this.controls, ...view.controls());
     fill(this.filters, ...this.chips());
     fill(this.matched, matched ? `${figures.share(matched.total)} matched` : state.search && "not a valid pattern");
@@ -61,17 +82,25 @@ export class Header {
     const { figures, model, profile, state } = this.context;
     const { total, totalBefore, count } = model.graph().costs;
     if (profile.about.isDiff && state.normalize) return `both scaled to ${figures.amount(total)}`;
-    if (profile.about.isDiff) return `${figures.amount(totalBefore)} → ${figures.amount(total)} (${figures.changeShare(total - totalBefore)})`;
-    const saysCount = !state.counts && model.metric().kind !== "counted";
+    if (profile.about.isDiff)
+      return `${figures.amount(totalBefore)} → ${figures.amount(total)} (${figures.changeShare(total - totalBefore)})`;
+    const saysCount = count > 0 && !state.counts && model.metric().kind !== "counted";
     return figures.amount(total) + (saysCount ? ` in ${plural(count, figures.counted)}` : "");
   }
 
   private settingControls(): Child[] {
     const { state, store, profile, isDark } = this.context;
     return [
-      profile.about.isDiff && !profile.about.normalizes && toggle("Normalize", state.normalize, () => store.set({ normalize: !state.normalize }), "Compare shares"),
+      profile.about.isDiff &&
+        !profile.about.normalizes &&
+        toggle("Normalize", state.normalize, () => store.set({ normalize: !state.normalize }), "Compare shares"),
       this.metricSwitch(),
-      button(isDark ? "Light" : "Dark", () => store.amend({ theme: isDark ? "light" : "dark" }), "", "Switch the theme"),
+      button(
+        isDark ? "Light" : "Dark",
+        () => store.amend({ theme: isDark ? "light" : "dark" }),
+        "",
+        "Switch the theme",
+      ),
       button("?", this.showHelp, "", "Help"),
     ];
   }
@@ -79,27 +108,40 @@ export class Header {
   private metricSwitch(): HTMLElement {
     const { state, store, profile } = this.context;
     const options = profile.metrics.flatMap(({ name, kind }, metric) => {
-      if (metric !== state.metric && !profile.series.some((series) => series.metric === metric)) return [];
+      const its = profile.series.filter((series) => series.metric === metric);
+      if (metric !== state.metric && !its.some(({ isBaseline }) => isBaseline === profile.about.isDiff)) return [];
+      const hasCounts = kind !== "counted" && its.some((series) => series.traced || series.count[0] > 0);
       const counted = { label: `${name}: ${kind === "traced" ? "calls" : "samples"}`, metric, counts: true };
-      return [{ label: name, metric, counts: false }, ...(kind === "counted" ? [] : [counted])];
+      return [{ label: name, metric, counts: false }, ...(hasCounts ? [counted] : [])];
     });
-    const isChosen = ({ metric, counts }: (typeof options)[number]) => metric === state.metric && counts === state.counts;
-    const select = element("select", "", ...options.map((option) => new Option(option.label, option.label, false, isChosen(option))));
-    const onchange = () => store.set({ metric: options[select.selectedIndex].metric, counts: options[select.selectedIndex].counts });
+    const isChosen = ({ metric, counts }: (typeof options)[number]) =>
+      metric === state.metric && counts === state.counts;
+    const select = element(
+      "select",
+      "",
+      ...options.map((option) => new Option(option.label, option.label, false, isChosen(option))),
+    );
+    const onchange = () =>
+      store.set({ metric: options[select.selectedIndex].metric, counts: options[select.selectedIndex].counts });
     return Object.assign(select, { ariaLabel: "Metric", onchange });
   }
 
   /** One for each filter. A click removes it, unless the command line set it. */
   private chips(): Child[] {
     const { state, store, profile } = this.context;
-    const chip = (label: string, without: Partial<State>) => button(label, () => store.set(without), "chip", "Remove this filter");
+    const chip = (label: string, without: Partial<State>) =>
+      button(label, () => store.set(without), "chip", "Remove this filter");
     const names = (list: "focus" | "ignore" | "hide") =>
-      state[list].map((name) => chip(`${list} ${withoutTemplates(name)}`, { [list]: state[list].filter((other) => other !== name) }));
+      state[list].map((name) =>
+        chip(`${list} ${withoutTemplates(name)}`, { [list]: state[list].filter((other) => other !== name) }),
+      );
     const range = intervalOf(state.range);
     const moments = range && state.range.map((end) => formatMoment(end, (range.to - range.from) / 100));
     const { length } = state.threads;
     return [
-      ...profile.about.filters.map((filter) => Object.assign(span("chip", filter), { title: "Set when the page was written" })),
+      ...profile.about.filters.map((filter) =>
+        Object.assign(span("chip", filter), { title: "Set when the page was written" }),
+      ),
       moments && chip(moments.join(" to "), { range: [], window: [] }),
       length > 0 && chip(length === 1 ? profile.threads[state.threads[0]].label : `${length} threads`, { threads: [] }),
       ...(["focus", "ignore", "hide"] as const).flatMap(names),

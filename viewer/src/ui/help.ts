@@ -21,6 +21,12 @@ const ENTRIES = [
 export function helpDialog(): HTMLDialogElement {
   const rows = ENTRIES.map(([key, meaning]) => element("tr", "", element("th", "", key), element("td", "", meaning)));
   const close = button("Close", () => dialog.close());
-  const dialog: HTMLDialogElement = element("dialog", "", element("h2", "", "Keys and gestures"), element("table", "", ...rows), close);
+  const dialog: HTMLDialogElement = element(
+    "dialog",
+    "",
+    element("h2", "", "Keys and gestures"),
+    element("table", "", ...rows),
+    close,
+  );
   return dialog;
 }

@@ -8,13 +8,21 @@ import { Child, span } from "./dom";
 export function legend({ profile, palette }: Context, showsChange: boolean): Child[] {
   const key = (label: string, colour: string, mark = "") => span(mark, swatch(colour), label);
   if (showsChange) {
-    const change = (totalBefore: number, total: number) => palette().ofChange(Object.assign(new Costs(), { totalBefore, total }));
-    return [key("grew", change(1, 4)), key("same", change(1, 1)), key("shrank", change(4, 1)), key("vanished", change(1, 0), "hatched")];
+    const change = (totalBefore: number, total: number) =>
+      palette().ofChange(Object.assign(new Costs(), { totalBefore, total }));
+    return [
+      key("grew", change(1, 4)),
+      key("same", change(1, 1)),
+      key("shrank", change(4, 1)),
+      key("vanished", change(1, 0), "hatched"),
+    ];
   }
   const traits = new Set(profile.frames.traits);
   const colourOf = (kind: number) => palette().ofFunction({ ...profile.symbols[0], traits: kind });
   const has = (kind: number) => traits.has(kind) || traits.has(kind | INLINED);
-  const truncated = profile.symbols.some(({ name, traits }) => (traits & KIND_MASK) === MARKER && name === "[truncated]");
+  const truncated = profile.symbols.some(
+    ({ name, traits }) => (traits & KIND_MASK) === MARKER && name === "[truncated]",
+  );
   return [
     [...traits].some((each) => each & INLINED) && key("inlined", colourOf(0), "inlined"),
     has(KERNEL) && key("kernel", colourOf(KERNEL)),

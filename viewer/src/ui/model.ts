@@ -25,9 +25,13 @@ function matchSymbols({ symbols }: Profile, search: string): Uint8Array | null {
 export function makeModel(profile: Profile, state: () => State) {
   const paths = derived(
     () => [state().focus, state().ignore, state().hide, state().noInline, state().foldRecursion],
-    (focus, ignore, hide, noInline, foldRecursion) => filterStacks(profile, { focus, ignore, hide, noInline, foldRecursion }),
+    (focus, ignore, hide, noInline, foldRecursion) =>
+      filterStacks(profile, { focus, ignore, hide, noInline, foldRecursion }),
   );
-  const seriesOfMetric = derived(() => [state().metric], (metric) => profile.series.filter((each) => each.metric === metric));
+  const seriesOfMetric = derived(
+    () => [state().metric],
+    (metric) => profile.series.filter((each) => each.metric === metric),
+  );
   const series = derived(
     () => [seriesOfMetric(), state().threads],
     (all, ids) => all.filter(({ thread }) => !ids.length || ids.includes(thread.id)),
@@ -37,17 +41,31 @@ export function makeModel(profile: Profile, state: () => State) {
     (paths, series, range, counts): Selection => ({ profile, paths, series, range: intervalOf(range), counts }),
   );
   const rawTallies = derived(() => [selection()], tally);
-  const tallies = derived(() => [rawTallies(), state().normalize], (raw, normalize) => (normalize ? normalized(raw) : raw));
+  const tallies = derived(
+    () => [rawTallies(), state().normalize],
+    (raw, normalize) => (normalize ? normalized(raw) : raw),
+  );
   const graph = derived(
     () => [selection(), tallies(), state().perThread],
     (selection, tallies, perThread) => new CallGraph(selection, tallies, perThread),
   );
-  const timedSeries = derived(() => [seriesOfMetric()], (all) => all.filter(({ time }) => time));
+  const timedSeries = derived(
+    () => [seriesOfMetric()],
+    (all) => all.filter(({ time }) => time),
+  );
   return {
-    paths, seriesOfMetric, timedSeries, series, selection, graph,
+    paths,
+    seriesOfMetric,
+    timedSeries,
+    series,
+    selection,
+    graph,
     metric: () => profile.metrics[state().metric],
     isTrace: () => profile.metrics[state().metric].kind === "traced",
-    timeExtent: derived(() => [timedSeries()], (all) => extentOfAll(profile, all)),
+    timeExtent: derived(
+      () => [timedSeries()],
+      (all) => extentOfAll(profile, all),
+    ),
     tree: derived(() => [graph(), state().direction, state().order], makeTree),
     functions: derived(() => [graph()], functionRows),
     calls: derived(() => [selection()], timeCalls),

@@ -19,7 +19,11 @@ export class SourceView implements View {
     openMenu: (event, line) => openMenu(this.context, event, this.symbolsAt(line)[0] ?? 0),
   });
   private readonly bar = div("bar");
-  readonly element = div("view source", element("aside", "", this.files.element), div("view", this.bar, this.lines.element));
+  readonly element = div(
+    "view source",
+    element("aside", "", this.files.element),
+    div("view", this.bar, this.lines.element),
+  );
   private file: FileCosts | undefined;
   private hottest = 0;
 
@@ -38,7 +42,9 @@ export class SourceView implements View {
     this.hottest = ofFunction?.cost.line ?? costs.sort((a, b) => b.self - a.self || b.total - a.total)[0]?.line;
     const source = profile.sources.get(file?.file);
     const text = source?.lines ?? [];
-    const numbers = [...new Set([...text.map((_, i) => i + 1), ...costs.map(({ line }) => line)])].sort((a, b) => a - b);
+    const numbers = [...new Set([...text.map((_, i) => i + 1), ...costs.map(({ line }) => line)])].sort(
+      (a, b) => a - b,
+    );
     fill(this.bar, file && span("path", file.file), span("hint", source?.caution ?? this.whyNoText()));
     this.files.show(this.fileColumns(), files);
     this.lines.show(this.lineColumns(text), numbers);
@@ -47,7 +53,9 @@ export class SourceView implements View {
 
   private whyNoText(): string {
     if (!this.file) return "This profile has no line numbers.";
-    return this.context.profile.sources.size ? "This file costs too little to be in the page." : "For the text of the lines, use cairn view --embed-source.";
+    return this.context.profile.sources.size
+      ? "This file costs too little to be in the page."
+      : "For the text of the lines, use cairn view --embed-source.";
   }
 
   private symbolsAt(line: number): number[] {
@@ -56,7 +64,10 @@ export class SourceView implements View {
 
   private fileColumns(): Column<FileCosts>[] {
     const { figures, profile } = this.context;
-    const name = ({ file }: FileCosts) => Object.assign(span(profile.sources.get(file)?.lines.length ? "name" : "name hint", basename(file)), { title: file });
+    const name = ({ file }: FileCosts) =>
+      Object.assign(span(profile.sources.get(file)?.lines.length ? "name" : "name hint", basename(file)), {
+        title: file,
+      });
     return [
       { title: "Self", width: "76px", className: "number share", cell: ({ self }) => shareCell(self, figures.whole) },
       nameColumn("File", (file) => [name(file)]),
@@ -73,12 +84,23 @@ export class SourceView implements View {
         { title: "%", width: "76px", className: "number share", cell: share },
       ];
     };
-    const functionsAt = (line: number) => span("hint", this.symbolsAt(line).map((symbol) => profile.symbols[symbol].name).join(", "));
+    const functionsAt = (line: number) =>
+      span(
+        "hint",
+        this.symbolsAt(line)
+          .map((symbol) => profile.symbols[symbol].name)
+          .join(", "),
+      );
     return [
       ...costColumns("Self", "self"),
       ...costColumns("Total", "total"),
       { title: "Line", width: "64px", className: "number hint", cell: (line) => [String(line)] },
-      { title: "", width: "minmax(200px, 1fr)", className: "code", cell: (line) => [text[line - 1] ?? functionsAt(line)] },
+      {
+        title: "",
+        width: "minmax(200px, 1fr)",
+        className: "code",
+        cell: (line) => [text[line - 1] ?? functionsAt(line)],
+      },
     ];
   }
 }

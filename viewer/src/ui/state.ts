@@ -45,10 +45,29 @@ const NAME_LISTS = ["focus", "ignore", "hide"];
 
 export function initialState({ about }: Profile): State {
   return {
-    view: "flame", theme: "auto", metric: about.metric, counts: about.counts, normalize: about.normalizes,
-    threads: [], range: [], window: [], reveal: [], perThread: about.perThread, direction: "callees", order: "cost",
-    sort: "self", relative: false, search: "", zoom: [], selected: 0, file: "",
-    focus: [], ignore: [], hide: [], noInline: false, foldRecursion: false,
+    view: "flame",
+    theme: "auto",
+    metric: about.metric,
+    counts: about.counts,
+    normalize: about.normalizes,
+    threads: [],
+    range: [],
+    window: [],
+    reveal: [],
+    perThread: about.perThread,
+    direction: "callees",
+    order: "cost",
+    sort: "self",
+    relative: false,
+    search: "",
+    zoom: [],
+    selected: 0,
+    file: "",
+    focus: [],
+    ignore: [],
+    hide: [],
+    noInline: false,
+    foldRecursion: false,
   };
 }
 
@@ -63,7 +82,8 @@ export function toFragment(state: State, profile: Profile): string {
   for (const key of Object.keys(initial) as (keyof State)[]) {
     const value = state[key];
     if (NAME_LISTS.includes(key)) for (const name of value as string[]) fields.append(key, name);
-    else if (String(value) !== String(initial[key])) fields.set(key, Array.isArray(value) ? value.join("_") : String(value));
+    else if (String(value) !== String(initial[key]))
+      fields.set(key, Array.isArray(value) ? value.join("_") : String(value));
   }
   return `#${fields}`;
 }
@@ -87,6 +107,7 @@ export function fromFragment(fragment: string, profile: Profile): State {
   }
   if (!profile.metrics[state.metric]) state.metric = profile.about.metric;
   if (!profile.symbols[state.selected]) state.selected = 0;
+  state.counts &&= profile.metrics[state.metric].kind !== "counted";
   // The two sides may be in different units.
   state.normalize ||= profile.about.normalizes;
   state.threads = state.threads.filter((id) => profile.threads[id]);

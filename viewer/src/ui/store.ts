@@ -30,7 +30,8 @@ export class Store {
 
   /** A list that has not changed stays the same object, so that what was computed from it is kept. */
   private adopt(changes: Partial<State>): void {
-    const differs = ([key, value]: [string, unknown]) => JSON.stringify(value) !== JSON.stringify(this.state[key as keyof State]);
+    const differs = ([key, value]: [string, unknown]) =>
+      JSON.stringify(value) !== JSON.stringify(this.state[key as keyof State]);
     this.state = { ...this.state, ...Object.fromEntries(Object.entries(changes).filter(differs)) };
     this.onChange();
   }

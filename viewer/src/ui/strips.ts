@@ -35,10 +35,21 @@ export class Strips {
       const byThread = new Map<Thread, Series[]>();
       for (const series of all) entry(byThread, series.thread, () => []).push(series);
       const longest = all.reduce((most, { traced, stack }) => Math.max(most, traced ? Infinity : stack.length), 1);
-      const steps = this.context.model.metric().hasWaits ? MOST_STEPS : Math.min(Math.ceil(longest / LEAST_SAMPLES_PER_STEP), MOST_STEPS);
+      const steps = this.context.model.metric().hasWaits
+        ? MOST_STEPS
+        : Math.min(Math.ceil(longest / LEAST_SAMPLES_PER_STEP), MOST_STEPS);
       const scope = { profile: this.context.profile, paths, waits: this.waits(), extent, steps };
-      const strips = Array.from(byThread, ([thread, its]) => ({ thread, ...activityOf(its.filter((each) => !each.isBaseline), scope) }));
-      const peak = strips.reduce((most, { running, waiting }) => Math.max(most, ...running.map((cost, i) => cost + waiting[i])), 0);
+      const strips = Array.from(byThread, ([thread, its]) => ({
+        thread,
+        ...activityOf(
+          its.filter((each) => !each.isBaseline),
+          scope,
+        ),
+      }));
+      const peak = strips.reduce(
+        (most, { running, waiting }) => Math.max(most, ...running.map((cost, i) => cost + waiting[i])),
+        0,
+      );
       return { strips, peak };
     },
   );
@@ -90,7 +101,9 @@ export class Strips {
       const alone = isChosen && threads.length === 1 ? [] : [id];
       this.context.store.set({ threads: ctrlKey || metaKey || shiftKey ? toggled : alone });
     };
-    return Object.assign(button(label, choose, "", `${label}: click to choose, Ctrl-click to add or remove`), { ariaPressed: String(isChosen) });
+    return Object.assign(button(label, choose, "", `${label}: click to choose, Ctrl-click to add or remove`), {
+      ariaPressed: String(isChosen),
+    });
   }
 
   private mark(overlay: HTMLElement, interval: Interval | null): void {

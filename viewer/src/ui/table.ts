@@ -34,7 +34,10 @@ export class Table<Row> {
     this.columns = columns;
     this.rows = rows;
     this.element.style.setProperty("--columns", columns.map(({ width }) => width).join(" "));
-    fill(this.head, ...columns.map(({ title, className }) => Object.assign(div(className, title), { role: "columnheader" })));
+    fill(
+      this.head,
+      ...columns.map(({ title, className }) => Object.assign(div(className, title), { role: "columnheader" })),
+    );
     styled(this.body, { height: `${rows.length * LINE_HEIGHT}px` });
     this.renderRows();
   }
@@ -43,7 +46,8 @@ export class Table<Row> {
   reveal(index: number): void {
     const { scrollTop, clientHeight } = this.element;
     const y = index * LINE_HEIGHT;
-    if (index >= 0 && (y < scrollTop || y + 2 * LINE_HEIGHT > scrollTop + clientHeight)) this.element.scrollTop = y - clientHeight / 2;
+    if (index >= 0 && (y < scrollTop || y + 2 * LINE_HEIGHT > scrollTop + clientHeight))
+      this.element.scrollTop = y - clientHeight / 2;
   }
 
   private renderRows(): void {
@@ -55,7 +59,9 @@ export class Table<Row> {
 
   private line(row: Row): HTMLElement {
     const { handlers } = this;
-    const cells = this.columns.map((column) => Object.assign(div(column.className, ...column.cell(row)), { role: "cell" }));
+    const cells = this.columns.map((column) =>
+      Object.assign(div(column.className, ...column.cell(row)), { role: "cell" }),
+    );
     return Object.assign(div(`row ${handlers.classOf?.(row) ?? ""}`, ...cells), {
       role: "row",
       onclick: () => handlers.click(row),

@@ -35,7 +35,11 @@ export class TimelineView extends Chart<Stretch> implements View {
   );
   private readonly tracks = derived(
     () => [this.series(), this.context.model.paths()],
-    (all, paths) => stackTracks(all.map((each) => makeLane(this.context.profile, paths, each)), paths),
+    (all, paths) =>
+      stackTracks(
+        all.map((each) => makeLane(this.context.profile, paths, each)),
+        paths,
+      ),
   );
 
   constructor(context: Context) {
@@ -55,7 +59,9 @@ export class TimelineView extends Chart<Stretch> implements View {
     clearTimeout(this.settling);
     const whole = this.isTimed ? model.timeExtent() : extentOfAll(profile, this.series());
     const extent = intervalOf(state.range) ?? whole;
-    const hint = this.isTimed ? "Scroll to zoom, drag to move." : "These samples have no times, so they are in the order of the input.";
+    const hint = this.isTimed
+      ? "Scroll to zoom, drag to move."
+      : "These samples have no times, so they are in the order of the input.";
     const side = profile.about.isDiff ? "This is the profile after the change. " : "";
     fill(this.bar, span("hint", side + hint), div("legend", ...legend(this.context, false)));
     this.show(extent, intervalOf(state.window) ?? extent, this.tracks().at(-1)?.bottom ?? 0);
@@ -64,7 +70,8 @@ export class TimelineView extends Chart<Stretch> implements View {
 
   override press(key: string): boolean {
     if (key === "0") this.context.store.set({ window: [] });
-    else if (key === "ArrowUp" || key === "ArrowDown") this.scroller.scrollTop += (key === "ArrowUp" ? -3 : 3) * ROW_HEIGHT;
+    else if (key === "ArrowUp" || key === "ArrowDown")
+      this.scroller.scrollTop += (key === "ArrowUp" ? -3 : 3) * ROW_HEIGHT;
     else return super.press(key === "ArrowLeft" ? "a" : key === "ArrowRight" ? "d" : key);
     return true;
   }
@@ -82,7 +89,8 @@ export class TimelineView extends Chart<Stretch> implements View {
     const boxes: Box<Stretch>[] = [];
     for (const track of tracks) layOutTrack(boxes, track, this.context.model.paths(), viewport);
     paintFrames(pen, boxes, this.looks(), palette);
-    for (const { lane, top } of tracks) paintHeading(pen, lane.series.thread.label, top - viewport.top, viewport.width, palette);
+    for (const { lane, top } of tracks)
+      paintHeading(pen, lane.series.thread.label, top - viewport.top, viewport.width, palette);
     if (this.isTimed) paintAxis(pen, viewport.window, viewport.width, palette);
     return boxes;
   }
@@ -93,13 +101,19 @@ export class TimelineView extends Chart<Stretch> implements View {
     const { series } = lane;
     const isExact = series.traced && !series.inexact[item];
     const figures = this.isTimed
-      ? [["Duration", (isExact ? "" : "≈ ") + formatTime(to - from)], ["Start", formatMoment(from, (to - from) / 100)]]
+      ? [
+          ["Duration", (isExact ? "" : "≈ ") + formatTime(to - from)],
+          ["Start", formatMoment(from, (to - from) / 100)],
+        ]
       : [["Weight", this.context.figures.cost(to - from)]];
     return [...heading(this.context, symbol[path], traits[path]), facts(...figures, ["Thread", series.thread.label])];
   }
 
   protected click({ lane, path, item, last }: Stretch): void {
-    this.context.store.set({ selected: this.context.model.paths().symbol[path], window: endsOf(lane.extentOf(item, last)) });
+    this.context.store.set({
+      selected: this.context.model.paths().symbol[path],
+      window: endsOf(lane.extentOf(item, last)),
+    });
   }
 
   protected openMenu(event: MouseEvent, stretch: Stretch | undefined): void {
@@ -108,7 +122,10 @@ export class TimelineView extends Chart<Stretch> implements View {
 
   private revealCall([thread, call]: readonly number[]): void {
     const track = this.tracks().find(({ lane }) => lane.series.thread.id === thread);
-    if (track) this.reveal(track.top + HEADING_HEIGHT + (this.context.model.paths().depth[track.lane.pathOf(call)] - 1) * ROW_HEIGHT);
+    if (track)
+      this.reveal(
+        track.top + HEADING_HEIGHT + (this.context.model.paths().depth[track.lane.pathOf(call)] - 1) * ROW_HEIGHT,
+      );
   }
 
   private looks(): Looks<Stretch> {

@@ -15,7 +15,8 @@ const OPEN_SHARE = 0.1;
 
 export class TreeView implements View {
   private readonly table = new Table<TreeNode>({
-    classOf: (node) => (node === this.cursor ? "selected" : this.context.model.matches()?.[node.symbol] ? "matched" : ""),
+    classOf: (node) =>
+      node === this.cursor ? "selected" : this.context.model.matches()?.[node.symbol] ? "matched" : "",
     click: (node) => this.moveTo(node, !this.isOpen(node)),
     openMenu: (event, node) => openMenu(this.context, event, node.symbol, node.thread),
   });
@@ -28,7 +29,14 @@ export class TreeView implements View {
 
   controls(): Child[] {
     const { state, store } = this.context;
-    const shares = choice([[false, "% of all"], [true, "% of parent"]], state.relative, (relative) => store.set({ relative }));
+    const shares = choice(
+      [
+        [false, "% of all"],
+        [true, "% of parent"],
+      ],
+      state.relative,
+      (relative) => store.set({ relative }),
+    );
     return [...treeChoices(this.context), !this.context.profile.about.isDiff && shares];
   }
 
@@ -46,11 +54,15 @@ export class TreeView implements View {
 
   press(key: string): boolean {
     const { rows } = this;
-    const at = Math.max(rows.findIndex((node) => node === this.cursor), 0);
+    const at = Math.max(
+      rows.findIndex((node) => node === this.cursor),
+      0,
+    );
     const node = rows[at];
     if (rowsMovedBy(key)) this.moveTo(rows[Math.max(Math.min(at + rowsMovedBy(key), rows.length - 1), 0)]);
     else if (key === "ArrowRight") this.moveTo(this.isOpen(node) ? (node.children[0] ?? node) : node, true);
-    else if (key === "ArrowLeft") this.moveTo(this.isOpen(node) && node.children.length ? node : (node.parent ?? node), false);
+    else if (key === "ArrowLeft")
+      this.moveTo(this.isOpen(node) && node.children.length ? node : (node.parent ?? node), false);
     else return false;
     return true;
   }
@@ -63,15 +75,17 @@ export class TreeView implements View {
   }
 
   private isOpen(node: TreeNode): boolean {
-    return this.opened.get(node) ?? (node.depth < MOST_INDENTS && node.size >= OPEN_SHARE * this.context.model.tree().size);
+    return (
+      this.opened.get(node) ?? (node.depth < MOST_INDENTS && node.size >= OPEN_SHARE * this.context.model.tree().size)
+    );
   }
 
   private openRows(): TreeNode[] {
     const rows = [];
     const pending = [this.context.model.tree()];
-    for (let node; (node = pending.pop()); ) {
+    for (let node; (node = pending.pop());) {
       rows.push(node);
-      if (this.isOpen(node)) for (let i = node.children.length; i--; ) pending.push(node.children[i]);
+      if (this.isOpen(node)) for (let i = node.children.length; i--;) pending.push(node.children[i]);
     }
     return rows;
   }
