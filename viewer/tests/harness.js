@@ -12,6 +12,7 @@ export { ROOT, SPEEDSCOPE, cairn } from "./browser.js";
 const CORPUS = path.resolve(ROOT, "../shared/corpus");
 const scratchFolder = mkdtempSync(path.join(tmpdir(), "cairn-test-"));
 let browser;
+let sharedPage;
 
 after(async () => {
   await browser?.close();
@@ -35,9 +36,19 @@ function watch(page, faults) {
   page.on("request", (request) => request.isNavigationRequest() || faults.push(`request for ${request.url()}`));
 }
 
+/** A new page takes longer to start than most tests take to run, so those without options share one. */
+async function blankPage(options) {
+  const make = () => browser.newPage({ viewport: { width: 1400, height: 900 }, ...options });
+  if (options) return make();
+  sharedPage ??= await make();
+  for (const event of ["pageerror", "console", "request"]) sharedPage.removeAllListeners(event);
+  return sharedPage;
+}
+
 /**
- * A test whose body gets `open(pathOrUrl, contextOptions)`, which gives a Playwright page. The test fails if
- * a page logs an error or makes a request, unless `foreign` says that the page is not ours.
+ * A test whose body gets `open(pathOrUrl, contextOptions)`, which gives a Playwright page. Without options,
+ * it replaces the page opened before. The test fails if a page logs an error or makes a request, unless
+ * `foreign` says that the page is not ours.
  * Without Chromium, or what else it needs, it is skipped; in CI, where nothing may be, it fails.
  */
 export function browserTest(name, body, { needsCorpus = false, needsRoot = false, foreign = false } = {}) {
@@ -51,8 +62,8 @@ export function browserTest(name, body, { needsCorpus = false, needsRoot = false
     assert.ok(!missing, `needs ${missing}`);
     browser ??= await launch();
     const faults = [];
-    const open = async (target, options = {}) => {
-      const page = await browser.newPage({ viewport: { width: 1400, height: 900 }, ...options });
+    const open = async (target, options) => {
+      const page = await blankPage(options);
       if (!foreign) watch(page, faults);
       await page.goto(path.isAbsolute(target) ? pathToFileURL(target).href : target);
       return page;
@@ -60,7 +71,7 @@ export function browserTest(name, body, { needsCorpus = false, needsRoot = false
     try {
       await body(open);
     } finally {
-      await Promise.all(browser.contexts().map((context) => context.close()));
+      await Promise.all(browser.contexts().map((context) => context === sharedPage?.context() || context.close()));
       assert.deepEqual(faults, []);
     }
   });
