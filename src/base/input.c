@@ -244,7 +244,7 @@ struct error *input_make_whole(struct input *input)
 {
 	if (input->whole)
 		return NULL;
-	const char *folder = getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp";
+	const char *chosen = getenv("TMPDIR"), *folder = chosen ? chosen : "/tmp";
 	AUTO(close) int fd = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
 	size_t size = 0;
 	for (struct str bytes; (bytes = input_peek(input, 1)).len;) {

@@ -41,7 +41,7 @@ static inline uint64_t hash_pair(uint64_t a, uint64_t b)
 /* Two ids as one key. */
 static inline uint64_t id_pair(uint32_t high, uint32_t low)
 {
-	return (uint64_t)high << 32 | low;
+	return high * (UINT64_C(1) << 32) | low;
 }
 
 void table_deinit(struct table *table);

@@ -19,7 +19,7 @@ static enum value_kind value_kind(const struct option_row *row)
 
 static void put_words(FILE *out, const char *choices)
 {
-	for (; *choices; choices++)
+	for (; choices && *choices; choices++)
 		fputc(*choices == '|' ? ' ' : *choices, out);
 }
 
@@ -72,7 +72,7 @@ static void put_bash_value(FILE *out, const struct command *command, const struc
 	if (row->letter)
 		fprintf(out, " | %s:-%c", command->name, row->letter);
 	fputs(") words='", out);
-	put_words(out, kind == WORD_VALUE ? row->argument : "");
+	put_words(out, kind == WORD_VALUE ? row->argument : NULL);
 	fputs("' ;;\n", out);
 }
 
@@ -106,7 +106,7 @@ static void put_zsh_spelling(FILE *out, const char *spelling, const struct optio
 	fprintf(out, "\t\t'%s%s[", row->type == OPTION_LIST ? "*" : "", spelling);
 	put_description(out, row->help);
 	fprintf(out, "]%s", actions[kind]);
-	put_words(out, kind == WORD_VALUE ? row->argument : "");
+	put_words(out, kind == WORD_VALUE ? row->argument : NULL);
 	fputs(kind == WORD_VALUE ? ")' \\\n" : "' \\\n", out);
 }
 
@@ -156,7 +156,7 @@ static void put_fish_option(FILE *out, const struct command *command, const stru
 	if (row->letter)
 		fprintf(out, " -s %c", row->letter);
 	fputs(actions[kind], out);
-	put_words(out, kind == WORD_VALUE ? row->argument : "");
+	put_words(out, kind == WORD_VALUE ? row->argument : NULL);
 	fputs(kind == WORD_VALUE ? "' -d '" : " -d '", out);
 	put_description(out, row->help);
 	fputs("'\n", out);
