@@ -1,8 +1,10 @@
 #include "base/alloc.h"
 
+#include <malloc.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 
 static void (*failure_handler)(void) = abort;
 
@@ -15,6 +17,21 @@ _Noreturn void alloc_failed(void)
 {
 	failure_handler();
 	abort();
+}
+
+void alloc_prefer_huge_pages(void)
+{
+	enum { HEAP_RESERVE = 128 << 20, OWN_MAPPING_FROM = 4 << 20, FIRST_BLOCK = 512 << 10 };
+	/* One heap for all threads, grown once by untouched memory and never trimmed, so that the advice
+	 * stays. */
+	mallopt(M_ARENA_MAX, 1);
+	mallopt(M_MMAP_THRESHOLD, OWN_MAPPING_FROM);
+	mallopt(M_TOP_PAD, HEAP_RESERVE);
+	mallopt(M_TRIM_THRESHOLD, 2 * HEAP_RESERVE);
+	char *start = sbrk(0);
+	void *volatile block = malloc(FIRST_BLOCK);
+	free(block);
+	madvise(start, (size_t)((char *)sbrk(0) - start), MADV_HUGEPAGE);
 }
 
 static void *checked(void *memory)

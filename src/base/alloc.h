@@ -56,6 +56,9 @@ static inline int take_fd(int *fd)
 
 void alloc_set_failure_handler(void (*handler)(void));
 _Noreturn void alloc_failed(void);
+/* Asks for huge pages under the heap. Loading a profile touches much fresh memory once, and without them a
+ * quarter of its time goes to page faults. */
+void alloc_prefer_huge_pages(void);
 
 /* libiberty, which demangles, has functions of these two names, so the linker knows ours by others. */
 NEVER_NULL void *xmalloc(size_t size) __asm__("cairn_xmalloc");

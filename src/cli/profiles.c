@@ -86,6 +86,7 @@ static struct error *load(const struct profile_options *options, const char *con
 	if (!count && access(default_path, F_OK) < 0 && errno == ENOENT)
 		return error_new("there is no " DEFAULT_PROFILE " here; name a file, or make one with "
 				 "'cairn record -- COMMAND'");
+	alloc_prefer_huge_pages();
 	struct read_options read = options->read;
 	read.progress = progress_bar();
 	struct error *err = load_profile(count ? paths : &default_path, count ? count : 1, &read, profile);

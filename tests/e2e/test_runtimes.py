@@ -119,8 +119,9 @@ def test_debuginfod(tmp_path):
 def test_debuginfod_that_never_answers(tmp_path):
     program, address = build_chain(tmp_path, "-g0")
     with socket.create_server(("127.0.0.1", 0)) as silent:
-        answers = symbolize(program, [address],
-                            env=client_environment(tmp_path, silent.getsockname()[1], DEBUGINFOD_MAXTIME="1"))
+        # libdebuginfod leaks a stream's buffer when a download is cancelled.
+        answers = symbolize(program, [address], env=client_environment(
+            tmp_path, silent.getsockname()[1], DEBUGINFOD_MAXTIME="1", ASAN_OPTIONS="detect_leaks=0"))
     assert answers.chains[0][0].name == "outer" and "took more than 1 s" in answers.warnings
 
 
