@@ -1,6 +1,7 @@
 #include "cli/profiles.h"
 
 #include <errno.h>
+#include <sys/stat.h>
 
 #include "analysis/metrics.h"
 #include "cli/messages.h"
@@ -86,7 +87,10 @@ static struct error *load(const struct profile_options *options, const char *con
 	if (!count && access(default_path, F_OK) < 0 && errno == ENOENT)
 		return error_new("there is no " DEFAULT_PROFILE " here; name a file, or make one with "
 				 "'cairn record -- COMMAND'");
-	alloc_prefer_huge_pages();
+	/* A folder is a trace, whose time goes to decoding: huge pages would only cost it memory. */
+	struct stat first;
+	if (!count || stat(paths[0], &first) < 0 || !S_ISDIR(first.st_mode))
+		alloc_prefer_huge_pages();
 	struct read_options read = options->read;
 	read.progress = progress_bar();
 	struct error *err = load_profile(count ? paths : &default_path, count ? count : 1, &read, profile);
