@@ -31,7 +31,8 @@ static int on_null(void *json)
 
 static int on_bool(void *json, int value)
 {
-	return queue(json, JSON_BOOL, value ? STR("true") : STR(""));
+	(void)value;
+	return queue(json, JSON_BOOL, STR(""));
 }
 
 static int on_number(void *json, const char *text, size_t len)
@@ -214,11 +215,6 @@ int64_t json_read_fixed(struct json_reader *json, unsigned decimals)
 int64_t json_read_int(struct json_reader *json)
 {
 	return json_read_fixed(json, 0);
-}
-
-bool json_read_bool(struct json_reader *json)
-{
-	return take_as(json, JSON_BOOL, JSON_BOOL).len;
 }
 
 struct json_scope json_enter(struct json_reader *json, enum json_type type)

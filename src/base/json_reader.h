@@ -65,7 +65,6 @@ struct str json_read_str(struct json_reader *json);
 /* A number, or a string that holds one, times 10^decimals and rounded. */
 int64_t json_read_fixed(struct json_reader *json, unsigned decimals);
 int64_t json_read_int(struct json_reader *json);
-bool json_read_bool(struct json_reader *json);
 
 /* The state of a loop over an array or object. */
 struct json_scope {

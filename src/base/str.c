@@ -26,6 +26,12 @@ struct str str_basename(struct str path)
 	return slash ? str_between(slash + 1, str_end(path)) : path;
 }
 
+struct str path_folder(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+	return slash ? str_between(path, slash + (slash == path)) : STR(".");
+}
+
 static bool push_digit(uint64_t *value, char digit)
 {
 	return char_is_digit(digit) && !__builtin_mul_overflow(*value, 10, value) &&

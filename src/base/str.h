@@ -121,6 +121,8 @@ struct str str_split(struct str *rest, char separator);
 /* Removes and gives the next run of non-blanks; empty at the end. */
 struct str str_next_word(struct str *rest);
 struct str str_basename(struct str path);
+/* "." if the path names no folder. */
+struct str path_folder(const char *path);
 
 /* Each succeeds only if all of `s` is a number that fits. Hexadecimal may start with 0x. */
 bool str_to_u64(struct str s, uint64_t *value);

@@ -135,7 +135,8 @@ struct debug_info *binary_debug_info(struct binary *binary)
 	return binary->debug_info;
 }
 
-bool binary_has_changed(struct binary *binary)
+/* Notices a file that was written to while in use. From then on the binary has no names. */
+static bool binary_has_changed(struct binary *binary)
 {
 	const struct image *changed = image_has_changed(binary->image)	 ? binary->image
 				      : image_has_changed(binary->debug) ? binary->debug

@@ -41,5 +41,3 @@ struct image *binary_dwarf_image(struct binary *binary);
 struct symtab *binary_symtab(struct binary *binary);
 /* NULL if there is none that can be read. */
 struct debug_info *binary_debug_info(struct binary *binary);
-/* Notices a file that was written to while in use. From then on the binary has no names. */
-bool binary_has_changed(struct binary *binary);

@@ -3,8 +3,8 @@
 #include <dlfcn.h>
 #include <elfutils/debuginfod.h>
 #include <errno.h>
-#include <time.h>
 
+#include "base/clock.h"
 #include "binary/binary_private.h"
 #include "binary/search.h"
 #include "binary/warnings.h"
@@ -20,17 +20,10 @@ struct download {
 	void *library;
 	debuginfod_client *client;
 	uint64_t seconds;
-	time_t deadline;
+	int64_t deadline_ms;
 };
 
 #define LIBRARY_FUNCTION(download, name) ((__typeof__(name) *)dlsym((download)->library, #name))
-
-static time_t now(void)
-{
-	struct timespec time;
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return time.tv_sec;
-}
 
 /* libdebuginfod calls this about once a second, also while nothing arrives. Non-zero cancels. */
 static int on_progress(debuginfod_client *client, long done, long total)
@@ -44,7 +37,7 @@ static int on_progress(debuginfod_client *client, long done, long total)
 		AUTO(free) char *what = xasprintf("debug information for %.*s", STR_ARG(name));
 		download->progress.report(download->progress.context, what, (uint64_t)done, (uint64_t)total);
 	}
-	return now() > download->deadline;
+	return monotonic_ms() > download->deadline_ms;
 }
 
 static struct error *download_init(struct download *download)
@@ -60,7 +53,7 @@ static struct error *download_init(struct download *download)
 	if (!str_to_u64(str_from(getenv("DEBUGINFOD_MAXTIME")), &download->seconds) || !download->seconds ||
 	    download->seconds > INT32_MAX)
 		download->seconds = DEFAULT_SECONDS;
-	download->deadline = now() + (time_t)download->seconds;
+	download->deadline_ms = monotonic_ms() + 1000 * (int64_t)download->seconds;
 	return NULL;
 }
 
@@ -78,7 +71,7 @@ static struct error *try_fetch(struct download *download, find_function *find, s
 {
 	AUTO(free) char *path = NULL;
 	int fd = find(download->client, (const unsigned char *)build_id.ptr, (int)build_id.len, &path);
-	if (fd < 0 && (fd == -ETIME || now() > download->deadline))
+	if (fd < 0 && (fd == -ETIME || monotonic_ms() > download->deadline_ms))
 		return error_new("debuginfod took more than %u s for %s; DEBUGINFOD_MAXTIME sets the limit",
 				 (unsigned)download->seconds, download->binary->locator.path);
 	if (fd == -ENOENT)

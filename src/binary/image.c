@@ -168,7 +168,8 @@ uint64_t image_offset_address(const struct image *image, uint64_t offset)
 	return segment ? segment_address(segment, offset) : offset;
 }
 
-const struct segment *image_segment_at(const struct image *image, uint64_t address)
+/* The segment that holds an address, or NULL. */
+static const struct segment *image_segment_at(const struct image *image, uint64_t address)
 {
 	const struct segment *segments = image->segments.data;
 	size_t after = PARTITION_POINT(i, image->segments.len, segments[i].address <= address);

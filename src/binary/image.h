@@ -56,8 +56,6 @@ bool image_has_changed(const struct image *image);
  * that a mapping of `size` bytes (0 if unknown) at `offset` is for, or NULL. */
 const struct segment *image_mapped_segment(const struct image *image, uint64_t offset, uint64_t size);
 
-/* The segment that holds an address, or NULL. */
-const struct segment *image_segment_at(const struct image *image, uint64_t address);
 /* False for 0, where linkers leave the debug information of functions that they discarded. */
 bool image_is_code(const struct image *image, uint64_t address);
 

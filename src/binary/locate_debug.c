@@ -6,12 +6,6 @@
 #include "binary/search.h"
 #include "binary/warnings.h"
 
-static struct str folder_of(const char *path)
-{
-	const char *slash = strrchr(path, '/');
-	return slash ? str_between(path, slash) : STR(".");
-}
-
 /* A refusal that is not worth a warning. */
 static struct error *as_if_absent(const struct image *image)
 {
@@ -52,7 +46,7 @@ static struct error *check_debug_file(const struct search *search, struct image 
 
 static void try_debug_link(struct search *search, const char *link)
 {
-	struct str folder = folder_of(search->locator->path);
+	struct str folder = path_folder(search->locator->path);
 	AUTO(free) char *beside = xasprintf("%.*s/%s", STR_ARG(folder), link);
 	search_debug_dirs(search, str_from(beside), "");
 	search_recorded_path(search, xstrdup(beside));
@@ -116,7 +110,7 @@ struct error *locate_common_file(struct locator *locator, struct image *debug, s
 		search_recorded_path(&search, xstrndup(link.name.ptr, link.name.len));
 	else
 		search_path(&search, &locator->view,
-			    xasprintf("%.*s/%.*s", STR_ARG(folder_of(debug->name)), STR_ARG(link.name)));
+			    xasprintf("%.*s/%.*s", STR_ARG(path_folder(debug->name)), STR_ARG(link.name)));
 	search_build_id_trees(&search, ".debug", "/debug");
 	search_debug_dirs(&search, link.name, "");
 	*result = finish(&search);
@@ -137,7 +131,7 @@ struct image *locate_split_file(struct locator *locator, const char *folder, con
 	AUTO(free) char *path = name[0] == '/' ? xstrdup(name) : xasprintf("%s/%s", folder, name);
 	search_debug_dirs(&search, str_from(path), "");
 	search_recorded_path(&search, xstrdup(path));
-	search_recorded_path(&search, xasprintf("%.*s/%.*s", STR_ARG(folder_of(locator->path)),
+	search_recorded_path(&search, xasprintf("%.*s/%.*s", STR_ARG(path_folder(locator->path)),
 						STR_ARG(str_basename(str_from(name)))));
 	return finish(&search);
 }

@@ -28,7 +28,8 @@ bool is_refusal(int errnum)
 	return errnum == EACCES || errnum == EPERM;
 }
 
-void permissions_add_remedy(struct strbuf *text, enum paranoia needed)
+/* Adds the commands that grant the permission, each on a line of its own. */
+static void permissions_add_remedy(struct strbuf *text, enum paranoia needed)
 {
 	AUTO(free) char *program = realpath("/proc/self/exe", NULL);
 	SCOPED(strbuf_deinit) struct strbuf quoted = {0};

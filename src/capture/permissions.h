@@ -17,7 +17,5 @@ bool has_capability(int capability);
 int perf_event_paranoid(void);
 bool is_refusal(int errnum);
 
-/* Adds the commands that grant the permission, each on a line of its own. */
-void permissions_add_remedy(struct strbuf *text, enum paranoia needed);
 /* "no permission to DOING", and the remedy. */
 NEVER_NULL PRINTF_LIKE(2) struct error *permission_error(enum paranoia needed, const char *doing, ...);

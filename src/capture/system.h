@@ -7,9 +7,6 @@
 #include "base/error.h"
 #include "base/strbuf.h"
 
-#define NS_PER_MS INT64_C(1000000)
-#define NS_PER_SECOND INT64_C(1000000000)
-
 /* How far monotonic_ns() is ahead of the kernel's time stamps: 0 outside a time namespace. */
 int64_t time_namespace_offset(void);
 

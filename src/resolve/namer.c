@@ -64,7 +64,8 @@ uint32_t namer_marker_site(struct namer *namer, uint32_t frame)
 	return *id;
 }
 
-struct frame_origin namer_origin(struct namer *namer, struct code_module *module)
+/* How a module's frames are made. The first call enters the module in the profile. */
+static struct frame_origin namer_origin(struct namer *namer, struct code_module *module)
 {
 	if (!module->in_profile && module->kind != CODE_UNKNOWN) {
 		const struct image *image = module->binary ? binary_image(module->binary) : NULL;

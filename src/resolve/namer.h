@@ -41,6 +41,3 @@ void namer_name_sites(struct namer *namer);
 void namer_add_frames(struct namer *namer, uint32_t site, int64_t time, id_vec *frames);
 /* The profile's stack for a stack of named sites. */
 uint32_t namer_stack(struct namer *namer, const struct stacks *site_stacks, uint32_t stack, int64_t time);
-
-/* How a module's frames are made. The first call enters the module in the profile. */
-struct frame_origin namer_origin(struct namer *namer, struct code_module *module);

@@ -1,5 +1,7 @@
 #include "capture/bpf/reassembly.h"
 
+#include <linux/perf_event.h>
+
 #include "capture/bpf/protocol.h"
 
 void reassembly_deinit(struct reassembly *reassembly)
@@ -23,7 +25,9 @@ static struct record *record_from_header(const struct wire_header *header, struc
 	record->cpu = header->cpu;
 	record->period = header->period;
 	record->passed_over = header->passed_over;
-	record_set_kernel_chain(record, header->kernel, header->kernel_frames);
+	/* For a precise event the kernel hands over perf's own chain, which starts with a context marker. */
+	size_t markers = header->kernel_frames && header->kernel[0] >= PERF_CONTEXT_MAX;
+	record_set_kernel_chain(record, header->kernel + markers, header->kernel_frames - markers);
 
 	record->end = header->user == WIRE_USER_NONE	 ? END_KERNEL_ONLY
 		      : header->user == WIRE_USER_32_BIT ? END_OTHER_CPU

@@ -11,12 +11,6 @@ static int compare_entries(const FTSENT **a, const FTSENT **b)
 	return strverscmp((*a)->fts_name, (*b)->fts_name);
 }
 
-static struct str folder_of(const char *file)
-{
-	const char *slash = strrchr(file, '/');
-	return slash ? str_between(file, slash + (slash == file)) : STR(".");
-}
-
 static struct error *find_traces(const char *root, struct strset *folders)
 {
 	AUTO(free) char *start = xstrdup(root);
@@ -30,7 +24,7 @@ static struct error *find_traces(const char *root, struct strset *folders)
 			err = error_new("%s: %s", entry->fts_path, strerror(entry->fts_errno));
 		else if ((entry->fts_info == FTS_F || entry->fts_info == FTS_SL) &&
 			 strcmp(entry->fts_name, "metadata") == 0)
-			strset_add(folders, folder_of(entry->fts_path));
+			strset_add(folders, path_folder(entry->fts_path));
 	}
 	fts_close(walk);
 	return err;
@@ -153,7 +147,7 @@ struct error *ctf_read_folders(const struct source *source, struct builder *buil
 	if (!source->input)
 		TRY(find_traces(source->path, &folders));
 	else if (str_equal(str_basename(str_from(source->path)), STR("metadata")))
-		strset_add(&folders, folder_of(source->path));
+		strset_add(&folders, path_folder(source->path));
 	else
 		return error_new("%s: this is only the metadata of a CTF trace; name the trace's folder",
 				 source->path);

@@ -104,7 +104,6 @@ void pane_list_items(struct session *session);
 
 /* trees.c */
 uint64_t tree_node_key(struct session *session, uint32_t wanted);
-struct item tree_item(struct session *session, uint32_t id);
 /* So that the first is popped first. */
 void tree_push_children(const struct call_tree *tree, uint32_t node, id_vec *pending);
 void tree_list_items(struct session *session);

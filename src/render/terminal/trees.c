@@ -18,7 +18,7 @@ uint64_t tree_node_key(struct session *session, uint32_t wanted)
 	return keys->data[wanted];
 }
 
-struct item tree_item(struct session *session, uint32_t id)
+static struct item tree_item(struct session *session, uint32_t id)
 {
 	const struct call_node *node = &session->tree->nodes.data[id];
 	uint32_t module = node->symbol == NO_ID ? 0 : session->view->symbols.data[node->symbol].module;
