@@ -97,6 +97,13 @@ static inline uint64_t cursor_uleb(struct cursor *cursor)
 	return 0;
 }
 
+static inline int64_t cursor_sleb(struct cursor *cursor)
+{
+	uint64_t start = cursor->offset, value = cursor_uleb(cursor), bits = 7 * (cursor->offset - start);
+	bool is_negative = bits && bits < 64 && value >> (bits - 1);
+	return (int64_t)(is_negative ? value | UINT64_MAX << bits : value);
+}
+
 /* A field of `size` bytes that holds text up to its first NUL, if it has one. */
 static inline struct str cursor_text(struct cursor *cursor, uint64_t size)
 {

@@ -67,9 +67,9 @@ void binary_destroy(struct binary *binary)
 	debug_info_destroy(binary->superseded);
 	symtab_deinit(&binary->symtab);
 	plt_deinit(&binary->plt);
-	extents_deinit(&binary->extents);
 	go_tables_destroy(binary->go);
-	dwarf_cfi_end(binary->eh_frame);
+	frame_table_deinit(&binary->eh_frame);
+	frame_table_deinit(&binary->debug_frame);
 	image_destroy(binary->embedded);
 	image_destroy(binary->debug);
 	image_destroy(binary->image);
@@ -126,8 +126,6 @@ struct debug_info *binary_debug_info(struct binary *binary)
 	if (!first_time(&binary->has_read_debug_info))
 		return binary->debug_info;
 	struct image *image = binary_dwarf_image(binary);
-	if (!image && image_has_section(binary->image, ".debug_frame"))
-		image = binary->image;
 	/* A kernel module's DWARF makes sense only once it has been relocated. */
 	if (image && image->type != ET_REL)
 		warnings_add(&binary->warnings,
@@ -148,23 +146,31 @@ static bool binary_has_changed(struct binary *binary)
 	return binary->has_changed;
 }
 
-Dwarf_CFI *binary_eh_frame(struct binary *binary)
+static void read_frame_table(struct binary *binary, struct image *image,
+			     void (*init)(struct frame_table *, struct image *), struct frame_table *table)
 {
-	if (binary->image && first_time(&binary->has_read_eh_frame)) {
-		binary->eh_frame = dwarf_getcfi_elf(binary->image->elf);
-		if (binary_has_changed(binary))
-			dwarf_cfi_end(TAKE(binary->eh_frame));
-	}
-	return binary->eh_frame;
+	init(table, image);
+	if (binary_has_changed(binary))
+		frame_table_deinit(table);
 }
 
-Dwarf_CFI *binary_debug_frame(struct binary *binary)
+const struct frame_table *binary_eh_frame(struct binary *binary)
 {
-	if (!image_has_section(binary->image, ".debug_frame") &&
-	    !image_has_section(binary_dwarf_image(binary), ".debug_frame"))
-		return NULL;
-	struct debug_info *debug_info = binary_debug_info(binary);
-	return debug_info && !binary_has_changed(binary) ? debug_info_frame_rules(debug_info) : NULL;
+	if (binary->image && first_time(&binary->has_read_eh_frame))
+		read_frame_table(binary, binary->image, frame_table_init_eh_frame, &binary->eh_frame);
+	return &binary->eh_frame;
+}
+
+const struct frame_table *binary_debug_frame(struct binary *binary)
+{
+	if (binary->has_read_debug_frame)
+		return &binary->debug_frame;
+	struct image *image =
+		image_has_section(binary->image, ".debug_frame") ? binary->image : binary_dwarf_image(binary);
+	binary->has_read_debug_frame = image != NULL; /* else a download may yet bring one */
+	if (image)
+		read_frame_table(binary, image, frame_table_init_debug_frame, &binary->debug_frame);
+	return &binary->debug_frame;
 }
 
 bool binary_go_frame(struct binary *binary, uint64_t address, struct go_frame *frame)
@@ -197,21 +203,13 @@ static void find_frames(struct binary *binary, uint64_t address, symbol_frame_ve
 		vec_push(frames, binary->functions.frames.data[function]);
 }
 
-static bool find_extent(struct binary *binary, uint64_t address, struct range *extent)
-{
-	if (binary->image && first_time(&binary->has_read_extents))
-		extents_init(&binary->extents, binary->image);
-	return extents_find(&binary->extents, address, extent);
-}
-
 bool binary_function_range(struct binary *binary, uint64_t address, uint64_t *start, uint64_t *end)
 {
 	const struct range *symbol = ranges_at(&binary_symtab(binary)->ranges, address);
-	struct range extent;
-	if (symbol)
-		extent = *symbol;
-	else if (!find_extent(binary, address, &extent))
+	struct frame_entry entry;
+	if (!symbol && !frame_table_find(binary_eh_frame(binary), address, &entry))
 		return false;
+	struct range extent = symbol ? *symbol : entry.code;
 	*start = extent.start;
 	*end = extent.end;
 	return true;
@@ -238,11 +236,11 @@ void binary_lookup(struct binary *binary, struct symbol_query *queries, size_t c
 		struct symbol_query *query = &queries[next->id];
 		frames.len = 0;
 		find_frames(binary, query->address, &frames);
-		struct range extent;
+		struct frame_entry entry;
 		if (frames.len)
 			function_table_answer(&binary->functions, frames.data, frames.len, query);
-		else if (find_extent(binary, query->address, &extent))
-			query->function_start = extent.start;
+		else if (frame_table_find(binary_eh_frame(binary), query->address, &entry))
+			query->function_start = entry.code.start;
 	}
 	if (binary_has_changed(binary))
 		clear_answers(queries, count);

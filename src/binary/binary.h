@@ -6,10 +6,8 @@
  */
 #pragma once
 
-#include <elfutils/libdw.h>
-
 #include "base/input.h"
-#include "binary/image.h"
+#include "binary/frame_table.h"
 #include "binary/search_paths.h"
 #include "binary/symbol.h"
 #include "profile/profile.h"
@@ -40,10 +38,10 @@ DEFINE_AUTO(binary_destroy, struct binary *)
 
 /* NULL if no file was found. Where only the debug file was, this is it: see `is_debug_only`. */
 struct image *binary_image(const struct binary *binary);
-/* The rules in .eh_frame, and in .debug_frame of either file; NULL where there are none. The second opens
- * the debug information, so ask for it only when the first has no rule. The binary owns both. */
-Dwarf_CFI *binary_eh_frame(struct binary *binary);
-Dwarf_CFI *binary_debug_frame(struct binary *binary);
+/* The entries in .eh_frame, and in .debug_frame of either file; empty where there are none. The second looks
+ * for the debug file, so ask for it only when the first has no rule. The binary owns both. */
+const struct frame_table *binary_eh_frame(struct binary *binary);
+const struct frame_table *binary_debug_frame(struct binary *binary);
 
 /* What Go's own tables say about the frame at an address. */
 struct go_frame {

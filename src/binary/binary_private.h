@@ -3,8 +3,8 @@
 
 #include <pthread.h>
 
+#include "binary/binary.h"
 #include "binary/dwarf/debug_info.h"
-#include "binary/extents.h"
 #include "binary/go.h"
 #include "binary/locate.h"
 #include "binary/plt.h"
@@ -18,15 +18,14 @@ struct binary {
 	struct strset warnings;
 
 	/* Each of these is read when first needed. */
-	bool has_sought_debug, has_read_eh_frame, has_read_symbols, has_read_stubs, has_read_extents,
+	bool has_sought_debug, has_read_eh_frame, has_read_debug_frame, has_read_symbols, has_read_stubs,
 		has_read_debug_info;
 	struct image *debug;	/* the separate debug file */
 	struct image *embedded; /* MiniDebugInfo */
-	Dwarf_CFI *eh_frame;
+	struct frame_table eh_frame, debug_frame;
 	struct symtab symtab;
 	bool has_full_symbols; /* more than the exported ones */
 	struct plt plt;
-	struct extents extents;
 	struct debug_info *debug_info;
 
 	bool is_inflating; /* `inflater` has `debug` to itself until it is joined */

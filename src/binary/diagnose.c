@@ -43,22 +43,20 @@ static void examine_unwind_tables(struct examination *exam)
 	GElf_Shdr text = {0};
 	image_section(binary->image, ".text", &text);
 	AUTO_VEC range_vec extents = {0};
-	SCOPED(extents_deinit) struct extents tables;
-	extents_init(&tables, binary->image);
-	extents_list(&tables, &extents);
+	frame_table_list(binary_eh_frame(binary), &extents);
 	uint64_t covered = 0;
 	vec_foreach (extent, &extents)
 		if (extent->start - text.sh_addr < text.sh_size)
 			covered += extent->end - extent->start;
 	bool has_eh_frame =
 		binary->image->type == ET_REL || !text.sh_size
-			? binary_eh_frame(binary) != NULL
+			? binary_eh_frame(binary)->records.left != 0
 			: covered && cost_percent(covered + START_UP_BYTES, text.sh_size) >= LEAST_PERCENT;
 	if (binary->go)
 		add_finding(exam, subject, NULL, "Go's own tables");
 	else if (has_eh_frame)
 		add_finding(exam, subject, NULL, ".eh_frame, for %zu functions", extents.len);
-	else if (binary_debug_frame(binary))
+	else if (binary_debug_frame(binary)->listed.len)
 		add_finding(exam, subject, NULL, ".debug_frame");
 	else
 		add_finding(exam, subject,

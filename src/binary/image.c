@@ -78,19 +78,6 @@ static void infer_offsets(struct image *image)
 	}
 }
 
-/* libdw 0.188 uses the search table in .eh_frame_hdr only if that section is listed before .eh_frame, and
- * otherwise reads every FDE. gold lists them the other way round. */
-static void list_search_table_first(struct image *image)
-{
-	GElf_Shdr table_header, rules_header;
-	Elf_Scn *table = image_section(image, ".eh_frame_hdr", &table_header);
-	Elf_Scn *rules = image_section(image, ".eh_frame", &rules_header);
-	if (table && rules && elf_ndxscn(rules) < elf_ndxscn(table)) {
-		gelf_update_shdr(rules, &table_header);
-		gelf_update_shdr(table, &rules_header);
-	}
-}
-
 static struct error *read_headers(struct image *image)
 {
 	GElf_Ehdr header;
@@ -102,7 +89,6 @@ static struct error *read_headers(struct image *image)
 	image->is_64 = header.e_ident[EI_CLASS] == ELFCLASS64;
 	image->swap = (header.e_ident[EI_DATA] == ELFDATA2LSB) != (BYTE_ORDER == LITTLE_ENDIAN);
 	image->is_cut_short = header.e_shoff && !elf_nextscn(image->elf, NULL);
-	list_search_table_first(image);
 	read_segments(image);
 	image->is_debug_only = lacks_code(image);
 	if (image->is_debug_only)
@@ -145,6 +131,14 @@ bool image_has_changed(const struct image *image)
 		return false;
 	return now.st_size != image->opened.st_size || now.st_mtim.tv_sec != image->opened.st_mtim.tv_sec ||
 	       now.st_mtim.tv_nsec != image->opened.st_mtim.tv_nsec;
+}
+
+bool image_program_header(const struct image *image, uint32_t type, GElf_Phdr *header)
+{
+	for (int i = 0; gelf_getphdr(image->elf, i, header); i++)
+		if (header->p_type == type)
+			return true;
+	return false;
 }
 
 const struct segment *image_mapped_segment(const struct image *image, uint64_t offset, uint64_t size)

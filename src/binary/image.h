@@ -52,6 +52,9 @@ DEFINE_AUTO(image_destroy, struct image *)
  * trusted. */
 bool image_has_changed(const struct image *image);
 
+/* The first one of this type. */
+bool image_program_header(const struct image *image, uint32_t type, GElf_Phdr *header);
+
 /* Segments may share a page of the file, and a mapping starts at a page. This gives the executable segment
  * that a mapping of `size` bytes (0 if unknown) at `offset` is for, or NULL. */
 const struct segment *image_mapped_segment(const struct image *image, uint64_t offset, uint64_t size);

@@ -30,19 +30,14 @@ static enum linker_code linker_code_at(const struct image *image, uint64_t addre
 	return LINKER_NONE;
 }
 
-static bool has_row(Dwarf_CFI *cfi, uint64_t address)
-{
-	AUTO(free) Dwarf_Frame *row = NULL;
-	return cfi && dwarf_cfi_addrframe(cfi, address, &row) == 0;
-}
-
 /* The dynamic loader and musl start in a few instructions that have no rules. */
 static bool is_in_entry_stub(struct binary *binary, uint64_t address)
 {
 	uint64_t entry = binary_image(binary)->entry;
 	if (!entry || address - entry >= MAX_ENTRY_STUB)
 		return false;
-	while (entry < address && !has_row(binary_eh_frame(binary), entry))
+	struct frame_entry found;
+	while (entry < address && !frame_table_find(binary_eh_frame(binary), entry, &found))
 		entry++;
 	return entry == address;
 }

@@ -73,14 +73,14 @@ static bool is_after_clone(struct code_context code)
 }
 
 /* Where the kernel's struct ucontext keeps each register, in words from the stack pointer. */
-#define IN_CONTEXT(word)                                                                  \
-	{                                                                                 \
-		(const Dwarf_Op[]){{.atom = DW_OP_breg7, .number = (word)*STACK_WORD}}, 1 \
+#define CONTEXT_WORD(word) DW_OP_breg7, (char)((word)*STACK_WORD | 0x80), (word)*STACK_WORD >> 7
+#define IN_CONTEXT(word)                                                                    \
+	{                                                                                   \
+		PLACE_AT_EXPRESSION, .expression = {(const char[]){CONTEXT_WORD(word)}, 3 } \
 	}
 static const struct full_rule signal_frame = {
 	.is_signal_frame = true,
-	.cfa = {(const Dwarf_Op[]){{.atom = DW_OP_breg7, .number = 20 * STACK_WORD}, {.atom = DW_OP_deref}},
-		2},
+	.cfa = {PLACE_IS_EXPRESSION, .expression = {(const char[]){CONTEXT_WORD(20), DW_OP_deref}, 4}},
 	.described = 1 << R12 | 1 << R13 | 1 << R14 | 1 << R15 | 1 << RDI | 1 << RBP | 1 << RBX | 1 << RIP,
 	.registers = {[R12] = IN_CONTEXT(9),
 		      [R13] = IN_CONTEXT(10),

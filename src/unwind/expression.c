@@ -2,15 +2,14 @@
 
 #include <dwarf.h>
 
-#include "base/vec.h"
+#include "base/cursor.h"
 
 /* The first failure sticks, and later pops give zero. */
 struct evaluation {
 	struct machine *machine;
-	const uint64_t *cfa; /* NULL while that is being computed */
+	struct cursor code;
 	uint64_t stack[MAX_EXPRESSION_STACK];
 	size_t depth;
-	bool is_value; /* the result is the value itself, not its address */
 	enum outcome outcome;
 };
 
@@ -62,7 +61,7 @@ static uint64_t read_register(struct evaluation *eval, uint64_t number)
 static uint64_t load(struct evaluation *eval, uint64_t address, uint64_t size)
 {
 	uint64_t word;
-	if (!size || size > sizeof word)
+	if (eval->outcome != OUTCOME_OK || !size || size > sizeof word)
 		return fail(eval, OUTCOME_INVALID);
 	if (!stack_memory_read(&eval->machine->memory, address, &word))
 		return fail(eval, OUTCOME_UNREADABLE);
@@ -100,82 +99,94 @@ static uint64_t combine(struct evaluation *eval, uint8_t atom)
 }
 
 /* What an operation that pushes one entry pushes. */
-static uint64_t compute(struct evaluation *eval, const Dwarf_Op *op)
+static uint64_t compute(struct evaluation *eval, uint8_t atom)
 {
-	switch (op->atom) {
-	case DW_OP_lit0 ... DW_OP_lit31:     return op->atom - DW_OP_lit0;
-	case DW_OP_const1u ... DW_OP_consts: return op->number;
-	case DW_OP_reg0 ... DW_OP_reg31:     eval->is_value = true; return read_register(eval, op->atom - DW_OP_reg0);
-	case DW_OP_regx:                     eval->is_value = true; return read_register(eval, op->number);
-	case DW_OP_breg0 ... DW_OP_breg31:   return read_register(eval, op->atom - DW_OP_breg0) + op->number;
-	case DW_OP_bregx:                    return read_register(eval, op->number) + op->number2;
-	case DW_OP_call_frame_cfa:           return eval->cfa ? *eval->cfa : fail(eval, OUTCOME_INVALID);
-	case DW_OP_dup:                      return pick(eval, 0);
-	case DW_OP_over:                     return pick(eval, 1);
-	case DW_OP_pick:                     return pick(eval, op->number);
-	case DW_OP_deref:                    return load(eval, pop(eval), STACK_WORD);
-	case DW_OP_deref_size:               return load(eval, pop(eval), op->number);
-	case DW_OP_plus_uconst:              return pop(eval) + op->number;
-	case DW_OP_neg:                      return -pop(eval);
-	case DW_OP_not:                      return ~pop(eval);
-	case DW_OP_abs:                      return (int64_t)pick(eval, 0) < 0 ? -pop(eval) : pop(eval);
-	default:                             return combine(eval, op->atom);
+	struct cursor *code = &eval->code;
+	uint64_t operand;
+	switch (atom) {
+	case DW_OP_lit0 ... DW_OP_lit31:   return atom - DW_OP_lit0;
+	case DW_OP_const1u:                return cursor_u8(code);
+	case DW_OP_const1s:                return (uint64_t)(int8_t)cursor_u8(code);
+	case DW_OP_const2u:                return cursor_u16(code);
+	case DW_OP_const2s:                return (uint64_t)(int16_t)cursor_u16(code);
+	case DW_OP_const4u:                return cursor_u32(code);
+	case DW_OP_const4s:                return (uint64_t)(int32_t)cursor_u32(code);
+	case DW_OP_const8u:
+	case DW_OP_const8s:                return cursor_u64(code);
+	case DW_OP_constu:                 return cursor_uleb(code);
+	case DW_OP_consts:                 return (uint64_t)cursor_sleb(code);
+	case DW_OP_reg0 ... DW_OP_reg31:   return read_register(eval, atom - DW_OP_reg0);
+	case DW_OP_regx:                   return read_register(eval, cursor_uleb(code));
+	case DW_OP_breg0 ... DW_OP_breg31: return read_register(eval, atom - DW_OP_breg0) + (uint64_t)cursor_sleb(code);
+	case DW_OP_bregx:                  operand = cursor_uleb(code); return read_register(eval, operand) + (uint64_t)cursor_sleb(code);
+	case DW_OP_dup:                    return pick(eval, 0);
+	case DW_OP_over:                   return pick(eval, 1);
+	case DW_OP_pick:                   return pick(eval, cursor_u8(code));
+	case DW_OP_deref:                  return load(eval, pop(eval), STACK_WORD);
+	case DW_OP_deref_size:             return load(eval, pop(eval), cursor_u8(code));
+	case DW_OP_plus_uconst:            return pop(eval) + cursor_uleb(code);
+	case DW_OP_neg:                    return -pop(eval);
+	case DW_OP_not:                    return ~pop(eval);
+	case DW_OP_abs:                    return (int64_t)pick(eval, 0) < 0 ? -pop(eval) : pop(eval);
+	default:                           return combine(eval, atom);
 	}
 }
 
-/* Returns whether the operation is a branch that is taken. */
-static bool execute(struct evaluation *eval, const Dwarf_Op *op)
+/* Returns how many bytes to jump over. */
+static int16_t execute(struct evaluation *eval, uint8_t atom)
 {
-	switch (op->atom) {
-	case DW_OP_skip:        return true;
-	case DW_OP_bra:         return pop(eval) != 0;
-	case DW_OP_nop:         break;
-	case DW_OP_drop:        pop(eval); break;
-	case DW_OP_swap:        rotate(eval, 2); break;
-	case DW_OP_rot:         rotate(eval, 3); break;
-	case DW_OP_stack_value: eval->is_value = true; break;
-	default:                push(eval, compute(eval, op));
+	switch (atom) {
+	case DW_OP_skip: return (int16_t)cursor_u16(&eval->code);
+	case DW_OP_bra:  return (int16_t)(cursor_u16(&eval->code) * (pop(eval) != 0));
+	case DW_OP_nop:  break;
+	case DW_OP_drop: pop(eval); break;
+	case DW_OP_swap: rotate(eval, 2); break;
+	case DW_OP_rot:  rotate(eval, 3); break;
+	default:         push(eval, compute(eval, atom));
 	}
-	return false;
+	return 0;
 }
 /* clang-format on */
 
-/* The index of the operation that a branch leads to. It counts bytes from its own end, and libdw gives each
- * operation's offset but not its size, so a target past the start of the last one means the end. */
-static size_t branch_target(struct evaluation *eval, struct expression expression, const Dwarf_Op *branch)
+static uint64_t evaluate(struct evaluation *eval, struct str expression)
 {
-	enum { BRANCH_SIZE = 3 };
-	int64_t target = (int64_t)branch->offset + BRANCH_SIZE + (int16_t)branch->number;
-	size_t index = PARTITION_POINT(i, expression.len, (int64_t)expression.ops[i].offset < target);
-	if (target < 0 || (index < expression.len && (int64_t)expression.ops[index].offset != target))
-		fail(eval, OUTCOME_INVALID);
-	return index;
-}
-
-static uint64_t evaluate(struct evaluation *eval, struct expression expression)
-{
-	for (size_t at = 0, steps = 0; at < expression.len && eval->outcome == OUTCOME_OK; steps++) {
-		if (steps == MAX_EXPRESSION_STEPS)
+	for (uint64_t at = 0, steps = 0; at != expression.len && eval->outcome == OUTCOME_OK; steps++) {
+		eval->code = cursor_over("expression", expression, 0);
+		cursor_skip(&eval->code, at);
+		int16_t jump = execute(eval, cursor_u8(&eval->code));
+		if (eval->code.failed || steps == MAX_EXPRESSION_STEPS)
 			return fail(eval, OUTCOME_INVALID);
-		const Dwarf_Op *op = &expression.ops[at];
-		at = execute(eval, op) ? branch_target(eval, expression, op) : at + 1;
+		at = eval->code.offset + (uint64_t)jump;
 	}
 	return pop(eval);
 }
 
-enum outcome expression_cfa(struct expression expression, struct machine *machine, uint64_t *cfa)
+/* clang-format off */
+/* A register's place starts with the CFA on the stack. */
+static uint64_t place_value(struct evaluation *eval, const struct place *place)
+{
+	switch (place->kind) {
+	case PLACE_AT_OFFSET:     return load(eval, pop(eval) + place->offset, STACK_WORD);
+	case PLACE_IS_OFFSET:     return pop(eval) + place->offset;
+	case PLACE_IS_REGISTER:   return read_register(eval, place->number) + place->offset;
+	case PLACE_AT_EXPRESSION: return load(eval, evaluate(eval, place->expression), STACK_WORD);
+	case PLACE_IS_EXPRESSION: return evaluate(eval, place->expression);
+	default:                  return fail(eval, OUTCOME_INVALID);
+	}
+}
+/* clang-format on */
+
+enum outcome expression_cfa(const struct place *place, struct machine *machine, uint64_t *cfa)
 {
 	struct evaluation eval = {.machine = machine};
-	*cfa = evaluate(&eval, expression);
+	*cfa = place_value(&eval, place);
 	return eval.outcome;
 }
 
-enum outcome expression_register(struct expression expression, struct machine *machine, uint64_t cfa,
+enum outcome expression_register(const struct place *place, struct machine *machine, uint64_t cfa,
 				 uint64_t *value)
 {
-	struct evaluation eval = {.machine = machine, .cfa = &cfa};
-	*value = evaluate(&eval, expression);
-	if (!eval.is_value && eval.outcome == OUTCOME_OK)
-		*value = load(&eval, *value, STACK_WORD);
+	struct evaluation eval = {.machine = machine, .stack = {cfa}, .depth = 1};
+	*value = place_value(&eval, place);
 	return eval.outcome;
 }

@@ -1,4 +1,4 @@
-/* The DWARF expressions of unwind tables. They are input, so their steps and their stack are limited. */
+/* Evaluating the places of a full rule. DWARF expressions are input, so their steps and stack are limited. */
 #pragma once
 
 #include "unwind/machine.h"
@@ -6,8 +6,7 @@
 #define MAX_EXPRESSION_STEPS 512
 #define MAX_EXPRESSION_STACK 64
 
-/* The CFA that `expression` computes. */
-enum outcome expression_cfa(struct expression expression, struct machine *machine, uint64_t *cfa);
-/* The value that a register had in the caller, given the expression for its place. */
-enum outcome expression_register(struct expression expression, struct machine *machine, uint64_t cfa,
+enum outcome expression_cfa(const struct place *place, struct machine *machine, uint64_t *cfa);
+/* The value that a register had in the caller. */
+enum outcome expression_register(const struct place *place, struct machine *machine, uint64_t cfa,
 				 uint64_t *value);

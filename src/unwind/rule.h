@@ -4,11 +4,9 @@
  * The unwind tables describe each instruction by a "canonical frame address" (CFA), which is the caller's
  * stack pointer, and by where each of the caller's registers was put. Nearly every row says no more than "the
  * CFA is a register plus a constant, and these registers lie at constant offsets from it". That fits in 16
- * bytes. The few other rows keep their DWARF expressions.
+ * bytes. The few other rows are kept in full.
  */
 #pragma once
-
-#include <elfutils/libdw.h>
 
 #include "unwind/snapshot.h"
 
@@ -27,16 +25,30 @@ enum rule_kind {
 	RULE_MISSING_FILE,     /* the same, for want of the binary */
 };
 
-struct expression {
-	const Dwarf_Op *ops;
-	size_t len;
+/* "AT" gives the address of a value, and "IS" the value. */
+enum place_kind {
+	PLACE_UNTOUCHED,
+	PLACE_LOST,
+	PLACE_AT_OFFSET, /* from the CFA */
+	PLACE_IS_OFFSET,
+	PLACE_IS_REGISTER, /* plus the offset */
+	PLACE_AT_EXPRESSION,
+	PLACE_IS_EXPRESSION,
+};
+
+/* Where to find the CFA, or one of the caller's registers. */
+struct place {
+	uint8_t kind; /* enum place_kind */
+	uint8_t number;
+	uint64_t offset;       /* may wrap around */
+	struct str expression; /* DW_OP_* */
 };
 
 struct full_rule {
 	bool is_signal_frame;
-	struct expression cfa;
+	struct place cfa;
 	uint64_t described; /* bit n: registers[n] says where the caller's register n is */
-	struct expression registers[SNAPSHOT_REGISTERS];
+	struct place registers[SNAPSHOT_REGISTERS];
 };
 
 struct rule {

@@ -131,9 +131,9 @@ static enum stack_end step_by_expressions(struct unwinder *unwinder, const struc
 	const struct full_rule *rule = unwinder->rule.full;
 	unsigned return_address = machine->cpu->return_address;
 	uint64_t cfa, pc;
-	enum outcome outcome = expression_cfa(rule->cfa, machine, &cfa);
+	enum outcome outcome = expression_cfa(&rule->cfa, machine, &cfa);
 	if (outcome == OUTCOME_OK)
-		outcome = expression_register(rule->registers[return_address], machine, cfa, &pc);
+		outcome = expression_register(&rule->registers[return_address], machine, cfa, &pc);
 	if (outcome != OUTCOME_OK)
 		return end_for(unwinder, outcome);
 
@@ -144,7 +144,7 @@ static enum stack_end step_by_expressions(struct unwinder *unwinder, const struc
 	for (uint64_t left = rule->described & ~(UINT64_C(1) << return_address); left; left &= left - 1) {
 		unsigned number = (unsigned)__builtin_ctzll(left);
 		uint64_t value;
-		if (expression_register(rule->registers[number], &callee, cfa, &value) == OUTCOME_OK)
+		if (expression_register(&rule->registers[number], &callee, cfa, &value) == OUTCOME_OK)
 			machine_set_register(machine, number, value);
 		else if (callee.memory.missed >= callee.sp) /* else it was popped, and is as it should be */
 			machine_forget_register(machine, number);

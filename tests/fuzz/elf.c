@@ -1,8 +1,8 @@
-/* The input is a binary: its symbols, PLT, unwind index, DWARF and Go tables name addresses across its code.
- */
+/* The input is a binary: addresses across its code get their names and their unwind rules. */
 #include "as_file.h"
 #include "binary/binary.h"
 #include "fuzz.h"
+#include "unwind/binary_rules.h"
 
 enum { QUERIES = 64 };
 
@@ -13,11 +13,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	AUTO(binary_destroy) struct binary *binary = binary_create(&paths, &request);
 	const struct image *image = binary_image(binary);
 	struct symbol_query queries[QUERIES] = {0};
+	SCOPED(arena_deinit) struct arena arena = {0};
 	for (size_t i = 0; image && i < QUERIES; i++) {
 		vec_foreach (segment, &image->segments)
 			if (segment->executable)
 				queries[i].address = segment->address + segment->file_size / QUERIES * i;
-		binary_go_frame(binary, queries[i].address, &(struct go_frame){0});
+		binary_rule(&x86_64_cpu, binary, queries[i].address, &arena);
 	}
 	binary_lookup(binary, queries, QUERIES);
 	return 0;

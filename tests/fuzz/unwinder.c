@@ -9,7 +9,7 @@
 
 struct library {
 	struct image *image;
-	Dwarf_CFI *cfi;
+	struct frame_table table;
 	struct arena arena;
 };
 
@@ -18,23 +18,13 @@ static bool find_code(void *context, uint64_t address, struct code *code)
 {
 	struct library *library = context;
 	uint64_t offset = address % FUNCTION_BYTES, row_end;
-	if (cfi_rule(&x86_64_cpu, library->cfi, FIXTURE_CODE + offset, &library->arena, &code->rule,
+	if (cfi_rule(&x86_64_cpu, &library->table, FIXTURE_CODE + offset, &library->arena, &code->rule,
 		     &row_end))
 		return true;
 	struct str bytes = image_bytes_at(library->image, FIXTURE_CODE, FUNCTION_BYTES);
 	struct code_context around = {str_head(bytes, offset), str_skip(bytes, offset)};
 	code->rule = x86_64_cpu.rule_from_code(around, address / FUNCTION_BYTES % (LINKER_INIT + 1));
 	return true;
-}
-
-/* libdw allocates a row for as many registers as a rule names, gigabytes if it is told to. That fault is not
- * in the code under test, so numbers of more than two bytes are kept from it. */
-static bool has_long_number(struct str rules)
-{
-	for (size_t i = 1; i < rules.len; i++)
-		if (rules.ptr[i - 1] & rules.ptr[i] & 0x80)
-			return true;
-	return false;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -45,14 +35,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 					    .code = str_head(input, FUNCTION_BYTES)};
 	function.is_signal_frame = cursor_u8(&cursor) & 1;
 	function.rules = cursor_bytes(&cursor, cursor_u8(&cursor));
-	if (has_long_number(function.rules))
-		return 0;
 	SCOPED(strbuf_deinit) struct strbuf file = {0};
 	fixture_add_file(&file, (struct fixture){&function, .count = 1});
 	struct library library = {0};
 	if (image_from_memory(strbuf_str(&file), "library", &library.image))
 		abort();
-	library.cfi = dwarf_getcfi_elf(library.image->elf);
+	frame_table_init_eh_frame(&library.table, library.image);
 
 	struct stack_piece piece = {0, input};
 	struct snapshot snapshot = {
@@ -64,7 +52,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	unwind(&unwinder, &x86_64_cpu, &snapshot, &(struct code_map){find_code, &library, 1});
 
 	arena_deinit(&library.arena);
-	dwarf_cfi_end(library.cfi);
+	frame_table_deinit(&library.table);
 	image_destroy(library.image);
 	return 0;
 }

@@ -28,6 +28,9 @@ enum {
 	BARE_SIGRETURN = 0x1540,
 	BARE_PROLOGUE = 0x1580,
 	FAR_SLOT = 0x15c0,
+	HUGE_REGISTER = 0x1600,
+	REMEMBERS_ALL = 0x1640,
+	REALIGNS = 0x1680,
 };
 
 #define STACK 0x7000
@@ -69,6 +72,12 @@ static char *write_library(void)
 		{BARE_PROLOGUE, .code = STR("\x55\x48\x89\xe5")},
 		{FAR_SLOT, 0x40,
 		 .rules = BYTES(DW_CFA_def_cfa_offset, 0x80, 0x10, DW_CFA_offset | RBP, 0x80, 2)},
+		{HUGE_REGISTER, 0x40, .rules = BYTES(DW_CFA_offset_extended, 0xff, 0xff, 0xff, 0x7f, 2)},
+		/* As libgcrypt's assembly ends a function. */
+		{REALIGNS, 0x40,
+		 .rules = BYTES(DW_CFA_def_cfa_offset, 16, DW_CFA_def_cfa_expression, 1, DW_OP_lit0,
+				DW_CFA_def_cfa_register, RSP)},
+		{REMEMBERS_ALL, 0x40, .rules = BYTES([0 ... 200] = DW_CFA_remember_state)},
 	};
 	return fixture_write((struct fixture){functions, ARRAY_LEN(functions), LOADER});
 }
@@ -167,6 +176,10 @@ static void follows_plain_rules(void **state)
 		   WORDS(LEAF, CALL(USES_RBX), CALL(ENTRY)), END_COMPLETE, .rbx = WORD(2)},
 		  {"CFA from a saved %rbx", SAVES_RBX, WORDS(WORD(3), INTO(USES_RBX), 0, INTO(ENTRY)),
 		   WORDS(SAVES_RBX, CALL(USES_RBX), CALL(ENTRY)), .end = END_COMPLETE},
+		  {"rule for a register that no CPU has", HUGE_REGISTER, WORDS(INTO(ENTRY)),
+		   WORDS(HUGE_REGISTER, CALL(ENTRY)), .end = END_COMPLETE},
+		  {"offset from before an expression", REALIGNS, WORDS(0, INTO(ENTRY)),
+		   WORDS(REALIGNS, CALL(ENTRY)), .end = END_COMPLETE},
 		  {"hole within a frame", USES_RBP, WORDS(0), WORDS(USES_RBP, CALL(ENTRY)), END_COMPLETE,
 		   .rbp = 0x9000, .other = {0x9000, WORDS(0, INTO(ENTRY))}},
 		  {"caller on a lower stack", USES_RBP, WORDS(0), WORDS(USES_RBP, CALL(ENTRY)), END_COMPLETE,
@@ -231,6 +244,8 @@ static void says_why_it_stopped(void **state)
 		  {"rule that stays", STANDS_STILL, WORDS(0, INTO(STANDS_STILL)),
 		   WORDS(STANDS_STILL, CALL(STANDS_STILL)), .end = END_NO_PROGRESS},
 		  {"endless expression", LOOPS, WORDS(INTO(ENTRY)), WORDS(LOOPS), .end = END_BAD_RULE},
+		  {"too many remembered rows", REMEMBERS_ALL, WORDS(INTO(ENTRY)), WORDS(REMEMBERS_ALL),
+		   .end = END_NO_RULE},
 		  {"damaged rules", DAMAGED, WORDS(INTO(ENTRY)), WORDS(DAMAGED), .end = END_NO_RULE});
 }
 

@@ -49,11 +49,6 @@ void debug_info_destroy(struct debug_info *info)
 	free(info);
 }
 
-Dwarf_CFI *debug_info_frame_rules(struct debug_info *info)
-{
-	return dwarf_getcfi(info->main.dwarf);
-}
-
 void warn_unreadable(struct debug_info *info, Dwarf_Off offset)
 {
 	warnings_add(info->locator->warnings,

@@ -13,8 +13,6 @@ struct debug_info;
 struct error *debug_info_create(struct image *image, struct locator *locator, struct debug_info **result);
 void debug_info_destroy(struct debug_info *info);
 
-/* The rules in .debug_frame, or NULL. */
-Dwarf_CFI *debug_info_frame_rules(struct debug_info *info);
 /* Appends the frames at `address`, outermost first; none if no unit covers it. `symtab` and `functions` must
  * be the same each time. */
 void debug_info_lookup(struct debug_info *info, uint64_t address, const struct symtab *symtab,

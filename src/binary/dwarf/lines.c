@@ -184,13 +184,6 @@ const char *line_table_file(struct line_table *table, uint64_t index)
 	return file->whole;
 }
 
-static int64_t read_signed(struct cursor *cursor)
-{
-	uint64_t start = cursor->offset, value = cursor_uleb(cursor), bits = 7 * (cursor->offset - start);
-	bool is_negative = bits && bits < 64 && value >> (bits - 1);
-	return (int64_t)(is_negative ? value | UINT64_MAX << bits : value);
-}
-
 /* Only the last row at an address counts, and only if it differs from the one before. */
 static inline void add_row(struct line_table *table, struct row row)
 {
@@ -242,7 +235,7 @@ static void run_standard(struct line_table *table, struct cursor *program, uint8
 		state->address += cursor_uleb(program) * table->instruction_size;
 		break;
 	case DW_LNS_advance_line:
-		state->line += (uint32_t)read_signed(program);
+		state->line += (uint32_t)cursor_sleb(program);
 		break;
 	case DW_LNS_set_file:
 		state->file = (uint32_t)cursor_uleb(program);
