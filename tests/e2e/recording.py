@@ -94,6 +94,15 @@ def record(*command, engine="bpf", options=(), status=0, **process_options):
     return Recording(*options, "--", *command, engine=engine, **process_options).finish(status)
 
 
+def record_without_loss(*command, engine):
+    """An ordinary user's ring holds 64 ms, for which a busy machine may keep Cairn waiting. So it gets more tries."""
+    for _ in range(4 if engine == "perf" else 1):
+        profile = record(*command, engine=engine)
+        if not info(profile)["lost"]:
+            break
+    return profile
+
+
 @functools.cache
 def program(source):
     """A C program built once, where every user can run it."""

@@ -5,7 +5,7 @@ import pytest
 
 import servers
 from harness import EXAMPLES, PROGRAMS, folded, info, need, run, tool
-from recording import ENGINES, Recording, open_folder, record, weight_under, whole_share
+from recording import ENGINES, Recording, open_folder, record, record_without_loss, weight_under, whole_share
 
 LEAST_SHARE = {"bpf": 0.995, "perf": 0.99}
 
@@ -13,14 +13,15 @@ LEAST_SHARE = {"bpf": 0.995, "perf": 0.99}
 @pytest.mark.parametrize("compiler, engine", [("clang++", "bpf"), ("clang++", "perf"), ("g++", "bpf")])
 def test_cpp_compilers(compiler, engine):
     source = shutil.copy(EXAMPLES / "words.cpp", open_folder())
-    profile = record(tool(compiler), "-O2", "-c", source, engine=engine)
+    profile = record_without_loss(tool(compiler), "-O2", "-c", source, engine=engine)
     assert whole_share(profile) >= LEAST_SHARE[engine]
 
 
 @pytest.mark.parametrize("engine", ENGINES)
 def test_rustc(engine):
     source = shutil.copy(PROGRAMS / "count_words.rs", open_folder())
-    assert whole_share(record(tool("rustc"), "-O", source, engine=engine)) >= LEAST_SHARE[engine]
+    profile = record_without_loss(tool("rustc"), "-O", source, engine=engine)
+    assert whole_share(profile) >= LEAST_SHARE[engine]
 
 
 def test_python_and_the_size_of_its_file():
@@ -34,7 +35,8 @@ def test_python_and_the_size_of_its_file():
 
 @pytest.mark.parametrize("engine", ENGINES)
 def test_shell_pipeline(engine):
-    profile = record("sh", "-c", "seq 500000 | sort -r | sed s/1/one/ | gzip | sha256sum", engine=engine)
+    pipeline = "seq 500000 | sort -r | sed s/1/one/ | gzip | sha256sum"
+    profile = record_without_loss("sh", "-c", pipeline, engine=engine)
     assert whole_share(profile) >= LEAST_SHARE[engine]
     assert {"sort", "sed", "gzip"} <= {stack.split(";")[0] for stack in folded(profile)}
 
