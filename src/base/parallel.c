@@ -1,7 +1,8 @@
 #include "base/parallel.h"
 
-#include <pthread.h>
+#include <errno.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/param.h>
@@ -45,4 +46,15 @@ void parallel_for(size_t count, void (*job)(void *context, size_t index), void *
 	work(&batch);
 	while (started)
 		pthread_join(helpers[--started], NULL);
+}
+
+struct error *start_background_thread(pthread_t *thread, void *(*run)(void *context), void *context)
+{
+	sigset_t all, before;
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &before);
+	int failure = pthread_create(thread, NULL, run, context);
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	errno = failure;
+	return failure ? error_errno("cannot start a thread") : NULL;
 }

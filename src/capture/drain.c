@@ -1,12 +1,13 @@
 #include "capture/drain.h"
 
 #include <poll.h>
-#include <pthread.h>
 #include <sys/eventfd.h>
 #include <sys/param.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 
+#include "base/clock.h"
+#include "base/parallel.h"
 #include "capture/kernel_records.h"
 #include "capture/system.h"
 
@@ -41,6 +42,19 @@ struct drain {
 	struct record_list taken; /* the consumer's */
 	int64_t reached;
 };
+
+/* How far monotonic_ns() is ahead of the kernel's time stamps: 0 outside a time namespace. */
+static int64_t time_namespace_offset(void)
+{
+	SCOPED(strbuf_deinit) struct strbuf text = {0};
+	read_text(&text, "/proc/self/timens_offsets");
+	struct str offset = text_field(strbuf_str(&text), STR("monotonic"));
+	int64_t seconds, nanoseconds;
+	if (!str_to_i64(str_next_word(&offset), &seconds) ||
+	    !str_to_i64(str_next_word(&offset), &nanoseconds))
+		return 0;
+	return seconds * NS_PER_SECOND + nanoseconds;
+}
 
 static int by_time(const void *left, const void *right, void *context)
 {

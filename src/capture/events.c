@@ -6,6 +6,7 @@
 #include <sys/syscall.h>
 #include <time.h>
 
+#include "capture/cpus.h"
 #include "capture/event_encoding.h"
 #include "capture/permissions.h"
 #include "capture/system.h"

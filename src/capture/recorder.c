@@ -5,6 +5,7 @@
 #include <linux/capability.h>
 #include <sys/param.h>
 
+#include "base/clock.h"
 #include "capture/drain.h"
 #include "capture/feed.h"
 #include "capture/permissions.h"

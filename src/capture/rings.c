@@ -21,6 +21,13 @@ enum {
 static const size_t wanted_bytes[] = {
 	[RINGS_FOR_TASKS] = 1 << 20, [RINGS_FOR_SWITCHES] = 4 << 20, [RINGS_FOR_STACKS] = 16 << 20};
 
+size_t ring_size_between(size_t wanted, size_t least, size_t most)
+{
+	while (most > wanted && most > least)
+		most /= 2;
+	return most;
+}
+
 /* A user may lock perf_event_mlock_kb for each CPU, and beyond that each process its own limit. */
 static size_t budget_for_each(size_t cpus)
 {
@@ -64,8 +71,8 @@ static struct error *open_rings(struct rings *rings, const id_vec *cpus, enum ri
 
 struct error *rings_init(struct rings *rings, const id_vec *cpus, enum ring_load load)
 {
-	*rings = (struct rings){.bytes = power_of_two_between(budget_for_each(cpus->len), LEAST_RING_BYTES,
-							      wanted_bytes[load])};
+	*rings = (struct rings){
+		.bytes = ring_size_between(budget_for_each(cpus->len), LEAST_RING_BYTES, wanted_bytes[load])};
 	/* The user's other recordings may hold part of the allowance. */
 	for (bool too_large; rings->bytes >= LEAST_RING_BYTES; rings->bytes /= 2) {
 		TRY(open_rings(rings, cpus, load, &too_large));

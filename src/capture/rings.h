@@ -23,6 +23,9 @@ enum ring_load {
 	RINGS_FOR_STACKS,
 };
 
+/* A perf or BPF ring's size is a power of two: the largest that is not above `wanted`, within two others. */
+size_t ring_size_between(size_t wanted, size_t least, size_t most);
+
 struct error *rings_init(struct rings *rings, const id_vec *cpus, enum ring_load load);
 void rings_deinit(struct rings *rings);
 /* How much of a stack the kernel should copy, so that a ring holds enough samples. */

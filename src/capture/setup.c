@@ -5,6 +5,7 @@
 #include <linux/capability.h>
 #include <sys/resource.h>
 
+#include "capture/cpus.h"
 #include "capture/permissions.h"
 #include "capture/system.h"
 

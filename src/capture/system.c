@@ -1,23 +1,7 @@
 #include "capture/system.h"
 
 #include <dirent.h>
-#include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
-
-#include "profile/profile.h"
-
-int64_t time_namespace_offset(void)
-{
-	SCOPED(strbuf_deinit) struct strbuf text = {0};
-	read_text(&text, "/proc/self/timens_offsets");
-	struct str offset = text_field(strbuf_str(&text), STR("monotonic"));
-	int64_t seconds, nanoseconds;
-	if (!str_to_i64(str_next_word(&offset), &seconds) ||
-	    !str_to_i64(str_next_word(&offset), &nanoseconds))
-		return 0;
-	return seconds * NS_PER_SECOND + nanoseconds;
-}
 
 bool read_text(struct strbuf *text, const char *format, ...)
 {
@@ -78,58 +62,4 @@ void list_threads(int32_t pid, id_vec *ids)
 {
 	AUTO(free) char *path = xasprintf("/proc/%d/task", pid);
 	list_numbered(path, ids);
-}
-
-bool cpus_parse(struct str list, id_vec *cpus)
-{
-	bool listed[NO_CPU] = {0};
-	for (list = str_trim(list); list.len;) {
-		struct str range = str_split(&list, ',');
-		bool is_range = str_find_char(range, '-');
-		uint64_t first, last;
-		if (!str_to_u64(str_split(&range, '-'), &first))
-			return false;
-		last = first;
-		if ((is_range && !str_to_u64(range, &last)) || last < first || last >= NO_CPU)
-			return false;
-		memset(listed + first, true, last - first + 1);
-	}
-	cpus->len = 0;
-	for (uint32_t cpu = 0; cpu < NO_CPU; cpu++)
-		if (listed[cpu])
-			vec_push(cpus, cpu);
-	return cpus->len;
-}
-
-bool cpus_contain(const id_vec *cpus, uint32_t cpu)
-{
-	size_t at = PARTITION_POINT(i, cpus->len, cpus->data[i] < cpu);
-	return at < cpus->len && cpus->data[at] == cpu;
-}
-
-void cpus_online(id_vec *cpus)
-{
-	SCOPED(strbuf_deinit) struct strbuf text = {0};
-	if (read_text(&text, "/sys/devices/system/cpu/online") && cpus_parse(strbuf_str(&text), cpus))
-		return;
-	for (long cpu = 0, count = sysconf(_SC_NPROCESSORS_ONLN); cpu < count; cpu++)
-		vec_push(cpus, (uint32_t)cpu);
-}
-
-struct error *start_background_thread(pthread_t *thread, void *(*run)(void *context), void *context)
-{
-	sigset_t all, before;
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &before);
-	int failure = pthread_create(thread, NULL, run, context);
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
-	errno = failure;
-	return failure ? error_errno("cannot start a thread") : NULL;
-}
-
-size_t power_of_two_between(size_t wanted, size_t least, size_t most)
-{
-	while (most > wanted && most > least)
-		most /= 2;
-	return most;
 }

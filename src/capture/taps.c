@@ -4,6 +4,7 @@
 #include <sys/ioctl.h>
 #include <sys/param.h>
 
+#include "capture/cpus.h"
 #include "capture/permissions.h"
 #include "capture/system.h"
 

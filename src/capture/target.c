@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <sys/syscall.h>
 
+#include "capture/cpus.h"
 #include "capture/system.h"
 
 /* A cgroup is named by its folder, or as /proc/PID/cgroup and systemd name it. */

@@ -2,7 +2,7 @@
 
 #include "capture/bpf/protocol.h"
 #include "capture/bpf/reassembly.h"
-#include "capture/system.h"
+#include "capture/cpus.h"
 
 static void lists_of_cpus(void **state)
 {

@@ -9,7 +9,7 @@
 #include "capture/bpf/protocol.h"
 #include "capture/bpf/reassembly.h"
 #include "capture/permissions.h"
-#include "capture/system.h"
+#include "capture/rings.h"
 #include "sampler.skel.h"
 
 #define FIRST_PID_NAMESPACE 0xeffffffc /* PROC_PID_INIT_INO */
@@ -98,7 +98,7 @@ struct error *bpf_engine_create(const struct bpf_engine_options *options, struct
 	libbpf_set_print(NULL);
 	AUTO(bpf_engine_destroy) struct bpf_engine *engine = xcalloc(1, sizeof *engine);
 	engine->ring_bytes =
-		power_of_two_between(ALL_RINGS_BYTES / options->cpus->len, LEAST_RING_BYTES, MOST_RING_BYTES);
+		ring_size_between(ALL_RINGS_BYTES / options->cpus->len, LEAST_RING_BYTES, MOST_RING_BYTES);
 	TRY(load_program(engine, options));
 	vec_reserve(&engine->rings, options->cpus->len); /* the reader keeps pointers to them */
 	vec_foreach (cpu, options->cpus)

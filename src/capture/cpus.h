@@ -1,0 +1,9 @@
+/* Sets of CPUs, each in ascending order without repeats. */
+#pragma once
+
+#include "base/strbuf.h"
+
+/* Takes a list such as "0-3,8". */
+bool cpus_parse(struct str list, id_vec *cpus);
+bool cpus_contain(const id_vec *cpus, uint32_t cpu);
+void cpus_online(id_vec *cpus);
