@@ -1,37 +1,50 @@
 /* debuginfod. Its library brings in some thirty others, so it is loaded only when there are servers to ask.
  */
-#include <dlfcn.h>
 #include <elfutils/debuginfod.h>
 #include <errno.h>
 
 #include "base/clock.h"
+#include "base/library.h"
 #include "binary/binary_private.h"
 #include "binary/search.h"
 #include "binary/warnings.h"
 
-#define LIBRARY_NAME "libdebuginfod.so.1"
 enum { DEFAULT_SECONDS = 60 };
 
 typedef __typeof__(debuginfod_find_debuginfo) find_function;
 
+struct libdebuginfod {
+	__typeof__(debuginfod_begin) *begin;
+	__typeof__(debuginfod_end) *end;
+	__typeof__(debuginfod_set_progressfn) *set_progress;
+	find_function *find_debug_file, *find_executable;
+};
+
+static const struct library_function libdebuginfod_functions[] = {
+	{"debuginfod_begin", offsetof(struct libdebuginfod, begin)},
+	{"debuginfod_end", offsetof(struct libdebuginfod, end)},
+	{"debuginfod_set_progressfn", offsetof(struct libdebuginfod, set_progress)},
+	{"debuginfod_find_debuginfo", offsetof(struct libdebuginfod, find_debug_file)},
+	{"debuginfod_find_executable", offsetof(struct libdebuginfod, find_executable)},
+};
+
 struct download {
 	struct binary *binary;
 	struct progress progress;
-	void *library;
+	struct libdebuginfod library;
 	debuginfod_client *client;
 	uint64_t seconds;
 	int64_t deadline_ms;
 };
 
-#define LIBRARY_FUNCTION(download, name) ((__typeof__(name) *)dlsym((download)->library, #name))
+/* For on_progress(), which is given only the client, and runs on the thread that asks. */
+static _Thread_local const struct download *under_way;
 
 /* libdebuginfod calls this about once a second, also while nothing arrives. Non-zero cancels. */
 static int on_progress(debuginfod_client *client, long done, long total)
 {
-	void *library = dlopen(LIBRARY_NAME, RTLD_NOW | RTLD_NOLOAD);
-	const struct download *download =
-		((__typeof__(debuginfod_get_user_data) *)dlsym(library, "debuginfod_get_user_data"))(client);
-	dlclose(library);
+	(void)client;
+	const struct download *download = under_way;
 	if (download->progress.report && done >= 0 && total >= 0) {
 		struct str name = str_basename(str_from(download->binary->locator.path));
 		AUTO(free) char *what = xasprintf("debug information for %.*s", STR_ARG(name));
@@ -42,14 +55,14 @@ static int on_progress(debuginfod_client *client, long done, long total)
 
 static struct error *download_init(struct download *download)
 {
-	download->library = dlopen(LIBRARY_NAME, RTLD_NOW | RTLD_NODELETE);
-	if (!download->library)
-		return error_new("DEBUGINFOD_URLS is set, but " LIBRARY_NAME " is not installed");
-	download->client = LIBRARY_FUNCTION(download, debuginfod_begin)();
+	TRY(error_wrap(library_load("libdebuginfod.so.1", libdebuginfod_functions,
+				    ARRAY_LEN(libdebuginfod_functions), &download->library),
+		       "DEBUGINFOD_URLS is set, but needs libdebuginfod (on Debian, libdebuginfod1)"));
+	download->client = download->library.begin();
 	if (!download->client)
 		return error_errno("starting debuginfod's client");
-	LIBRARY_FUNCTION(download, debuginfod_set_user_data)(download->client, download);
-	LIBRARY_FUNCTION(download, debuginfod_set_progressfn)(download->client, on_progress);
+	under_way = download;
+	download->library.set_progress(download->client, on_progress);
 	if (!str_to_u64(str_from(getenv("DEBUGINFOD_MAXTIME")), &download->seconds) || !download->seconds ||
 	    download->seconds > INT32_MAX)
 		download->seconds = DEFAULT_SECONDS;
@@ -60,9 +73,8 @@ static struct error *download_init(struct download *download)
 static void download_deinit(struct download *download)
 {
 	if (download->client)
-		LIBRARY_FUNCTION(download, debuginfod_end)(download->client);
-	if (download->library)
-		dlclose(download->library);
+		download->library.end(download->client);
+	under_way = NULL;
 }
 
 /* Leaves NULL if no server has the file. */
@@ -114,14 +126,13 @@ bool binary_download(struct binary *binary, struct progress progress)
 	warnings_add(&binary->warnings, download_init(&download));
 	if (!download.client)
 		return false;
-	find_function *find_debug_file = LIBRARY_FUNCTION(&download, debuginfod_find_debuginfo);
+	find_function *find_debug_file = download.library.find_debug_file;
 	bool has_news = fetch(&download, find_debug_file, build_id, &binary->debug);
 	struct str common_id = has_news ? common_file_build_id(binary->debug) : STR("");
 	if (common_id.len)
 		fetch(&download, find_debug_file, common_id, &binary->locator.downloaded_common);
 	if (!binary->image)
-		has_news |= fetch(&download, LIBRARY_FUNCTION(&download, debuginfod_find_executable),
-				  build_id, &binary->image);
+		has_news |= fetch(&download, download.library.find_executable, build_id, &binary->image);
 	if (has_news)
 		read_names_anew(binary);
 	return has_news;
