@@ -24,10 +24,26 @@ bool cpus_parse(struct str list, id_vec *cpus)
 	return cpus->len;
 }
 
+void cpus_format(const id_vec *cpus, struct strbuf *list)
+{
+	for (size_t first = 0, last = 0; first < cpus->len; first = ++last) {
+		while (last + 1 < cpus->len && cpus->data[last + 1] == cpus->data[last] + 1)
+			last++;
+		strbuf_printf(list, "%s%u", first ? "," : "", cpus->data[first]);
+		if (last > first)
+			strbuf_printf(list, "-%u", cpus->data[last]);
+	}
+}
+
 bool cpus_contain(const id_vec *cpus, uint32_t cpu)
 {
 	size_t at = PARTITION_POINT(i, cpus->len, cpus->data[i] < cpu);
 	return at < cpus->len && cpus->data[at] == cpu;
+}
+
+bool cpus_allow(const id_vec *choice, uint32_t cpu)
+{
+	return !choice->len || cpus_contain(choice, cpu);
 }
 
 void cpus_online(id_vec *cpus)

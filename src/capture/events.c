@@ -51,6 +51,14 @@ void events_deinit(event_vec *events)
 	vec_deinit(events);
 }
 
+bool events_cover(const event_vec *events, const char *name, uint32_t cpu)
+{
+	vec_foreach (event, events)
+		if (strcmp(event->name, name) == 0 && cpus_allow(&event->cpus, cpu))
+			return true;
+	return false;
+}
+
 bool event_is_clock(const struct event *event)
 {
 	return event->attr.type == PERF_TYPE_SOFTWARE && (event->attr.config == PERF_COUNT_SW_CPU_CLOCK ||

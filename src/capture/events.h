@@ -50,6 +50,8 @@ struct error *events_add_tasks(event_vec *events);
 
 /* Settles the fields of its samples. `copy_bytes` is for STACK_FROM_KERNEL_COPY. */
 void event_set_stack_source(struct event *event, enum stack_source source, uint32_t copy_bytes);
+/* Whether the event of this name counts on that CPU. On a hybrid one, some kinds of core may lack it. */
+bool events_cover(const event_vec *events, const char *name, uint32_t cpu);
 bool event_is_clock(const struct event *event);
 bool event_is_hardware(const struct event *event);
 

@@ -6,6 +6,7 @@
 #include <sys/param.h>
 
 #include "base/clock.h"
+#include "capture/cpus.h"
 #include "capture/drain.h"
 #include "capture/feed.h"
 #include "capture/permissions.h"
@@ -62,6 +63,24 @@ static void describe_running(struct recorder *recorder)
 			     has_capability(CAP_SYS_PTRACE) ? "" : "; record with sudo or CAP_SYS_PTRACE");
 }
 
+static void warn_if_cores_lack(struct recorder *recorder, const char *event)
+{
+	AUTO_VEC id_vec lacking = {0};
+	vec_foreach (ring, &recorder->setup.rings.each)
+		if (cpus_allow(&recorder->target->cpus, ring->cpu) &&
+		    !events_cover(&recorder->setup.events, event, ring->cpu))
+			vec_push(&lacking, ring->cpu);
+	if (!lacking.len)
+		return;
+	SCOPED(strbuf_deinit) struct strbuf list = {0};
+	cpus_format(&lacking, &list);
+	builder_warn(
+		recorder->builder,
+		"%s is not sampled on CPU%s %s, a kind of core that lacks it, so what ran there is missing; "
+		"keep the program on the others with taskset, or choose another event",
+		event, lacking.len > 1 ? "s" : "", strbuf_cstr(&list));
+}
+
 static void note_sampling(struct recorder *recorder, bool is_sampling)
 {
 	recorder->is_sampling = is_sampling;
@@ -81,6 +100,8 @@ struct error *recorder_create(const struct recorder_options *options, const stru
 	recorder->builder = builder;
 	struct setup *setup = &recorder->setup;
 	TRY(setup_init(setup, options, target));
+	vec_foreach (event, &setup->events)
+		warn_if_cores_lack(recorder, event->name);
 	builder->profile->engine = builder_string(builder, setup->bpf ? STR("bpf") : STR("perf"));
 	recorder->resolver = resolver_create(
 		builder,

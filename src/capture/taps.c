@@ -74,9 +74,8 @@ static struct error *open_tap(struct taps *taps, struct tap tap, const struct ri
 
 static bool counts_on(const struct taps *taps, const struct event *event, uint32_t cpu)
 {
-	const id_vec *chosen = &taps->target->cpus;
-	return event->role == ROLE_TASKS || ((!event->cpus.len || cpus_contain(&event->cpus, cpu)) &&
-					     (!chosen->len || cpus_contain(chosen, cpu)));
+	return event->role == ROLE_TASKS ||
+	       (cpus_allow(&event->cpus, cpu) && cpus_allow(&taps->target->cpus, cpu));
 }
 
 static struct error *open_all_events(struct taps *taps, int32_t tid, enum start start)

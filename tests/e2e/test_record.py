@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from harness import EXAMPLES, PROGRAMS, cairn, folded, info, need, run, tool
+from harness import EXAMPLES, PROGRAMS, cairn, compile_program, folded, info, need, run, tool
 from recording import (ENGINES, IS_ROOT, NOBODY, Recording, environment, need_engine, on_one_cpu, open_folder,
                        program, public_cairn, record, unprivileged, weight_under)
 
@@ -237,3 +237,25 @@ def test_a_profile_can_go_to_a_pipe(deep):
     need_engine("perf")
     piped = run(public_cairn(), "record", "-o", "-", "--", deep, 8, 0.1, text=False, env=environment()).stdout
     assert b"main;descend" in cairn("convert", "-", "--to", "folded", input=piped, text=False).stdout
+
+
+@pytest.mark.parametrize("options, warns", [
+    (["-e", "cycles"], False),
+    (["-e", "instructions"], True),
+    (["-e", "r20d1"], True),
+    (["-e", "instructions", "-C", "0"], False),
+], ids=["on all cores", "on one kind", "raw", "on the chosen cores"])
+def test_an_event_that_some_cores_of_a_hybrid_cpu_lack(options, warns):
+    need(os.cpu_count() > 1, "two CPUs")
+    folder = open_folder()
+    atoms = "1" if os.cpu_count() == 2 else f"1-{os.cpu_count() - 1}"
+    for pmu, number, cpus in ("cpu_core", "4", "0"), ("cpu_atom", "10", atoms):
+        (folder / pmu).mkdir()
+        (folder / pmu / "type").write_text(number)
+        (folder / pmu / "cpus").write_text(cpus)
+    library = compile_program(folder / "hybrid.so", PROGRAMS / "hybrid_cpu.c", "-shared", "-fPIC")
+    recording = Recording(*options, "--", "true", engine="perf", env=environment(
+        LD_PRELOAD=str(library), PMU_FOLDER=str(folder), ASAN_OPTIONS="verify_asan_link_order=0"))
+    recording.finish()
+    assert recording.stderr.count(f"{options[1]} is not sampled on CPU") == warns, recording.stderr
+    assert (f" {atoms}, a kind of core" in recording.stderr) == warns

@@ -12,6 +12,9 @@ static void lists_of_cpus(void **state)
 	assert_memory_equal(cpus.data, ((uint32_t[]){0, 1, 2, 8}), 4 * sizeof *cpus.data);
 	assert_true(cpus_contain(&cpus, 8));
 	assert_false(cpus_contain(&cpus, 3));
+	SCOPED(strbuf_deinit) struct strbuf list = {0};
+	cpus_format(&cpus, &list);
+	assert_str(strbuf_str(&list), "0-2,8");
 	const char *const wrong[] = {"", "x", "1-", "-1", "2-1", "1,,2", "0-99999999999"};
 	for (size_t i = 0; i < ARRAY_LEN(wrong); i++)
 		assert_false(cpus_parse(str_from(wrong[i]), &cpus));
