@@ -124,6 +124,9 @@ static void take_notice(struct feed *feed, struct live_thread *thread, const str
 		cursor_skip(&body, sizeof(uint64_t)); /* the event's id */
 		feed->lost += cursor_u64(&body);
 		return;
+	case PERF_RECORD_LOST_SAMPLES:
+		feed->lost_by_hardware += cursor_u64(&body);
+		return;
 	case PERF_RECORD_THROTTLE:
 		feed->builder->profile->counters[COUNTER_THROTTLED]++;
 		return;

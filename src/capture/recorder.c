@@ -192,7 +192,8 @@ static void count_losses(struct recorder *recorder)
 {
 	const struct bpf_engine *bpf = recorder->setup.bpf;
 	recorder->builder->profile->counters[COUNTER_LOST] =
-		recorder->feed.lost + drain_dropped(recorder->drain) + (bpf ? bpf_engine_lost(bpf) : 0);
+		recorder->feed.lost + recorder->feed.lost_by_hardware + drain_dropped(recorder->drain) +
+		(bpf ? bpf_engine_lost(bpf) : 0);
 }
 
 void recorder_flush(struct recorder *recorder)

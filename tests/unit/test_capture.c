@@ -3,6 +3,7 @@
 #include "capture/bpf/protocol.h"
 #include "capture/bpf/reassembly.h"
 #include "capture/cpus.h"
+#include "capture/feed.h"
 
 static void lists_of_cpus(void **state)
 {
@@ -78,12 +79,30 @@ static void pieces_find_their_sample_around_an_interruption_and_a_hole(void **st
 	assert_int_equal(outer->pieces[1].address, 0x900);
 }
 
+static void feed_notice(struct feed *feed, uint32_t type, const uint64_t *words, size_t count)
+{
+	struct str body = {(const char *)words, count * sizeof *words};
+	struct record *record = record_create(0, 0, body.len);
+	record_set_notice(record, &(struct perf_record){.type = type, .body = cursor_over("ring", body, 0)});
+	feed_record(feed, record);
+}
+
+static void both_kinds_of_loss_are_counted(void **state)
+{
+	SCOPED(feed_deinit) struct feed feed = {0};
+	feed_notice(&feed, PERF_RECORD_LOST, (uint64_t[]){77, 5}, 2);
+	feed_notice(&feed, PERF_RECORD_LOST_SAMPLES, (uint64_t[]){3}, 1);
+	assert_int_equal(feed.lost, 5);
+	assert_int_equal(feed.lost_by_hardware, 3);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(lists_of_cpus),
 		cmocka_unit_test(past_the_budget_samples_are_counted_and_notices_still_fit),
 		cmocka_unit_test(pieces_find_their_sample_around_an_interruption_and_a_hole),
+		cmocka_unit_test(both_kinds_of_loss_are_counted),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
