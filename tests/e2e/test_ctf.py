@@ -210,3 +210,9 @@ def test_a_packet_size_on_which_the_library_aborts(long_trace):
     (long_trace / "stream1").write_bytes(data)
     found = rows(long_trace, *OPTIONS, env=LIBRARY_LEAKS)
     assert found["a"]["calls"] == 100 and found["a"]["inexact"] and "b" not in found
+
+
+def test_a_folder_with_the_name_of_a_component(unknown):
+    expected = folded(unknown, *OPTIONS)
+    unknown.rename(unknown.with_name("sink 0"))
+    assert folded("sink 0", *OPTIONS, cwd=unknown.parent) == expected

@@ -75,6 +75,7 @@ struct error *babeltrace_guard(struct error *(*job)(void *context), void *contex
 	guard = &here;
 	if (sigsetjmp(here, false)) {
 		guard = NULL;
+		error_destroy(babeltrace_take_error()); /* with one pending, the next call would abort too */
 		return error_new("libbabeltrace2 failed: it gave up on a damaged packet");
 	}
 	struct error *err = job(context);
@@ -103,8 +104,10 @@ struct error *babeltrace_add_source(bt_graph *graph, const char *folder, const b
 	if (!parameters || bt.value_map_insert_empty_array_entry(parameters, "inputs", &inputs) ||
 	    bt.value_array_append_string_element(inputs, folder))
 		alloc_failed();
+	/* The library aborts if two components share a name, and a folder may be called anything. */
+	AUTO(free) char *name = xasprintf("source %s", folder);
 	struct error *err =
-		babeltrace_guard(add_source, &(struct new_source){graph, folder, parameters, source});
+		babeltrace_guard(add_source, &(struct new_source){graph, name, parameters, source});
 	bt.value_put_ref(parameters);
 	return err;
 }
