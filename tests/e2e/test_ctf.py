@@ -1,4 +1,5 @@
 """CTF: real traces of several tracers, tracers described by options, and damaged traces."""
+import os
 import re
 import shutil
 from collections import Counter
@@ -8,6 +9,7 @@ import pytest
 from ctf_writer import write_ctf
 from harness import (CAIRN, EXAMPLES, cairn, compile_program, corpus, folded, info, need, report, rows,
                      run, tool)
+from recording import IS_ROOT, open_folder, unprivileged
 
 # Entries, threads, depth, the most called function with its calls and its total time.
 REAL_TRACES = {
@@ -216,3 +218,23 @@ def test_a_folder_with_the_name_of_a_component(unknown):
     expected = folded(unknown, *OPTIONS)
     unknown.rename(unknown.with_name("sink 0"))
     assert folded("sink 0", *OPTIONS, cwd=unknown.parent) == expected
+
+
+def test_with_capabilities_no_plug_in_comes_from_the_environment():
+    need(IS_ROOT, "root")
+    folder = open_folder()
+    trace = write_ctf(folder / "trace", KINDS, [task("the_task", 1, 10, 20)])
+    (folder / "plugin.c").write_text('#include <stdio.h>\n'
+                                     '__attribute__((constructor)) void greet(void) { puts("loaded"); }\n')
+    compile_program(folder / "plugin.so", folder / "plugin.c", "-shared", "-fPIC")
+    copy = shutil.copy(CAIRN, folder)
+
+    def is_loaded():
+        output = run(copy, "report", trace, *OPTIONS, **unprivileged(), status=None,
+                     env={"BABELTRACE_PLUGIN_PATH": str(folder)}).stdout
+        assert "the_task" in output
+        return "loaded" in output
+    assert is_loaded()
+    need(not os.statvfs(folder).f_flag & os.ST_NOSUID, "a /tmp that honours capabilities")
+    run(tool("setcap"), "cap_ipc_lock+ep", copy)
+    assert not is_loaded()

@@ -1,6 +1,7 @@
 #include "formats/ctf/babeltrace.h"
 
 #include <setjmp.h>
+#include <sys/auxv.h>
 
 #include "base/library.h"
 
@@ -16,10 +17,20 @@ static struct error *load_functions(void)
 	return library_load(LIBRARY, functions, ARRAY_LEN(functions), &bt);
 }
 
+/* These name code for the library to run, which must not get the capabilities that setcap gave Cairn. */
+static void distrust_environment(void)
+{
+	unsetenv("BABELTRACE_PLUGIN_PATH");
+	unsetenv("LIBBABELTRACE2_PLUGIN_PROVIDER_DIR");
+	unsetenv("BABELTRACE_EXEC_ON_ABORT");
+}
+
 struct error *babeltrace_load(void)
 {
 	if (bt.ctf_source)
 		return NULL;
+	if (getauxval(AT_SECURE))
+		distrust_environment();
 	TRY(error_wrap(load_functions(), "reading CTF needs libbabeltrace2 (on Debian, libbabeltrace2-0)"));
 	/* The plug-in is kept, like the library, until the process ends. */
 	static const bt_plugin *plugin;
