@@ -4,6 +4,7 @@
 #include "capture/bpf/reassembly.h"
 #include "capture/cpus.h"
 #include "capture/feed.h"
+#include "capture/rings.h"
 
 static void lists_of_cpus(void **state)
 {
@@ -96,6 +97,29 @@ static void both_kinds_of_loss_are_counted(void **state)
 	assert_int_equal(feed.lost_by_hardware, 3);
 }
 
+static void keep_body(void *context, const struct perf_record *record)
+{
+	strbuf_add(context, (struct str){record->body.at, record->body.left});
+}
+
+static void a_record_that_runs_over_the_end_of_its_ring(void **state)
+{
+	struct {
+		struct perf_event_mmap_page page;
+		char data[32];
+	} memory = {.page = {.data_offset = sizeof memory.page, .data_tail = 48, .data_head = 72}};
+	memcpy(memory.data + 16, &(struct perf_event_header){.size = 24}, 8);
+	memcpy(memory.data + 24, "the end,", 8);
+	memcpy(memory.data, "then on.", 8);
+	struct rings rings = {.each = {&(struct ring){.page = &memory.page}, 1, 1},
+			      .bytes = sizeof memory.data};
+	SCOPED(strbuf_deinit) struct strbuf bodies = {0};
+	rings_read(&rings, keep_body, &bodies);
+	strbuf_deinit(&rings.wrapped);
+	assert_str(strbuf_str(&bodies), "the end,then on.");
+	assert_int_equal(memory.page.data_tail, 72);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -103,6 +127,7 @@ int main(void)
 		cmocka_unit_test(past_the_budget_samples_are_counted_and_notices_still_fit),
 		cmocka_unit_test(pieces_find_their_sample_around_an_interruption_and_a_hole),
 		cmocka_unit_test(both_kinds_of_loss_are_counted),
+		cmocka_unit_test(a_record_that_runs_over_the_end_of_its_ring),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
