@@ -2,6 +2,7 @@
 import os
 import re
 import shutil
+import struct
 from collections import Counter
 
 import pytest
@@ -236,5 +237,6 @@ def test_with_capabilities_no_plug_in_comes_from_the_environment():
         return "loaded" in output
     assert is_loaded()
     need(not os.statvfs(folder).f_flag & os.ST_NOSUID, "a /tmp that honours capabilities")
-    run(tool("setcap"), "cap_ipc_lock+ep", copy)
+    cap_ipc_lock = struct.pack("<5I", 0x02000001, 1 << 14, 0, 0, 0)  # as setcap cap_ipc_lock+ep writes it
+    os.setxattr(copy, "security.capability", cap_ipc_lock)
     assert not is_loaded()
