@@ -1,4 +1,4 @@
-/* Running independent jobs on threads. Results must not depend on how many threads there are. */
+/* Running work on threads. Results must not depend on how many threads there are. */
 #pragma once
 
 #include <pthread.h>
