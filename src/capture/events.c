@@ -6,6 +6,7 @@
 #include <sys/syscall.h>
 #include <time.h>
 
+#include "capture/cpus.h"
 #include "capture/event_encoding.h"
 #include "capture/permissions.h"
 #include "capture/system.h"
@@ -48,6 +49,14 @@ void events_deinit(event_vec *events)
 	vec_foreach (event, events)
 		event_deinit(event);
 	vec_deinit(events);
+}
+
+bool events_cover(const event_vec *events, const char *name, uint32_t cpu)
+{
+	vec_foreach (event, events)
+		if (strcmp(event->name, name) == 0 && cpus_allow(&event->cpus, cpu))
+			return true;
+	return false;
 }
 
 bool event_is_clock(const struct event *event)

@@ -2,7 +2,9 @@
 
 #include "capture/bpf/protocol.h"
 #include "capture/bpf/reassembly.h"
-#include "capture/system.h"
+#include "capture/cpus.h"
+#include "capture/feed.h"
+#include "capture/rings.h"
 
 static void lists_of_cpus(void **state)
 {
@@ -12,6 +14,9 @@ static void lists_of_cpus(void **state)
 	assert_memory_equal(cpus.data, ((uint32_t[]){0, 1, 2, 8}), 4 * sizeof *cpus.data);
 	assert_true(cpus_contain(&cpus, 8));
 	assert_false(cpus_contain(&cpus, 3));
+	SCOPED(strbuf_deinit) struct strbuf list = {0};
+	cpus_format(&cpus, &list);
+	assert_str(strbuf_str(&list), "0-2,8");
 	const char *const wrong[] = {"", "x", "1-", "-1", "2-1", "1,,2", "0-99999999999"};
 	for (size_t i = 0; i < ARRAY_LEN(wrong); i++)
 		assert_false(cpus_parse(str_from(wrong[i]), &cpus));
@@ -75,12 +80,54 @@ static void pieces_find_their_sample_around_an_interruption_and_a_hole(void **st
 	assert_int_equal(outer->pieces[1].address, 0x900);
 }
 
+static void feed_notice(struct feed *feed, uint32_t type, const uint64_t *words, size_t count)
+{
+	struct str body = {(const char *)words, count * sizeof *words};
+	struct record *record = record_create(0, 0, body.len);
+	record_set_notice(record, &(struct perf_record){.type = type, .body = cursor_over("ring", body, 0)});
+	feed_record(feed, record);
+}
+
+static void both_kinds_of_loss_are_counted(void **state)
+{
+	SCOPED(feed_deinit) struct feed feed = {0};
+	feed_notice(&feed, PERF_RECORD_LOST, (uint64_t[]){77, 5}, 2);
+	feed_notice(&feed, PERF_RECORD_LOST_SAMPLES, (uint64_t[]){3}, 1);
+	assert_int_equal(feed.lost, 5);
+	assert_int_equal(feed.lost_by_hardware, 3);
+}
+
+static void keep_body(void *context, const struct perf_record *record)
+{
+	strbuf_add(context, (struct str){record->body.at, record->body.left});
+}
+
+static void a_record_that_runs_over_the_end_of_its_ring(void **state)
+{
+	struct {
+		struct perf_event_mmap_page page;
+		char data[32];
+	} memory = {.page = {.data_offset = sizeof memory.page, .data_tail = 48, .data_head = 72}};
+	memcpy(memory.data + 16, &(struct perf_event_header){.size = 24}, 8);
+	memcpy(memory.data + 24, "the end,", 8);
+	memcpy(memory.data, "then on.", 8);
+	struct rings rings = {.each = {&(struct ring){.page = &memory.page}, 1, 1},
+			      .bytes = sizeof memory.data};
+	SCOPED(strbuf_deinit) struct strbuf bodies = {0};
+	rings_read(&rings, keep_body, &bodies);
+	strbuf_deinit(&rings.wrapped);
+	assert_str(strbuf_str(&bodies), "the end,then on.");
+	assert_int_equal(memory.page.data_tail, 72);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(lists_of_cpus),
 		cmocka_unit_test(past_the_budget_samples_are_counted_and_notices_still_fit),
 		cmocka_unit_test(pieces_find_their_sample_around_an_interruption_and_a_hole),
+		cmocka_unit_test(both_kinds_of_loss_are_counted),
+		cmocka_unit_test(a_record_that_runs_over_the_end_of_its_ring),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

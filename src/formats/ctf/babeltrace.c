@@ -1,6 +1,7 @@
 #include "formats/ctf/babeltrace.h"
 
 #include <setjmp.h>
+#include <sys/auxv.h>
 
 #include "base/library.h"
 
@@ -16,10 +17,20 @@ static struct error *load_functions(void)
 	return library_load(LIBRARY, functions, ARRAY_LEN(functions), &bt);
 }
 
+/* These name code for the library to run, which must not get the capabilities that setcap gave Cairn. */
+static void distrust_environment(void)
+{
+	unsetenv("BABELTRACE_PLUGIN_PATH");
+	unsetenv("LIBBABELTRACE2_PLUGIN_PROVIDER_DIR");
+	unsetenv("BABELTRACE_EXEC_ON_ABORT");
+}
+
 struct error *babeltrace_load(void)
 {
 	if (bt.ctf_source)
 		return NULL;
+	if (getauxval(AT_SECURE))
+		distrust_environment();
 	TRY(error_wrap(load_functions(), "reading CTF needs libbabeltrace2 (on Debian, libbabeltrace2-0)"));
 	/* The plug-in is kept, like the library, until the process ends. */
 	static const bt_plugin *plugin;
@@ -75,6 +86,7 @@ struct error *babeltrace_guard(struct error *(*job)(void *context), void *contex
 	guard = &here;
 	if (sigsetjmp(here, false)) {
 		guard = NULL;
+		error_destroy(babeltrace_take_error()); /* with one pending, the next call would abort too */
 		return error_new("libbabeltrace2 failed: it gave up on a damaged packet");
 	}
 	struct error *err = job(context);
@@ -103,8 +115,10 @@ struct error *babeltrace_add_source(bt_graph *graph, const char *folder, const b
 	if (!parameters || bt.value_map_insert_empty_array_entry(parameters, "inputs", &inputs) ||
 	    bt.value_array_append_string_element(inputs, folder))
 		alloc_failed();
+	/* The library aborts if two components share a name, and a folder may be called anything. */
+	AUTO(free) char *name = xasprintf("source %s", folder);
 	struct error *err =
-		babeltrace_guard(add_source, &(struct new_source){graph, folder, parameters, source});
+		babeltrace_guard(add_source, &(struct new_source){graph, name, parameters, source});
 	bt.value_put_ref(parameters);
 	return err;
 }
