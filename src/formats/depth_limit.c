@@ -1,9 +1,10 @@
 #include "formats/depth_limit.h"
 
+#include <linux/perf_event.h>
+
 #include "base/map.h"
 
 enum {
-	PERF_DEPTH = 127,
 	PMCSTAT_DEPTH = 16, /* the default of -z */
 	OLD_PMCSTAT_DEPTH = 4,
 	LOWEST_HWPMC_DEPTH = 8,
@@ -86,18 +87,15 @@ static bool suggests_hwpmc(const struct pile *pile)
 /* NULL if nothing seems to be cut. */
 static const char *explain(const struct pile *pile, enum depth_limit limit)
 {
-	if (limit == LIMITED_BY_PERF)
-		return pile->depth != PERF_DEPTH ? NULL
-						 : "perf cut them. Raise the sysctl "
-						   "kernel.perf_event_max_stack and perf script's "
-						   "--max-stack, or use 'cairn record', which has no limit";
-	if (!suggests_hwpmc(pile))
+	if (limit == LIMITED_BY_PERF && pile->depth == PERF_MAX_STACK_DEPTH)
+		return "perf cut them. Raise the sysctl kernel.perf_event_max_stack and perf script's "
+		       "--max-stack, or use 'cairn record', which has no limit";
+	if (limit == LIMITED_BY_PERF || !suggests_hwpmc(pile))
 		return NULL;
 	if (limit == LIMITED_BY_HWPMC_OR_PMCSTAT &&
 	    (pile->depth == PMCSTAT_DEPTH || pile->depth == OLD_PMCSTAT_DEPTH))
 		return "that is a default of pmcstat -z, so give Cairn the log itself. If its chains stop "
-		       "there "
-		       "too, the kernel cut them: " RAISE_TUNABLE;
+		       "there too, the kernel cut them: " RAISE_TUNABLE;
 	return "the kernel cut them while recording, and pmcstat -z cannot bring them back: " RAISE_TUNABLE;
 }
 

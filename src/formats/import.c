@@ -3,8 +3,6 @@
 #include "base/bounds.h"
 #include "binary/demangle.h"
 
-#define TRUNCATED_NAME "[truncated]"
-
 void import_symbol(struct builder *builder, struct function *function, struct str symbol)
 {
 	SCOPED(strbuf_deinit) struct strbuf demangled = {0};
@@ -50,7 +48,7 @@ void import_sample(struct builder *builder, struct sample sample, unsigned decim
 	if (decimals)
 		builder_use_fractions(builder, sample.metric);
 	else if (builder->profile->metrics.data[sample.metric].decimals &&
-		 __builtin_mul_overflow(sample.weight, 1000000, &sample.weight))
+		 __builtin_mul_overflow(sample.weight, FRACTION_SCALE, &sample.weight))
 		builder_fail(builder, error_new("a count above 9.2e12 cannot be mixed with fractional ones"));
 	builder_add_sample(builder, sample);
 }

@@ -157,8 +157,9 @@ uint32_t builder_named_frame(struct builder *builder, struct str name, enum fram
 uint32_t builder_truncated_stack(struct builder *builder)
 {
 	if (!builder->truncated_stack)
-		builder->truncated_stack = builder_stack(
-			builder, EMPTY_STACK, builder_named_frame(builder, STR("[truncated]"), FRAME_MARKER));
+		builder->truncated_stack =
+			builder_stack(builder, EMPTY_STACK,
+				      builder_named_frame(builder, STR(TRUNCATED_NAME), FRAME_MARKER));
 	return builder->truncated_stack;
 }
 
@@ -176,7 +177,7 @@ void builder_use_fractions(struct builder *builder, uint32_t metric)
 	bool overflow = false;
 	vec_foreach (sample, &profile->samples)
 		if (sample->metric == metric)
-			overflow |= __builtin_mul_overflow(sample->weight, 1000000, &sample->weight);
+			overflow |= __builtin_mul_overflow(sample->weight, FRACTION_SCALE, &sample->weight);
 	if (overflow)
 		builder_fail(builder,
 			     error_new("fractional counts cannot be mixed with counts above 9.2e12"));

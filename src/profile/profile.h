@@ -45,6 +45,8 @@ enum frame_kind {
 	FRAME_KIND_COUNT
 };
 
+#define TRUNCATED_NAME "[truncated]"
+
 struct frame {
 	/* Within the module's ELF file (a file offset if the module is missing), or as it ran where there is
 	 * no file. For a caller it lies inside the call instruction. 0 when unknown. */
@@ -75,6 +77,7 @@ enum metric_kind {
 };
 
 #define FRACTION_DECIMALS 6
+#define FRACTION_SCALE 1000000 /* 10^FRACTION_DECIMALS */
 #define UNIT_NANOSECONDS "nanoseconds"
 #define METRIC_OFF_CPU "off-cpu"
 #define METRIC_WALL "wall"
@@ -208,7 +211,7 @@ static inline uint64_t sample_count(const struct profile *profile, const struct 
 	if (metric->kind != METRIC_COUNTED)
 		return sample->count;
 	uint64_t magnitude = (uint64_t)cost_abs(sample->weight);
-	return metric->decimals ? (magnitude + 500000) / 1000000 : magnitude;
+	return metric->decimals ? (magnitude + FRACTION_SCALE / 2) / FRACTION_SCALE : magnitude;
 }
 
 /* The module's file name without its folder; "" for no module. */

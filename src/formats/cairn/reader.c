@@ -121,7 +121,7 @@ static inline uint32_t get_metric(struct reader *reader, int64_t *weight)
 	uint32_t metric = translate(reader, TABLE_METRICS, row);
 	if (!reader->chunk.bad_value && !reader->metric_decimals.data[row] &&
 	    reader->builder->profile->metrics.data[metric].decimals)
-		reader->chunk.bad_value = __builtin_mul_overflow(*weight, 1000000, weight);
+		reader->chunk.bad_value = __builtin_mul_overflow(*weight, FRACTION_SCALE, weight);
 	return metric;
 }
 

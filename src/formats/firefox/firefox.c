@@ -4,11 +4,12 @@
  */
 #include <sys/param.h>
 
+#include "base/clock.h"
 #include "formats/export.h"
 #include "formats/firefox/tables.h"
 #include "formats/format.h"
 
-enum { GECKO_VERSION = 36, PROCESSED_VERSION = 70, MILLISECOND_DECIMALS = 6, MILLISECOND = 1000000 };
+enum { GECKO_VERSION = 36, PROCESSED_VERSION = 70, MILLISECOND_DECIMALS = 6 };
 
 /* By enum frame_kind. The grey one is the profiler's default. */
 static const struct category {
@@ -45,9 +46,9 @@ static cost_t sampling_interval(const struct writer *writer)
 {
 	const struct view *view = writer->view;
 	if (!writer->weighs_time || !view->samples || !writer->timeline.duration)
-		return MILLISECOND;
+		return NS_PER_MS;
 	cost_t mean = view->total / view->samples;
-	return MAX(view->decimals ? mean / 1000000 : mean, 1);
+	return MAX(view->decimals ? mean / FRACTION_SCALE : mean, 1);
 }
 
 static void write_category(struct json_writer *json, const struct category *category)
@@ -98,7 +99,7 @@ static void write_meta(struct writer *writer)
 static cost_t moment_time(const struct track *track, size_t index)
 {
 	const struct moment *moments = track->moments.data;
-	return moments[0].time == NO_TIME ? (cost_t)index * MILLISECOND : moments[index].time;
+	return moments[0].time == NO_TIME ? (cost_t)index * NS_PER_MS : moments[index].time;
 }
 
 static void write_samples(struct writer *writer, const struct track *track)

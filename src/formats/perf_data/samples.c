@@ -2,7 +2,7 @@
 
 #include "unwind/cpu.h"
 
-enum { MOST_DEFERRED = 4096, DEFAULT_CHAIN_LIMIT = 127 };
+enum { MOST_DEFERRED = 4096 };
 
 static struct address_chain chain_of(const u64_vec *addresses)
 {
@@ -141,7 +141,7 @@ void replay_sample(struct replay *replay, const struct perf_record *record)
 	unsigned mode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK;
 	bool in_kernel = mode != PERF_RECORD_MISC_USER && mode != PERF_RECORD_MISC_GUEST_USER;
 	perf_chain_split(chain, sample.callchain, in_kernel);
-	size_t limit = attr->sample_max_stack ? attr->sample_max_stack : DEFAULT_CHAIN_LIMIT;
+	size_t limit = attr->sample_max_stack ? attr->sample_max_stack : PERF_MAX_STACK_DEPTH;
 	struct raw_sample raw = {
 		.pid = sample.pid,
 		.tid = sample.tid,

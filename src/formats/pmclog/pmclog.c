@@ -47,7 +47,7 @@ static void add_chain(struct reader *reader, struct raw_sample sample, uint32_t 
 	sample.kernel = (struct address_chain){reader->chain.data, in_kernel};
 	sample.user = (struct address_chain){reader->chain.data + in_kernel, reader->chain.len - in_kernel};
 	sample.metric = pmclog_counters_metric(&reader->counters, counter);
-	sample.weight = reader->builder->profile->metrics.data[sample.metric].decimals ? 1000000 : 1;
+	sample.weight = reader->builder->profile->metrics.data[sample.metric].decimals ? FRACTION_SCALE : 1;
 	resolver_add_sample(reader->resolver, &sample);
 }
 

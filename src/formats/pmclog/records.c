@@ -3,6 +3,7 @@
 #include <elf.h>
 #include <inttypes.h>
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "profile/validate.h"
 
@@ -16,7 +17,6 @@ enum {
 	OLD_MAJOR = 3,
 	FIRST_NEW_MAJOR = 9,
 	LAST_NEW_MAJOR = 10,
-	NANOSECONDS = 1000000000,
 };
 
 struct framing {
@@ -60,7 +60,7 @@ static int64_t stamp_time(const struct pmclog *log, uint64_t stamp)
 {
 	if (!log->stamps_per_second)
 		return NO_TIME;
-	cost_t time = (cost_t)(int64_t)(stamp - log->first_stamp) * NANOSECONDS / log->stamps_per_second;
+	cost_t time = (cost_t)(int64_t)(stamp - log->first_stamp) * NS_PER_SECOND / log->stamps_per_second;
 	return cost_abs(time) <= MAX_TIME ? (int64_t)time : NO_TIME;
 }
 

@@ -15,7 +15,7 @@ struct writer {
 /* Fractions cannot be written. Rounding them down keeps callers from outgrowing what they call. */
 static cost_t whole_count(const struct view *view, cost_t cost)
 {
-	return view->decimals ? cost / 1000000 : cost;
+	return view->decimals ? cost / FRACTION_SCALE : cost;
 }
 
 static void write_line(struct writer *writer, uint32_t depth, cost_t cost, cost_t parent_cost,

@@ -114,8 +114,8 @@ static uint32_t unit_metric(struct reader *reader)
 static void add_sample(struct reader *reader, struct sample sample, unsigned decimals)
 {
 	sample.thread = reader->thread;
-	if (decimals && sample.weight % 1000000 == 0) {
-		sample.weight /= 1000000;
+	if (decimals && sample.weight % FRACTION_SCALE == 0) {
+		sample.weight /= FRACTION_SCALE;
 		decimals = 0;
 	}
 	if (sample.weight)

@@ -1,5 +1,7 @@
 #include "formats/trace_event/samples.h"
 
+#include "formats/import.h"
+
 #define BEING_BUILT (NO_ID - 1)
 
 struct stack_frame {
@@ -81,10 +83,7 @@ struct error *event_samples_finish(struct event_samples *samples, const uint32_t
 		sample.stack = leaf->stack;
 		sample.thread = threads[sample.thread];
 		sample.end = leaf->is_cut ? END_CUT : END_UNKNOWN;
-		if (builder->profile->metrics.data[sample.metric].decimals &&
-		    __builtin_mul_overflow(sample.weight, 1000000, &sample.weight))
-			return error_new("a sample's weight is too large to be mixed with fractional ones");
-		builder_add_sample(builder, sample);
+		import_sample(builder, sample, 0);
 	}
 	return NULL;
 }

@@ -179,7 +179,7 @@ static cost_t sample_length(const struct view *view, cost_t weight, int64_t inte
 	bool is_time = strcmp(view->unit, UNIT_NANOSECONDS) == 0;
 	if (!is_time && interval)
 		return interval;
-	return weight * (is_time ? 1 : 1000) / (view->decimals ? 1000000 : 1);
+	return weight * (is_time ? 1 : 1000) / (view->decimals ? FRACTION_SCALE : 1);
 }
 
 /* Samples follow each other without a gap, until they fall a whole sample behind their own times. */
