@@ -30,11 +30,14 @@ static void rename_downloaded(struct namer *namer, struct frame_swaps *swaps)
 	vec_append(&before, modules->sites.data, modules->sites.len);
 	namer_name_sites(namer);
 	for (size_t id = 0; id < before.len; id++) {
-		const struct site *old = &before.data[id], *new = &modules->sites.data[id];
+		const struct site *old = &before.data[id], *now = &modules->sites.data[id];
+		if (old->first_frame == now->first_frame)
+			continue;
+		/* The site's outermost frame gives way to all the new ones, and its others are dropped. */
 		const uint32_t *frames = modules->frames.data;
-		for (uint32_t i = 0; old->first_frame != new->first_frame &&i < old->frame_count; i++)
-			frame_swaps_add(swaps, frames[old->first_frame + i], frames + new->first_frame,
-					i ? 0 : new->frame_count);
+		for (uint32_t i = 0; i < old->frame_count; i++)
+			frame_swaps_add(swaps, frames[old->first_frame + i], frames + now->first_frame,
+					i ? 0 : now->frame_count);
 	}
 }
 

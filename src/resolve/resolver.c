@@ -1,3 +1,5 @@
+#include <sys/param.h>
+
 #include "resolve/late_names.h"
 #include "resolve/module_warnings.h"
 #include "resolve/placement.h"
@@ -181,9 +183,7 @@ void resolver_limit_open_files(struct resolver *resolver)
 		}
 		module->is_recent = false;
 	}
-	resolver->open_allowed = modules->open_count + OPEN_MODULES_STEP;
-	if (resolver->open_allowed < OPEN_MODULES)
-		resolver->open_allowed = OPEN_MODULES;
+	resolver->open_allowed = MAX(modules->open_count + OPEN_MODULES_STEP, OPEN_MODULES);
 }
 
 void resolver_finish(struct resolver *resolver)

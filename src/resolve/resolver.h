@@ -27,7 +27,6 @@ struct resolver;
 
 struct resolver *resolver_create(struct builder *builder, const struct resolver_options *options);
 void resolver_destroy(struct resolver *resolver);
-DEFINE_AUTO(resolver_destroy, struct resolver *)
 
 /* What a mapping's `start` is. Logs that give no length or offset leave both to the ELF file. */
 enum placement {

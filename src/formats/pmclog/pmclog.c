@@ -22,8 +22,7 @@ struct reader {
 static void reader_deinit(struct reader *reader)
 {
 	pmclog_deinit(&reader->log);
-	if (reader->resolver)
-		resolver_destroy(reader->resolver);
+	resolver_destroy(reader->resolver);
 	pmclog_counters_deinit(&reader->counters);
 	pmclog_processes_deinit(&reader->processes);
 	vec_deinit(&reader->chain);

@@ -153,9 +153,8 @@ struct error *pmcstat_read(const struct source *source, struct builder *builder)
 	struct reader reader = {.builder = builder, .path = source->path, .metric = NO_ID};
 	bool ends_in_fragment = false, lacks_line_end = false;
 	for (struct str line; !ends_in_fragment && input_line(source->input, &line);) {
-		bool is_whole = input_line_was_ended(source->input);
-		ends_in_fragment = !is_whole && is_fragment(&reader, line);
-		lacks_line_end = !is_whole;
+		lacks_line_end = !input_line_was_ended(source->input);
+		ends_in_fragment = lacks_line_end && is_fragment(&reader, line);
 		if (!ends_in_fragment)
 			TRY(read_line(&reader, line, input_line_number(source->input)));
 	}

@@ -8,8 +8,7 @@
 
 void pprof_tables_deinit(struct pprof_tables *tables)
 {
-	if (tables->resolver)
-		resolver_destroy(tables->resolver);
+	resolver_destroy(tables->resolver);
 	pprof__profile__free_unpacked(tables->message, NULL);
 	map_deinit(&tables->mappings);
 	map_deinit(&tables->functions);

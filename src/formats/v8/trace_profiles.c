@@ -60,7 +60,7 @@ static struct traced_profile *profile_under(struct trace_profiles *profiles, cha
 	return &profiles->profiles.data[index];
 }
 
-bool trace_profiles_end_event(struct trace_profiles *profiles, struct str name, struct str id, int64_t pid,
+void trace_profiles_end_event(struct trace_profiles *profiles, struct str name, struct str id, int64_t pid,
 			      uint32_t thread)
 {
 	struct traced_profile *traced = NULL;
@@ -76,7 +76,6 @@ bool trace_profiles_end_event(struct trace_profiles *profiles, struct str name, 
 		v8_profile_append(&traced->profile, &profiles->piece);
 	}
 	v8_profile_deinit(&profiles->piece);
-	return traced;
 }
 
 struct error *trace_profiles_finish(struct trace_profiles *profiles, const uint32_t *threads)
