@@ -2,6 +2,7 @@
 
 #include "base/bounds.h"
 #include "binary/demangle.h"
+#include "resolve/resolver.h"
 
 void import_symbol(struct builder *builder, struct function *function, struct str symbol)
 {
@@ -65,6 +66,16 @@ void import_mark_truncated(struct builder *builder, size_t first_sample)
 	for (size_t i = first_sample; i < profile->samples.len; i++)
 		if (is_cut[profile->samples.data[i].stack])
 			profile->samples.data[i].end = END_CUT;
+}
+
+struct resolver *import_resolver(struct builder *builder, const struct read_options *options,
+				 uint16_t machine)
+{
+	const struct resolver_options resolving = {.paths = &options->paths,
+						   .machine = machine,
+						   .addresses = options->addresses,
+						   .progress = options->progress};
+	return resolver_create(builder, &resolving);
 }
 
 struct error *import_whole_input(struct input *input, struct str *bytes)

@@ -1,7 +1,7 @@
-/* What the readers of other tools' profiles share. Their frames come with names, not just addresses. */
+/* What the readers of other tools' profiles share. */
 #pragma once
 
-#include "base/input.h"
+#include "formats/format.h"
 #include "profile/builder.h"
 
 static inline uint32_t line_or_zero(int64_t line)
@@ -22,6 +22,10 @@ uint32_t import_script_frame(struct builder *builder, uint32_t name, uint32_t fi
 void import_sample(struct builder *builder, struct sample sample, unsigned decimals);
 /* Marks as cut the samples from `first_sample` on whose stack starts with the marker. */
 void import_mark_truncated(struct builder *builder, size_t first_sample);
+
+/* For the addresses in a file that was recorded on `machine`. The caller destroys it. */
+NEVER_NULL struct resolver *import_resolver(struct builder *builder, const struct read_options *options,
+					    uint16_t machine);
 
 /* Like input_peek_all(), but a compressed stream that ends early gives its start; the loader tells of that.
  */

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
+#include "formats/import.h"
 #include "formats/perf_data/samples.h"
 
 enum { MISC_LOST_TO_FILTER = 1 << 15 };
@@ -49,10 +50,7 @@ static void replay_lost_samples(struct replay *replay, const struct perf_record 
 
 static void start_resolver(struct replay *replay)
 {
-	struct resolver_options options = {.paths = &replay->source->options->paths,
-					   .machine = replay->header->machine,
-					   .addresses = replay->source->options->addresses};
-	replay->resolver = resolver_create(replay->builder, &options);
+	replay->resolver = import_resolver(replay->builder, replay->source->options, replay->header->machine);
 	resolver_rename(replay->resolver, 0, 0, STR("swapper"));
 }
 

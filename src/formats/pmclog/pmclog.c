@@ -131,9 +131,7 @@ static struct error *read_pmclog(const struct source *source, struct builder *bu
 	struct str bytes;
 	TRY(import_whole_input(source->input, &bytes));
 	TRY(pmclog_init(&reader.log, source->path, bytes));
-	const struct resolver_options resolving = {
-		.paths = &options->paths, .machine = reader.log.machine, .addresses = options->addresses};
-	reader.resolver = resolver_create(builder, &resolving);
+	reader.resolver = import_resolver(builder, options, reader.log.machine);
 	resolver_rename(reader.resolver, 0, 0, STR("kernel"));
 	reader.counters = (struct pmclog_counters){.builder = builder, .given_names = &options->event_names};
 	reader.processes = (struct pmclog_processes){

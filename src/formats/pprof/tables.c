@@ -102,8 +102,6 @@ static void make_frames(struct pprof_tables *tables, struct builder *builder,
 			const struct read_options *options)
 {
 	const Pprof__Profile *message = tables->message;
-	const struct resolver_options resolving = {
-		.paths = &options->paths, .machine = EM_NONE, .addresses = options->addresses};
 	AUTO(free) bool *is_mapped = xcalloc(message->n_mappings, sizeof *is_mapped);
 	AUTO_VEC id_vec found = {0};
 	vec_push(&tables->first_frame, 0);
@@ -115,7 +113,7 @@ static void make_frames(struct pprof_tables *tables, struct builder *builder,
 					 mapping == NO_ID ? NULL : message->mappings[mapping]);
 		} else {
 			if (!tables->resolver)
-				tables->resolver = resolver_create(builder, &resolving);
+				tables->resolver = import_resolver(builder, options, EM_NONE);
 			map_once(tables, mapping, is_mapped);
 			resolver_lookup(tables->resolver, mapping_pid(mapping), location->address, &found);
 			vec_append(&tables->frames, found.data, found.len);
