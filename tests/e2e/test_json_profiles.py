@@ -186,3 +186,10 @@ def test_firefox_threads_times_categories_and_inlining(tmp_path):
                  in zip(frames["func"], frames["category"], frames["inlineDepth"], frames["lib"])}
     assert described["sys_read"] == ("Kernel", 0, "[kernel.kallsyms]")
     assert described["tiny"] == ("User", 1, "app")
+
+
+@pytest.mark.parametrize("more, count", [({}, 3), ({"samples": [1, 1]}, 2)])
+def test_a_cpuprofile_merges_with_fractional_counts(tmp_path, more, count):
+    (tmp_path / "half").write_text("a;b 0.5\n")
+    text = json.dumps({"nodes": [node(1, "f", hitCount=3)], **more})
+    assert folded(tmp_path / "half", "-", input=text) == {"a;b": 0.5, "f": count}

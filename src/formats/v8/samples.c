@@ -70,7 +70,7 @@ static void add_sample(struct node_tree *tree, int64_t node_id, struct sample sa
 	sample.thread = tree->thread;
 	sample.stack = node == NO_ID ? builder_truncated_stack(tree->builder) : tree->stacks.data[node];
 	tree->orphans += node == NO_ID;
-	builder_add_sample(tree->builder, sample);
+	import_sample(tree->builder, sample, 0);
 }
 
 /* A sample weighs the time since the one before. V8 sometimes steps back in time; such a sample weighs
@@ -106,7 +106,7 @@ static void add_counted_samples(struct node_tree *tree)
 			sample_untimed(metric, tree->stacks.data[i], profile->nodes.data[i].hits);
 		sample.thread = tree->thread;
 		if (sample.weight > 0)
-			builder_add_sample(tree->builder, sample);
+			import_sample(tree->builder, sample, 0);
 	}
 }
 
