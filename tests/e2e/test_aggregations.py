@@ -40,6 +40,12 @@ def test_dtrace_with_a_message_and_cut_short():
     assert "skipped 1 line" in result.stderr and "cut short" in result.stderr
 
 
+def test_a_dtrace_key_that_is_a_number_is_no_count():
+    stack = "              app`work+0x1\n              app`main\n"
+    text = f"\n{5:17}\n\n{77:9}\n{2:17}\n{1234:9}\n{stack}{17:17}\n"
+    assert convert(text).stdout == "1234;app`main;app`work 17\n77 2\n[unknown] 5\n"
+
+
 def test_dtrace_without_stacks():
     assert info("-", input=DTRACE.split("\n\n")[0])["samples"] == 0
 

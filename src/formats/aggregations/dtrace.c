@@ -9,6 +9,7 @@
 struct reader {
 	struct listing listing;
 	struct strbuf first; /* the entry's first line, until the second shows whether it is a key */
+	size_t frame_indent; /* 0 if the frames are not indented */
 	uint32_t thread;
 	bool in_stack;
 };
@@ -66,19 +67,27 @@ static struct error *settle_first_line(struct reader *reader, struct str second)
 	return NULL;
 }
 
-static struct error *read_line(struct reader *reader, struct str line, bool indents_frames)
+/* A key such as a pid is a number too, but it opens its entry and ends to the left of the frames. */
+static bool is_count_line(const struct reader *reader, struct str line)
+{
+	struct str text = str_trim(line);
+	bool opens_entry = !reader->in_stack && !reader->first.len;
+	return listing_is_count(text) && !(opens_entry && indent_of(line) + text.len < reader->frame_indent);
+}
+
+static struct error *read_line(struct reader *reader, struct str line)
 {
 	struct listing *listing = &reader->listing;
 	struct str text = str_trim(line);
 	if (!text.len || text.ptr[0] == '#' || is_probe_line(text))
 		return NULL;
-	if (listing_is_count(text)) {
+	if (is_count_line(reader, line)) {
 		TRY(settle_first_line(reader, line));
 		TRY(listing_add_sample(listing, STR("samples"), reader->thread, text));
 		reader->thread = 0;
 		reader->in_stack = false;
-	} else if (indents_frames ? !indent_of(line) && !str_find_char(text, '`')
-				  : str_starts_with(text, STR("dtrace:"))) {
+	} else if (reader->frame_indent ? !indent_of(line) && !str_find_char(text, '`')
+					: str_starts_with(text, STR("dtrace:"))) {
 		stray_lines_add(&listing->strays, input_line_number(listing->source->input));
 	} else if (!reader->in_stack && !reader->first.len) {
 		strbuf_add(&reader->first, line);
@@ -91,6 +100,7 @@ static struct error *read_line(struct reader *reader, struct str line, bool inde
 
 struct survey {
 	size_t lines, indented_frames, entries, probe_lines;
+	size_t frame_indent; /* of the first that has any */
 };
 
 static struct survey survey_lines(struct str head)
@@ -104,6 +114,8 @@ static struct survey survey_lines(struct str head)
 		survey.lines++;
 		survey.probe_lines += is_probe_line(text);
 		survey.indented_frames += is_frame && indent_of(line);
+		if (is_frame && !survey.frame_indent)
+			survey.frame_indent = indent_of(line);
 		survey.entries += after_frame && listing_is_count(text);
 		after_frame = is_frame;
 	}
@@ -122,11 +134,10 @@ static struct error *read_dtrace(const struct source *source, struct builder *bu
 {
 	SCOPED(reader_deinit)
 	struct reader reader = {.listing = {.source = source, .builder = builder, .parse = parse_frame}};
-	bool indents_frames =
-		survey_lines(str_head(input_peek(source->input, SNIFF_BYTES), SNIFF_BYTES)).indented_frames >
-		0;
+	struct str head = str_head(input_peek(source->input, SNIFF_BYTES), SNIFF_BYTES);
+	reader.frame_indent = survey_lines(head).frame_indent;
 	for (struct str line; input_line(source->input, &line);)
-		TRY(read_line(&reader, line, indents_frames));
+		TRY(read_line(&reader, line));
 	TRY(settle_first_line(&reader, STR("")));
 	listing_finish(&reader.listing);
 	return NULL;
