@@ -37,6 +37,11 @@ def test_speedscope_events_in_time_are_calls():
     assert (row["calls"], row["total"], row["module"]) == (2, 2_000_000, "x.py")
 
 
+def test_a_speedscope_thread_without_events_adds_no_metric():
+    text = speedscope(*({"type": "evented", "events": events(each), "unit": "seconds"} for each in ("", "O0@0 C0@1")))
+    assert [metric["name"] for metric in info("-", input=text)["metrics"]] == ["time"]
+
+
 def test_speedscope_events_in_bytes_are_samples():
     text = speedscope({"events": events("O0@0 O1@10 C1@40 C0@45"), "unit": "bytes"})
     assert folded("-", input=text) == {"a": 15, "a;f": 30}

@@ -98,6 +98,8 @@ static void parse_profile(struct speedscope_document *document, struct json_read
 			profile->name = builder_string(builder, json_read_str(json));
 		else if (json_key_is(&member, "unit"))
 			profile->unit = builder_string(builder, json_read_str(json));
+		else if (json_key_is(&member, "type"))
+			profile->is_evented = str_equal(json_read_str(json), STR("evented"));
 		else if (json_key_is(&member, "endValue"))
 			strbuf_add(&profile->end, json_read_str(json));
 		else if (json_key_is(&member, "samples"))

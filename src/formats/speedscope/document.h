@@ -18,6 +18,7 @@ struct speedscope_profile {
 	VEC(struct speedscope_event) events;
 	struct strbuf weights, times; /* one for each sample or event, with a space after it */
 	struct strbuf end;
+	bool is_evented;
 };
 
 struct speedscope_document {

@@ -197,9 +197,10 @@ static struct error *read_profile(struct reader *reader, const struct speedscope
 {
 	reader->unit = find_unit(profile_str(reader->builder->profile, profile->unit));
 	reader->thread = thread_labelled(reader->builder, profile->name);
-	if (!profile->events.len)
-		return read_samples(reader, profile);
-	return reader->unit->is_time ? read_calls(reader, profile) : read_steps(reader, profile);
+	if (profile->events.len)
+		return reader->unit->is_time ? read_calls(reader, profile) : read_steps(reader, profile);
+	/* The idle thread of a trace must not bring a metric of its own. */
+	return profile->is_evented ? NULL : read_samples(reader, profile);
 }
 
 /* Profiles with one name would run into each other as one thread's calls. */
