@@ -175,3 +175,7 @@ def test_samples_are_written_as_slices_of_their_weight(name, scale):
     assert cairn("report", "-", input=written).stderr == ""
     assert folded("-", input=written) == {stack: weight * scale
                                           for stack, weight in folded(corpus(name)).items()}
+
+
+def test_ids_written_as_floats_are_the_same_thread():
+    assert stacks([event("B", "a", 0), event("E", "a", 2, pid=1.0, tid=1.0)]) == {"a": 2000}

@@ -62,6 +62,16 @@ static int64_t read_time(struct json_reader *json)
 	return 0;
 }
 
+/* A pid or tid. Scripts that keep all numbers as floats write 7 as 7.0. */
+static uint32_t read_id(struct reader *reader)
+{
+	bool is_number = json_peek(&reader->json) == JSON_NUMBER;
+	struct str id = json_read_str(&reader->json);
+	if (is_number)
+		str_strip_suffix(&id, STR(".0"));
+	return strset_add(&reader->threads.ids, id);
+}
+
 static void read_arguments(struct reader *reader, struct event *event)
 {
 	struct json_reader *json = &reader->json;
@@ -86,9 +96,9 @@ static void read_member(struct reader *reader, const struct json_scope *member, 
 	} else if (json_key_is(member, "name")) {
 		read_text(json, &reader->name);
 	} else if (json_key_is(member, "pid")) {
-		event->pid = strset_add(&reader->threads.ids, json_read_str(json));
+		event->pid = read_id(reader);
 	} else if (json_key_is(member, "tid")) {
-		event->tid = strset_add(&reader->threads.ids, json_read_str(json));
+		event->tid = read_id(reader);
 	} else if (json_key_is(member, "dur")) {
 		event->duration = read_time(json);
 	} else if (json_key_is(member, "tdur")) {
