@@ -73,3 +73,9 @@ def test_a_very_deep_stack(tmp_path, to):
 @pytest.mark.parametrize("to", KEEP_STACKS + ["callgrind"])
 def test_filters_that_leave_nothing(tmp_path, to):
     assert rows(exported(two_events(tmp_path / "in"), to, "--ignore", "work")) == {}
+
+
+@pytest.mark.parametrize("to", KEEP_STACKS)
+def test_a_name_that_looks_as_if_it_had_an_image(tmp_path, to):
+    stacks = {"main;eval @ boot;f": 3, "main;eval @ boot": 2}
+    assert folded(exported(write_folded(tmp_path / "in.folded", stacks), to)) == stacks

@@ -44,12 +44,21 @@ static bool parse_section(struct str line, struct str *name, uint64_t *total)
 	return str_to_u64(str_between(bracket + 1, str_end(line)), total);
 }
 
+/* The last one, since the name of a script's function may hold the mark too. */
+static const char *find_image_mark(struct str text)
+{
+	const char *last = NULL;
+	for (const char *mark; (mark = str_find(text, STR(PMCSTAT_IMAGE_MARK))); last = mark)
+		text = str_between(mark + 1, str_end(text));
+	return last;
+}
+
 static bool parse_node(struct str line, struct node_line *node)
 {
 	const char *start = line.ptr;
 	struct str share = str_next_word(&line), count = str_next_word(&line);
 	*node = (struct node_line){.depth = (size_t)(share.ptr - start), .name = str_trim(line)};
-	const char *mark = str_find(node->name, STR(PMCSTAT_IMAGE_MARK));
+	const char *mark = find_image_mark(node->name);
 	if (mark) {
 		node->image = str_between(mark + strlen(PMCSTAT_IMAGE_MARK), str_end(node->name));
 		node->name = str_between(node->name.ptr, mark);

@@ -29,7 +29,7 @@ static void write_line(struct writer *writer, uint32_t depth, cost_t cost, cost_
 	fprintf(writer->out, cost == parent_cost ? "%*s%.1f%%" : "%*s%05.2f%%", (int)depth, "",
 		cost_percent(cost, parent_cost));
 	fprintf(writer->out, "  [%s] %*s%.*s", count.digits, padding + (int)depth, "", STR_ARG(shown.name));
-	if (!depth || shown.module != writer->module) {
+	if (!depth || shown.module != writer->module || str_find(shown.name, STR(PMCSTAT_IMAGE_MARK))) {
 		const char *path =
 			profile_string(view->profile, view->profile->modules.data[shown.module].path);
 		fprintf(writer->out, PMCSTAT_IMAGE_MARK "%s", *path ? path : UNKNOWN_NAME);
