@@ -14,7 +14,9 @@ struct decompressor {
 struct decompressor *decompressor_create(struct str head)
 {
 	enum { GZIP_WRAPPER = 16 };
-	bool is_zstd = str_starts_with(head, STR("\x28\xb5\x2f\xfd"));
+	/* pzstd starts with a skippable frame. */
+	bool is_zstd = str_starts_with(head, STR("\x28\xb5\x2f\xfd")) ||
+		       str_starts_with(head, STR("\x50\x2a\x4d\x18"));
 	if (!is_zstd && !str_starts_with(head, STR("\x1f\x8b")))
 		return NULL;
 	struct decompressor *decompressor = xcalloc(1, sizeof *decompressor);

@@ -1,7 +1,7 @@
 """What goes out in a format that keeps stacks comes back the same, and every writer obeys the filters."""
 import pytest
 from exchange_inputs import random_stacks, random_trace, two_events, write_folded
-from harness import cairn, folded, info, rows
+from harness import cairn, folded, info, rows, run, tool
 
 KEEP_STACKS = ["pprof", "speedscope", "pmcstat"]
 FILTERS = [[], ["--focus", "^b$"], ["--ignore", "^c$", "--hide", "^a$"], ["--fold-recursion"],
@@ -79,3 +79,8 @@ def test_filters_that_leave_nothing(tmp_path, to):
 def test_a_name_that_looks_as_if_it_had_an_image(tmp_path, to):
     stacks = {"main;eval @ boot;f": 3, "main;eval @ boot": 2}
     assert folded(exported(write_folded(tmp_path / "in.folded", stacks), to)) == stacks
+
+
+def test_what_pzstd_compressed():
+    packed = run(tool("pzstd"), "-c", input=b"a;b 3\n", text=False).stdout
+    assert cairn("convert", "-", "--to", "folded", input=packed, text=False).stdout == b"a;b 3\n"
