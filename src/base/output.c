@@ -1,10 +1,13 @@
 #include "base/output.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <stdint.h>
 #include <string.h>
 #include <sys/random.h>
 #include <sys/stat.h>
+
+#include "base/str.h"
 
 /* Whether `path` names a stream and not a place for a file. Links count only under /dev and /proc, where
  * nobody else can plant one. */
@@ -24,7 +27,11 @@ static int create_temporary(struct output *output)
 	uint32_t salt = 0;
 	if (getrandom(&salt, sizeof salt, 0) < 0)
 		return -1;
-	AUTO(free) char *name = xasprintf("%s.%08x.tmp", output->path, salt);
+	/* A long name gives up its end, to leave room for the suffix. */
+	struct str stem = str_from(output->path);
+	size_t wanted = str_basename(stem).len + strlen(".01234567.tmp");
+	stem.len -= wanted > NAME_MAX ? wanted - NAME_MAX : 0;
+	AUTO(free) char *name = xasprintf("%.*s.%08x.tmp", STR_ARG(stem), salt);
 	int fd = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
 	if (fd < 0)
 		return -1;

@@ -84,3 +84,9 @@ def test_a_name_that_looks_as_if_it_had_an_image(tmp_path, to):
 def test_what_pzstd_compressed():
     packed = run(tool("pzstd"), "-c", input=b"a;b 3\n", text=False).stdout
     assert cairn("convert", "-", "--to", "folded", input=packed, text=False).stdout == b"a;b 3\n"
+
+
+def test_an_output_with_the_longest_name(tmp_path):
+    output = tmp_path / ("x" * 255)
+    cairn("convert", "-", "--to", "folded", "-o", output, input="a;b 3\n")
+    assert list(tmp_path.iterdir()) == [output] and folded(output) == {"a;b": 3}
