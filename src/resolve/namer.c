@@ -160,13 +160,14 @@ static struct batch batch_of(const struct modules *modules, struct code_module *
 	return batch;
 }
 
-void namer_name_sites(struct namer *namer)
+static void name_modules(struct namer *namer, size_t first, size_t end)
 {
 	struct modules *modules = namer->modules;
 	if (modules->all.data[LINUX_MODULE].unnamed.len && !namer->has_sought_kernel)
 		seek_kernel(namer);
 	struct batches batches = {.kernel = namer->kernel};
-	vec_foreach (module, &modules->all) {
+	for (size_t id = first; id < end; id++) {
+		struct code_module *module = &modules->all.data[id];
 		if (module->jit) {
 			module->unnamed.len = 0;
 			jit_symbols_refresh(module->jit);
@@ -181,6 +182,16 @@ void namer_name_sites(struct namer *namer)
 		free(batch->queries);
 	}
 	vec_deinit(&batches.all);
+}
+
+void namer_name_sites(struct namer *namer)
+{
+	name_modules(namer, 0, namer->modules->all.len);
+}
+
+void namer_name_module(struct namer *namer, uint32_t module)
+{
+	name_modules(namer, module, (size_t)module + 1);
 }
 
 static uint32_t jit_frame(struct namer *namer, uint32_t site_id, int64_t time)

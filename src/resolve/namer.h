@@ -37,6 +37,8 @@ uint32_t namer_marker_site(struct namer *namer, uint32_t frame);
 
 /* Names all the new sites, each module on a thread. */
 void namer_name_sites(struct namer *namer);
+/* Only those of one module, at a cost that does not grow with the number of others. */
+void namer_name_module(struct namer *namer, uint32_t module);
 /* Appends a named site's frames. Generated code comes and goes, so its name depends on the time. */
 void namer_add_frames(struct namer *namer, uint32_t site, int64_t time, id_vec *frames);
 /* The profile's stack for a stack of named sites. */

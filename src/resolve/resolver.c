@@ -127,8 +127,9 @@ bool resolver_is_mapped(struct resolver *resolver, int32_t pid, uint64_t address
 void resolver_lookup(struct resolver *resolver, int32_t pid, uint64_t address, id_vec *frames)
 {
 	uint32_t site = resolver_site(resolver, pid, address);
-	if (!resolver->modules.sites.data[site].frame_count)
-		namer_name_sites(&resolver->namer);
+	const struct site *known = &resolver->modules.sites.data[site];
+	if (!known->frame_count)
+		namer_name_module(&resolver->namer, known->module);
 	frames->len = 0;
 	namer_add_frames(&resolver->namer, site, NO_TIME, frames);
 }

@@ -128,3 +128,13 @@ def test_the_default_metric_is_pprofs(tmp_path):
     default = re.search(r"Type: (.*)", run(tool("go"), "tool", "pprof", "-top", heap).stdout)[1]
     cairn("convert", heap, "--to", "cairn", "-o", tmp_path / "heap")
     assert report(heap)["metric"] == report(tmp_path / "heap")["metric"] == default
+
+
+def test_many_unnamed_locations_in_many_mappings(tmp_path):
+    """As a profile of a whole fleet has. The time must not follow the product of the two."""
+    mappings, locations = 50_000, 200_000
+    fields = [(3, message((1, i + 1), (3, 1 << 30), (5, 3 + i))) for i in range(mappings)]
+    fields += [(4, message((1, i + 1), (2, i % mappings + 1), (3, i))) for i in range(locations)]
+    fields += [(2, message((1, locations), (2, 7)))]
+    (tmp_path / "in").write_bytes(profile(*fields, strings=[f"{tmp_path}/{i}.so" for i in range(mappings)]))
+    assert folded(tmp_path / "in", timeout=15) == {f"{mappings - 1}.so+{locations - 1:#x}": 7}
