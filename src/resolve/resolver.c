@@ -184,7 +184,9 @@ void resolver_limit_open_files(struct resolver *resolver)
 		}
 		module->is_recent = false;
 	}
-	resolver->open_allowed = MAX(modules->open_count + OPEN_MODULES_STEP, OPEN_MODULES);
+	/* The step grows, or thousands of modules that stay mapped would be swept over and over. */
+	size_t step = MAX(OPEN_MODULES_STEP, modules->open_count / 8);
+	resolver->open_allowed = MAX(modules->open_count + step, OPEN_MODULES);
 }
 
 void resolver_finish(struct resolver *resolver)
