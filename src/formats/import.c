@@ -2,8 +2,7 @@
 
 #include "base/bounds.h"
 #include "binary/demangle.h"
-
-#define TRUNCATED_NAME "[truncated]"
+#include "resolve/resolver.h"
 
 void import_symbol(struct builder *builder, struct function *function, struct str symbol)
 {
@@ -50,7 +49,7 @@ void import_sample(struct builder *builder, struct sample sample, unsigned decim
 	if (decimals)
 		builder_use_fractions(builder, sample.metric);
 	else if (builder->profile->metrics.data[sample.metric].decimals &&
-		 __builtin_mul_overflow(sample.weight, 1000000, &sample.weight))
+		 __builtin_mul_overflow(sample.weight, FRACTION_SCALE, &sample.weight))
 		builder_fail(builder, error_new("a count above 9.2e12 cannot be mixed with fractional ones"));
 	builder_add_sample(builder, sample);
 }
@@ -67,6 +66,16 @@ void import_mark_truncated(struct builder *builder, size_t first_sample)
 	for (size_t i = first_sample; i < profile->samples.len; i++)
 		if (is_cut[profile->samples.data[i].stack])
 			profile->samples.data[i].end = END_CUT;
+}
+
+struct resolver *import_resolver(struct builder *builder, const struct read_options *options,
+				 uint16_t machine)
+{
+	const struct resolver_options resolving = {.paths = &options->paths,
+						   .machine = machine,
+						   .addresses = options->addresses,
+						   .progress = options->progress};
+	return resolver_create(builder, &resolving);
 }
 
 struct error *import_whole_input(struct input *input, struct str *bytes)

@@ -1,3 +1,5 @@
+#include <sys/param.h>
+
 #include "resolve/late_names.h"
 #include "resolve/module_warnings.h"
 #include "resolve/placement.h"
@@ -125,8 +127,9 @@ bool resolver_is_mapped(struct resolver *resolver, int32_t pid, uint64_t address
 void resolver_lookup(struct resolver *resolver, int32_t pid, uint64_t address, id_vec *frames)
 {
 	uint32_t site = resolver_site(resolver, pid, address);
-	if (!resolver->modules.sites.data[site].frame_count)
-		namer_name_sites(&resolver->namer);
+	const struct site *known = &resolver->modules.sites.data[site];
+	if (!known->frame_count)
+		namer_name_module(&resolver->namer, known->module);
 	frames->len = 0;
 	namer_add_frames(&resolver->namer, site, NO_TIME, frames);
 }
@@ -181,9 +184,9 @@ void resolver_limit_open_files(struct resolver *resolver)
 		}
 		module->is_recent = false;
 	}
-	resolver->open_allowed = modules->open_count + OPEN_MODULES_STEP;
-	if (resolver->open_allowed < OPEN_MODULES)
-		resolver->open_allowed = OPEN_MODULES;
+	/* The step grows, or thousands of modules that stay mapped would be swept over and over. */
+	size_t step = MAX(OPEN_MODULES_STEP, modules->open_count / 8);
+	resolver->open_allowed = MAX(modules->open_count + step, OPEN_MODULES);
 }
 
 void resolver_finish(struct resolver *resolver)

@@ -37,6 +37,11 @@ def test_speedscope_events_in_time_are_calls():
     assert (row["calls"], row["total"], row["module"]) == (2, 2_000_000, "x.py")
 
 
+def test_a_speedscope_thread_without_events_adds_no_metric():
+    text = speedscope(*({"type": "evented", "events": events(each), "unit": "seconds"} for each in ("", "O0@0 C0@1")))
+    assert [metric["name"] for metric in info("-", input=text)["metrics"]] == ["time"]
+
+
 def test_speedscope_events_in_bytes_are_samples():
     text = speedscope({"events": events("O0@0 O1@10 C1@40 C0@45"), "unit": "bytes"})
     assert folded("-", input=text) == {"a": 15, "a;f": 30}
@@ -186,3 +191,10 @@ def test_firefox_threads_times_categories_and_inlining(tmp_path):
                  in zip(frames["func"], frames["category"], frames["inlineDepth"], frames["lib"])}
     assert described["sys_read"] == ("Kernel", 0, "[kernel.kallsyms]")
     assert described["tiny"] == ("User", 1, "app")
+
+
+@pytest.mark.parametrize("more, count", [({}, 3), ({"samples": [1, 1]}, 2)])
+def test_a_cpuprofile_merges_with_fractional_counts(tmp_path, more, count):
+    (tmp_path / "half").write_text("a;b 0.5\n")
+    text = json.dumps({"nodes": [node(1, "f", hitCount=3)], **more})
+    assert folded(tmp_path / "half", "-", input=text) == {"a;b": 0.5, "f": count}

@@ -22,8 +22,7 @@ struct reader {
 static void reader_deinit(struct reader *reader)
 {
 	pmclog_deinit(&reader->log);
-	if (reader->resolver)
-		resolver_destroy(reader->resolver);
+	resolver_destroy(reader->resolver);
 	pmclog_counters_deinit(&reader->counters);
 	pmclog_processes_deinit(&reader->processes);
 	vec_deinit(&reader->chain);
@@ -47,7 +46,7 @@ static void add_chain(struct reader *reader, struct raw_sample sample, uint32_t 
 	sample.kernel = (struct address_chain){reader->chain.data, in_kernel};
 	sample.user = (struct address_chain){reader->chain.data + in_kernel, reader->chain.len - in_kernel};
 	sample.metric = pmclog_counters_metric(&reader->counters, counter);
-	sample.weight = reader->builder->profile->metrics.data[sample.metric].decimals ? 1000000 : 1;
+	sample.weight = reader->builder->profile->metrics.data[sample.metric].decimals ? FRACTION_SCALE : 1;
 	resolver_add_sample(reader->resolver, &sample);
 }
 
@@ -132,9 +131,7 @@ static struct error *read_pmclog(const struct source *source, struct builder *bu
 	struct str bytes;
 	TRY(import_whole_input(source->input, &bytes));
 	TRY(pmclog_init(&reader.log, source->path, bytes));
-	const struct resolver_options resolving = {
-		.paths = &options->paths, .machine = reader.log.machine, .addresses = options->addresses};
-	reader.resolver = resolver_create(builder, &resolving);
+	reader.resolver = import_resolver(builder, options, reader.log.machine);
 	resolver_rename(reader.resolver, 0, 0, STR("kernel"));
 	reader.counters = (struct pmclog_counters){.builder = builder, .given_names = &options->event_names};
 	reader.processes = (struct pmclog_processes){

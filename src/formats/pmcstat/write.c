@@ -15,7 +15,7 @@ struct writer {
 /* Fractions cannot be written. Rounding them down keeps callers from outgrowing what they call. */
 static cost_t whole_count(const struct view *view, cost_t cost)
 {
-	return view->decimals ? cost / 1000000 : cost;
+	return view->decimals ? cost / FRACTION_SCALE : cost;
 }
 
 static void write_line(struct writer *writer, uint32_t depth, cost_t cost, cost_t parent_cost,
@@ -29,7 +29,7 @@ static void write_line(struct writer *writer, uint32_t depth, cost_t cost, cost_
 	fprintf(writer->out, cost == parent_cost ? "%*s%.1f%%" : "%*s%05.2f%%", (int)depth, "",
 		cost_percent(cost, parent_cost));
 	fprintf(writer->out, "  [%s] %*s%.*s", count.digits, padding + (int)depth, "", STR_ARG(shown.name));
-	if (!depth || shown.module != writer->module) {
+	if (!depth || shown.module != writer->module || str_find(shown.name, STR(PMCSTAT_IMAGE_MARK))) {
 		const char *path =
 			profile_string(view->profile, view->profile->modules.data[shown.module].path);
 		fprintf(writer->out, PMCSTAT_IMAGE_MARK "%s", *path ? path : UNKNOWN_NAME);
