@@ -47,7 +47,7 @@ static struct error *write_page(const struct view *view, const struct html_optio
 {
 	SCOPED(output_deinit) struct output output;
 	TRY(output_init(&output, path));
-	TRY(html_write(view, options, output.file));
+	html_write(view, options, output.file);
 	return output_commit(&output);
 }
 

@@ -28,8 +28,7 @@ static const struct option_row options[] = {
 	 "What a row of the table is. Default: function."},
 	{"fail-above", 0, "PERCENT", OPTION_NUMBER, AT(fail_above),
 	 "Exit with 1 if the whole, or any row's self or total, grew by more than this much of the whole "
-	 "before "
-	 "and by more than noise."},
+	 "before and by more than noise."},
 	{"format", 0, FORMAT_WORDS "|folded|svg|html", OPTION_CHOICE, AT(table.format),
 	 "How to write the result. Default: svg or html if the output's name ends so, else text."},
 	{"mark-kernel", 0, NULL, OPTION_FLAG, AT(folded.mark_kernel), "folded: add _[k] to kernel frames."},
@@ -120,9 +119,10 @@ static struct error *write_diff(const struct diff *diff, const struct sides *sid
 				 &(struct flame_options){FLAME_DEFAULTS, .title = title}, out);
 		return NULL;
 	case FORMAT_HTML:
-		return html_write_diff(
-			before, after,
-			&(struct html_options){.title = title, .normalize = diff->options.normalize}, out);
+		html_write_diff(before, after,
+				&(struct html_options){.title = title, .normalize = diff->options.normalize},
+				out);
+		return NULL;
 	default:
 		report.style = style_for(out, settings->table.format, after);
 		report.limit = table_limit(&settings->table);

@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "capture/checkup.h"
 #include "capture/permissions.h"
-#include "cli/command.h"
+#include "cli/help.h"
 
 #define AT(field) offsetof(struct search_paths, field)
 
@@ -23,7 +23,7 @@ static const struct example examples[] = {
 	{0},
 };
 
-enum { SUBJECT_WIDTH = 20, DETAIL_COLUMN = SUBJECT_WIDTH + 8, DETAIL_WIDTH = 100 - DETAIL_COLUMN };
+enum { SUBJECT_WIDTH = 20, DETAIL_COLUMN = SUBJECT_WIDTH + 8 };
 
 static void print_line(struct str text)
 {
@@ -32,15 +32,11 @@ static void print_line(struct str text)
 	puts(strbuf_cstr(&printable));
 }
 
-static void print_wrapped(struct str text)
+static void print_detail(const char *detail)
 {
-	for (const char *space;
-	     text.len > DETAIL_WIDTH && (space = str_find_last_char(str_head(text, DETAIL_WIDTH), ' '));) {
-		print_line(str_between(text.ptr, space));
-		printf("%*s", DETAIL_COLUMN, "");
-		text = str_between(space + 1, str_end(text));
-	}
-	print_line(text);
+	SCOPED(strbuf_deinit) struct strbuf printable = {0};
+	text_add_printable(&printable, str_from(detail));
+	print_wrapped(strbuf_str(&printable), DETAIL_COLUMN);
 }
 
 /* A remedy is not wrapped, so that its commands can be pasted. */
@@ -49,7 +45,7 @@ static void print_findings(const char *title, const struct diagnosis *diagnosis)
 	print_line(str_from(title));
 	vec_foreach (finding, &diagnosis->findings) {
 		printf("  %-4s %-*s ", finding->is_good ? "ok" : "no", SUBJECT_WIDTH, finding->subject);
-		print_wrapped(str_from(finding->detail));
+		print_detail(finding->detail);
 		for (struct str rest = str_from(finding->remedy); rest.len;) {
 			printf("%9s", "");
 			print_line(str_trim(str_split(&rest, '\n')));
@@ -64,8 +60,7 @@ static void print_build(void)
 	printf("cairn " CAIRN_VERSION " on Linux %s, as user %u, with kernel.perf_event_paranoid=%d\n",
 	       system.release, geteuid(), perf_event_paranoid());
 	printf("Libraries: elfutils 0.%d, zstd %s, zlib %s, liblzma, libdeflate, xxHash, libiberty, libpfm4, "
-	       "yajl, "
-	       "PCRE2, ncurses\n\n",
+	       "yajl, PCRE2, ncurses\n\n",
 	       _ELFUTILS_VERSION, ZSTD_versionString(), zlibVersion());
 	struct finding features[] = {
 		{"bpf engine", CAIRN_BPF, "libbpf", CAIRN_BPF ? "" : "cmake -B build -DCAIRN_BPF=ON && make"},
@@ -107,12 +102,10 @@ const struct command doctor_command = {
 	.summary = "say what can be recorded here, and how to mend the rest",
 	.arguments = "[BINARY...]",
 	.description = "Shows the version and the features built in, and tries each engine and event as this "
-		       "user on "
-		       "this kernel. For each that does not work it gives the reason, and the command that "
-		       "mends it.\n\n"
+		       "user on this kernel. For each that does not work it gives the reason, and the "
+		       "command that mends it.\n\n"
 		       "Given a program or library, it says instead whether that file has unwind tables, "
-		       "symbols and "
-		       "inline information, and how to get what it lacks.",
+		       "symbols and inline information, and how to get what it lacks.",
 	.examples = examples,
 	.options = options,
 	.settings_size = sizeof(struct search_paths),

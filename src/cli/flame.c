@@ -92,10 +92,8 @@ const struct command flame_command = {
 	.arguments = "[FILE...]",
 	.description =
 		"Draws a flame graph: each box is a function, as wide as its share of the cost, standing on "
-		"its "
-		"caller. The SVG needs no other file. In a browser, a click zooms and / searches; elsewhere "
-		"it is "
-		"a plain image.\n\n"
+		"its caller. The SVG needs no other file. In a browser, a click zooms and / searches; "
+		"elsewhere it is a plain image.\n\n"
 		"Without -o it goes to standard output, or to " DEFAULT_PICTURE " if that is a terminal.",
 	.examples = examples,
 	.options = options,

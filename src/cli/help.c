@@ -6,8 +6,7 @@
 
 enum { PAGE_WIDTH = 100, HELP_COLUMN = 28 };
 
-/* Continues a line that is `indent` columns long, and starts further lines at that column. */
-static void print_wrapped(struct str text, size_t indent)
+void print_wrapped(struct str text, size_t indent)
 {
 	size_t column = indent;
 	for (struct str word; (word = str_next_word(&text)).len; column += word.len) {

@@ -39,9 +39,8 @@ const struct command info_command = {
 	.arguments = "[FILE...]",
 	.description =
 		"Shows a profile's samples, metrics and threads; what was lost, throttled or multiplexed; "
-		"how "
-		"many stacks are complete, and why the others are not; how their frames were unwound; and "
-		"the modules that lack symbols or debug information, with the remedy.",
+		"how many stacks are complete, and why the others are not; how their frames were unwound; "
+		"and the modules that lack symbols or debug information, with the remedy.",
 	.examples = examples,
 	.options = options,
 	.settings_size = sizeof(struct settings),

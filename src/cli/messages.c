@@ -1,6 +1,5 @@
 #include "cli/messages.h"
 
-#include <sys/ioctl.h>
 #include <sys/param.h>
 
 #include "base/clock.h"
@@ -56,16 +55,4 @@ void progress_bar_clear(void)
 	if (bar.shown)
 		fputs("\r\033[K", stderr);
 	bar.shown = false;
-}
-
-bool wants_colour(FILE *file)
-{
-	return isatty(fileno(file)) && !str_from(getenv("NO_COLOR")).len &&
-	       !str_equal(str_from(getenv("TERM")), STR("dumb"));
-}
-
-unsigned terminal_width(FILE *file)
-{
-	struct winsize size;
-	return ioctl(fileno(file), TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
 }

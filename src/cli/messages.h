@@ -11,8 +11,3 @@ PRINTF_LIKE(1) void say(const char *format, ...);
 /* A bar that appears on a terminal once a job has taken a noticeable time. */
 struct progress progress_bar(void);
 void progress_bar_clear(void);
-
-/* True on a terminal, unless NO_COLOR is set. */
-bool wants_colour(FILE *file);
-/* 0 if it is not a terminal. */
-unsigned terminal_width(FILE *file);

@@ -15,8 +15,7 @@ static const struct option_row options[] = {
 	 "Write the profile here. Default: " DEFAULT_PROFILE ". An earlier one is kept as FILE.old."},
 	{"event", 'e', "EVENT", OPTION_LIST, AT(recorder.events),
 	 "Sample this: a software or hardware event, a libpfm4 name or a tracepoint, with :u or :k for user "
-	 "or "
-	 "kernel code only. Repeatable. Default: cycles, or cpu-clock where there are no counters."},
+	 "or kernel code only. Repeatable. Default: cycles, or cpu-clock where there are no counters."},
 	{"frequency", 'F', "HZ", OPTION_COUNT, AT(recorder.rate.frequency),
 	 "Take this many samples for each second on a CPU. Default: 999."},
 	{"period", 'c', "PERIOD", OPTION_COUNT, AT(recorder.rate.period),
@@ -86,16 +85,13 @@ const struct command record_command = {
 	.name = "record",
 	.summary = "record where a program spends its time",
 	.arguments = "(-- COMMAND... | -p PID[,PID] | -a | --cgroup PATH)",
-	.description =
-		"Samples a command, running processes, a cgroup or the whole machine, and writes whole "
-		"stacks "
-		"with their names to a file. The program needs no frame pointers.\n\n"
-		"A command keeps its terminal and signals, and its exit status becomes Cairn's. Under sudo "
-		"it "
-		"runs as the user who called sudo, who also owns the file. Given with -p, -a or --cgroup, a "
-		"command only sets how long to record.\n\n"
-		"Ctrl-C ends a recording, SIGUSR1 pauses it and SIGUSR2 resumes it. 'cairn doctor' says what "
-		"works for you on this machine.",
+	.description = "Samples a command, running processes, a cgroup or the whole machine, and writes "
+		       "whole stacks with their names to a file. The program needs no frame pointers.\n\n"
+		       "A command keeps its terminal and signals, and its exit status becomes Cairn's. Under "
+		       "sudo it runs as the user who called sudo, who also owns the file. Given with -p, -a "
+		       "or --cgroup, a command only sets how long to record.\n\n"
+		       "Ctrl-C ends a recording, SIGUSR1 pauses it and SIGUSR2 resumes it. 'cairn doctor' "
+		       "says what works for you on this machine.",
 	.examples = examples,
 	.options = options,
 	.defaults = &(const struct settings){.session.output = DEFAULT_PROFILE},

@@ -1,5 +1,7 @@
 #include "cli/reporting.h"
 
+#include <sys/ioctl.h>
+
 #include "analysis/find_function.h"
 #include "cli/messages.h"
 
@@ -10,6 +12,19 @@ uint64_t table_limit(const struct table_settings *settings)
 	if (settings->all)
 		return 0;
 	return settings->limit || settings->format != REPORT_TEXT ? settings->limit : DEFAULT_TEXT_ROWS;
+}
+
+bool wants_colour(FILE *file)
+{
+	return isatty(fileno(file)) && !str_from(getenv("NO_COLOR")).len &&
+	       !str_equal(str_from(getenv("TERM")), STR("dumb"));
+}
+
+/* 0 if it is not a terminal. */
+static unsigned terminal_width(FILE *file)
+{
+	struct winsize size;
+	return ioctl(fileno(file), TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
 }
 
 struct report_style style_for(FILE *file, enum report_format format, const struct view *view)

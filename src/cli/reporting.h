@@ -37,6 +37,9 @@ struct table_settings {
 /* 0 for none. */
 uint64_t table_limit(const struct table_settings *settings);
 
+/* True on a terminal, unless NO_COLOR is set. */
+bool wants_colour(FILE *file);
+
 /* Colour and a width only if `file` is a terminal, and no width under --full-names. */
 struct report_style style_for(FILE *file, enum report_format format, const struct view *view);
 

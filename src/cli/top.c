@@ -1,6 +1,5 @@
 #include <locale.h>
 
-#include "cli/messages.h"
 #include "cli/reporting.h"
 #include "cli/top_source.h"
 #include "render/terminal/terminal.h"
@@ -83,9 +82,8 @@ const struct command top_command = {
 	.summary = "browse a profile in the terminal",
 	.arguments = "[FILE... | -p PID[,PID] | -a]",
 	.description = "An interactive browser with a table of functions, trees of callees and callers, a "
-		       "flame graph, "
-		       "annotated source and a choice of threads. Enter drills down, Esc goes back, and ? "
-		       "lists the keys.\n\n"
+		       "flame graph, annotated source and a choice of threads. Enter drills down, Esc goes "
+		       "back, and ? lists the keys.\n\n"
 		       "With -p or -a it samples while it runs, and shows the sums since its start.",
 	.examples = examples,
 	.options = options,

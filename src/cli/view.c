@@ -40,7 +40,7 @@ static struct error *run(struct invocation *invocation)
 		page.title = opened.name;
 	if (!settings->output)
 		return browser_show_view(opened.view, &page, stdout);
-	TRY(html_write(opened.view, &page, output.file));
+	html_write(opened.view, &page, output.file);
 	return output_commit(&output);
 }
 

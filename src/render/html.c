@@ -63,7 +63,7 @@ static void write_about(struct json_writer *json, const struct page *page)
 	json_bool(json, "perThread", view->options.per_thread);
 	json_bool(json, "foldsRecursion", view->options.fold_recursion);
 	json_begin_array(json, "filters");
-	notices_write_filters(json, &view->options);
+	notices_write_filters(json, view);
 	json_end_array(json);
 	json_begin_array(json, "notices");
 	if (page->baseline)
@@ -111,8 +111,8 @@ static void write_head(struct page *page, FILE *file)
 	fputs("<body><noscript>This profile needs JavaScript to be shown.</noscript>\n", file);
 }
 
-struct error *html_write_diff(const struct view *before, const struct view *after,
-			      const struct html_options *options, FILE *file)
+void html_write_diff(const struct view *before, const struct view *after, const struct html_options *options,
+		     FILE *file)
 {
 	SCOPED(page_deinit) struct page page = {.view = after, .baseline = before, .options = options};
 	page_tables_init(&page.tables, before);
@@ -123,10 +123,9 @@ struct error *html_write_diff(const struct view *before, const struct view *afte
 	fputs("</script>\n<script id=\"numbers\" type=\"text/plain\">", file);
 	packed_write(strbuf_str(&page.numbers), file);
 	fprintf(file, "</script>\n<script>%s</script>\n</html>\n", viewer_script);
-	return NULL;
 }
 
-struct error *html_write(const struct view *view, const struct html_options *options, FILE *file)
+void html_write(const struct view *view, const struct html_options *options, FILE *file)
 {
-	return html_write_diff(NULL, view, options, file);
+	html_write_diff(NULL, view, options, file);
 }

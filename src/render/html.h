@@ -17,7 +17,8 @@ struct html_options {
 	bool normalize; /* in a diff: compare shares, as if both totals were the one after */
 };
 
-struct error *html_write(const struct view *view, const struct html_options *options, FILE *file);
+/* Errors of `file` are the caller's to check. */
+void html_write(const struct view *view, const struct html_options *options, FILE *file);
 /* The same viewer, coloured by the change from `before` to `after`. */
-struct error *html_write_diff(const struct view *before, const struct view *after,
-			      const struct html_options *options, FILE *file);
+void html_write_diff(const struct view *before, const struct view *after, const struct html_options *options,
+		     FILE *file);

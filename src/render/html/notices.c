@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "profile/vocabulary.h"
+#include "render/report/header.h"
 
 PRINTF_LIKE(2) static void write_text(struct json_writer *json, const char *format, ...)
 {
@@ -58,25 +59,10 @@ void notices_write(struct json_writer *json, const struct view *view, const char
 		write_text(json, "%s%s", prefix, *note);
 }
 
-static void write_each(struct json_writer *json, const char *option, const name_vec *values)
+void notices_write_filters(struct json_writer *json, const struct view *view)
 {
-	vec_foreach (value, values)
-		write_text(json, "%s %s", option, *value);
-}
-
-void notices_write_filters(struct json_writer *json, const struct view_options *options)
-{
-	write_each(json, "--thread", &options->threads);
-	write_each(json, "--process", &options->processes);
-	if (options->time)
-		write_text(json, "--time %s", options->time);
-	write_each(json, "--focus", &options->focus);
-	write_each(json, "--ignore", &options->ignore);
-	write_each(json, "--hide", &options->hide);
-	if (options->no_inline)
-		write_text(json, "--no-inline");
-	if (options->fold_recursion)
-		write_text(json, "--fold-recursion");
-	if (options->max_depth)
-		write_text(json, "--max-depth %" PRIu64, options->max_depth);
+	SCOPED(strbuf_deinit) struct strbuf filters = {0};
+	header_add_filters(&filters, view, "\n");
+	for (struct str rest = strbuf_str(&filters); rest.len;)
+		json_str(json, NULL, str_split(&rest, '\n'));
 }

@@ -7,4 +7,4 @@
 /* Adds a string for each notice to the open array, each after `prefix`. */
 void notices_write(struct json_writer *json, const struct view *view, const char *prefix);
 /* Adds a string for each option that kept data out of the page, as it would be typed. */
-void notices_write_filters(struct json_writer *json, const struct view_options *options);
+void notices_write_filters(struct json_writer *json, const struct view *view);

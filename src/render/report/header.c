@@ -29,9 +29,9 @@ void header_add_totals(struct strbuf *out, const struct view *view)
 	add_count(out, view->is_trace ? view->calls : view->samples, view->is_trace ? "call" : "sample");
 }
 
-static void add_option(struct strbuf *out, const char *name, const char *value)
+static void add_option(struct strbuf *out, const char *separator, const char *name, const char *value)
 {
-	strbuf_printf(out, "%s--%s", out->len ? " " : "", name);
+	strbuf_printf(out, "%s--%s", out->len ? separator : "", name);
 	if (!value)
 		return;
 	SCOPED(strbuf_deinit) struct strbuf printable = {0};
@@ -40,7 +40,7 @@ static void add_option(struct strbuf *out, const char *name, const char *value)
 	text_add_shell(out, strbuf_str(&printable));
 }
 
-void header_add_filters(struct strbuf *out, const struct view *view)
+void header_add_filters(struct strbuf *out, const struct view *view, const char *separator)
 {
 	const struct view_options *options = &view->options;
 	const struct {
@@ -53,21 +53,21 @@ void header_add_filters(struct strbuf *out, const struct view *view)
 		     {"hide", &options->hide}};
 	for (size_t i = 0; i < ARRAY_LEN(lists); i++)
 		vec_foreach (value, lists[i].values)
-			add_option(out, lists[i].name, *value);
+			add_option(out, separator, lists[i].name, *value);
 	if (options->time)
-		add_option(out, "time", options->time);
+		add_option(out, separator, "time", options->time);
 	if (options->no_inline)
-		add_option(out, "no-inline", NULL);
+		add_option(out, separator, "no-inline", NULL);
 	if (options->fold_recursion)
-		add_option(out, "fold-recursion", NULL);
+		add_option(out, separator, "fold-recursion", NULL);
 	if (options->max_depth)
-		add_option(out, "max-depth", cost_text(options->max_depth, 0).digits);
+		add_option(out, separator, "max-depth", cost_text(options->max_depth, 0).digits);
 }
 
 static void write_filters(const struct view *view, FILE *out)
 {
 	SCOPED(strbuf_deinit) struct strbuf line = {0};
-	header_add_filters(&line, view);
+	header_add_filters(&line, view, " ");
 	if (!line.len)
 		return;
 	cost_t dropped = view->unfiltered_total - view->total;
@@ -133,7 +133,7 @@ void header_write_json(const struct view *view, struct json_writer *json)
 		json_bool(json, "estimated_paths", true);
 	json_number(json, "unfiltered_total", cost_text(view->unfiltered_total, view->decimals).digits);
 	SCOPED(strbuf_deinit) struct strbuf filters = {0};
-	header_add_filters(&filters, view);
+	header_add_filters(&filters, view, " ");
 	json_str(json, "filters", strbuf_str(&filters));
 	json_number(json, "truncated", cost_text(view->truncated_samples, 0).digits);
 	json_uint(json, "lost", view->profile->counters[COUNTER_LOST]);

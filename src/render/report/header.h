@@ -5,8 +5,8 @@
 
 /* "cpu-clock, 1.23 s in 1230 samples" */
 void header_add_totals(struct strbuf *out, const struct view *view);
-/* The options that left something out, as they would be typed; nothing if there are none. */
-void header_add_filters(struct strbuf *out, const struct view *view);
+/* The options that left something out, printable and as they would be typed; nothing if there are none. */
+void header_add_filters(struct strbuf *out, const struct view *view, const char *separator);
 /* Truncated stacks, lost samples and the like, each after "; ". */
 void header_add_cautions(struct strbuf *out, const struct view *view);
 

@@ -179,7 +179,7 @@ static void add_totals(struct strbuf *out, const struct flame_graph *graph)
 static void add_cautions(struct strbuf *out, const struct view *view)
 {
 	SCOPED(strbuf_deinit) struct strbuf filters = {0};
-	header_add_filters(&filters, view);
+	header_add_filters(&filters, view, " ");
 	if (filters.len)
 		strbuf_printf(out, " · %s", strbuf_cstr(&filters));
 	if (view->total != view->unfiltered_total)

@@ -4,9 +4,8 @@
  */
 #include <math.h>
 
+#include "analysis/diff.h"
 #include "render/svg/graph.h"
-
-enum side { BEFORE, AFTER, SIDE_COUNT };
 
 struct path {
 	cost_t self[SIDE_COUNT], total[SIDE_COUNT];

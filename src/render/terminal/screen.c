@@ -68,7 +68,7 @@ static void draw_title(const struct session *session)
 	if (session->some_threads)
 		strbuf_printf(&text, "; chosen threads, %.2f%% of all",
 			      cost_percent(session->view->total, session->all_threads->total));
-	header_add_filters(&filters, session->view);
+	header_add_filters(&filters, session->view, " ");
 	strbuf_printf(&text, "%s%s", filters.len ? "; " : "", strbuf_cstr(&filters));
 	struct pen pen = {.session = session, .row = TITLE_ROW};
 	pen_put(&pen, A_BOLD, strbuf_str(&text));
