@@ -1,6 +1,6 @@
 #include "base/output.h"
 #include "cli/messages.h"
-#include "cli/reporting.h"
+#include "cli/option_rows.h"
 #include "render/report/annotation.h"
 
 struct settings {

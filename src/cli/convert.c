@@ -1,5 +1,5 @@
 #include "base/output.h"
-#include "cli/profiles.h"
+#include "cli/option_rows.h"
 
 struct settings {
 	const char *format, *output;
@@ -11,12 +11,10 @@ struct settings {
 static const struct option_row options[] = {
 	{"to", 0, "cairn|folded|callgrind|pmcstat|pprof|speedscope|firefox|trace-event", OPTION_TEXT,
 	 AT(format), "The format to write."},
-	{"output", 'o', "FILE", OPTION_TEXT, AT(output), "Write here, not to standard output."},
+	OUTPUT_OPTION_ROW(AT(output)),
 	{"per-process", 0, NULL, OPTION_FLAG, AT(write.per_process),
 	 "folded: start each stack with name-pid."},
-	{"mark-kernel", 0, NULL, OPTION_FLAG, AT(write.mark_kernel), "folded: add _[k] to kernel frames."},
-	{"mark-jit", 0, NULL, OPTION_FLAG, AT(write.mark_jit), "folded: add _[j] to JIT frames."},
-	{"mark-inlined", 0, NULL, OPTION_FLAG, AT(write.mark_inlined), "folded: add _[i] to inlined frames."},
+	MARK_OPTION_ROWS(AT(write)),
 	{0},
 };
 

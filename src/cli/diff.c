@@ -2,7 +2,7 @@
 #include "analysis/metrics.h"
 #include "base/output.h"
 #include "cli/messages.h"
-#include "cli/reporting.h"
+#include "cli/option_rows.h"
 #include "render/html.h"
 #include "render/svg/flame.h"
 
@@ -12,27 +12,29 @@ struct settings {
 	struct diff_options diff;
 	struct table_settings table;
 	struct write_options folded;
+	struct flame_options picture;
 	int order;
 	double fail_above;
 };
 
-static const struct settings defaults = {.table.format = FORMAT_BY_NAME, .fail_above = -1};
+static const struct settings defaults = {
+	.table.format = FORMAT_BY_NAME, .picture = {FLAME_DEFAULTS}, .fail_above = -1};
 
 #define AT(field) offsetof(struct settings, field)
 
 static const struct option_row options[] = {
 	{"normalize", 0, NULL, OPTION_FLAG, AT(diff.normalize),
 	 "Compare shares of each whole, not absolute costs."},
-	{"sort", 0, ORDER_WORDS, OPTION_CHOICE, AT(order), "Which change orders the table. Default: self."},
-	{"by", 0, GROUPING_WORDS, OPTION_CHOICE, AT(diff.grouping),
-	 "What a row of the table is. Default: function."},
+	SORT_OPTION_ROW(AT(order), "Which change orders the table."),
+	GROUPING_OPTION_ROW(AT(diff.grouping)),
 	{"fail-above", 0, "PERCENT", OPTION_NUMBER, AT(fail_above),
 	 "Exit with 1 if the whole, or any row's self or total, grew by more than this much of the whole "
 	 "before and by more than noise."},
 	{"format", 0, FORMAT_WORDS "|folded|svg|html", OPTION_CHOICE, AT(table.format),
 	 "How to write the result. Default: svg or html if the output's name ends so, else text."},
-	{"mark-kernel", 0, NULL, OPTION_FLAG, AT(folded.mark_kernel), "folded: add _[k] to kernel frames."},
 	TABLE_OPTION_ROWS(AT(table)),
+	MARK_OPTION_ROWS(AT(folded)),
+	PICTURE_OPTION_ROWS(AT(picture), "the names of the two files"),
 	{0},
 };
 
@@ -110,18 +112,21 @@ static struct error *write_diff(const struct diff *diff, const struct sides *sid
 	const struct view *before = diff->views[BEFORE], *after = diff->views[AFTER];
 	struct diff_report_options report = {
 		.titles = {sides->opened[BEFORE].name, sides->opened[AFTER].name}};
-	AUTO(free) char *title = xasprintf("%s → %s", report.titles[BEFORE], report.titles[AFTER]);
+	AUTO(free) char *names = xasprintf("%s → %s", report.titles[BEFORE], report.titles[AFTER]);
+	struct flame_options picture = settings->picture;
+	if (!picture.title)
+		picture.title = names;
 	switch (settings->table.format) {
 	case FORMAT_FOLDED:
 		return diff_write_folded(before, after, diff->options.normalize, &settings->folded, out);
 	case FORMAT_SVG:
-		flame_write_diff(before, after, diff->options.normalize,
-				 &(struct flame_options){FLAME_DEFAULTS, .title = title}, out);
+		flame_write_diff(before, after, diff->options.normalize, &picture, out);
 		return NULL;
 	case FORMAT_HTML:
-		html_write_diff(before, after,
-				&(struct html_options){.title = title, .normalize = diff->options.normalize},
-				out);
+		html_write_diff(
+			before, after,
+			&(struct html_options){.title = picture.title, .normalize = diff->options.normalize},
+			out);
 		return NULL;
 	default:
 		report.style = style_for(out, settings->table.format, after);
@@ -160,6 +165,7 @@ static struct error *run(struct invocation *invocation)
 	struct settings settings = *(const struct settings *)invocation->settings;
 	if (invocation->argument_count < 1 || invocation->argument_count > SIDE_COUNT)
 		return error_usage("two profiles are needed: BEFORE and AFTER");
+	TRY(flame_options_check(&settings.picture));
 	if (settings.table.format == FORMAT_BY_NAME)
 		settings.table.format = format_by_name(settings.table.output);
 	SCOPED(output_deinit) struct output output;

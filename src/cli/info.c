@@ -1,5 +1,5 @@
 #include "base/output.h"
-#include "cli/profiles.h"
+#include "cli/option_rows.h"
 #include "render/summary.h"
 
 struct settings {
@@ -10,8 +10,7 @@ struct settings {
 static const struct option_row options[] = {
 	{"format", 0, "text|json", OPTION_CHOICE, offsetof(struct settings, as_json),
 	 "The form of the output."},
-	{"output", 'o', "FILE", OPTION_TEXT, offsetof(struct settings, output),
-	 "Write here, not to standard output."},
+	OUTPUT_OPTION_ROW(offsetof(struct settings, output)),
 	{0},
 };
 

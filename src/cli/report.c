@@ -1,6 +1,6 @@
 #include "render/report/report.h"
 #include "base/output.h"
-#include "cli/reporting.h"
+#include "cli/option_rows.h"
 
 #define DEFAULT_TREE_PERCENT 0.5
 
@@ -15,9 +15,8 @@ static const struct settings defaults = {.report = {.direction = NO_TREE, .min_p
 #define AT(field) offsetof(struct settings, field)
 
 static const struct option_row options[] = {
-	{"sort", 0, ORDER_WORDS, OPTION_CHOICE, AT(report.order), "The order of the table. Default: self."},
-	{"by", 0, GROUPING_WORDS, OPTION_CHOICE, AT(report.grouping),
-	 "What a row of the table is. Default: function."},
+	SORT_OPTION_ROW(AT(report.order), "The order of the table."),
+	GROUPING_OPTION_ROW(AT(report.grouping)),
 	{"tree", 0, "callees|callers", OPTION_CHOICE, AT(report.direction),
 	 "Show a call tree: from the roots down, or from where the cost is spent up."},
 	{"fractal", 0, NULL, OPTION_FLAG, AT(report.fractal),

@@ -1,6 +1,6 @@
 #include <locale.h>
 
-#include "cli/reporting.h"
+#include "cli/option_rows.h"
 #include "cli/top_source.h"
 #include "render/terminal/terminal.h"
 

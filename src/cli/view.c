@@ -1,6 +1,6 @@
 #include "base/output.h"
 #include "cli/browser.h"
-#include "cli/reporting.h"
+#include "cli/option_rows.h"
 
 struct settings {
 	const char *output;

@@ -5,6 +5,7 @@ import xml.etree.ElementTree as ElementTree
 
 import pytest
 
+from flame_picture import Picture
 from golden import assert_golden
 from harness import cairn, corpus
 from known_profiles import THREADS, deep_chain, perf_script, trace, written
@@ -97,6 +98,22 @@ def test_the_name_of_the_output_chooses_a_picture(tmp_path, pair):
     assert {"c", "g", "f"} <= texts
     cairn("diff", *pair, "-o", tmp_path / "diff.html")
     assert (tmp_path / "diff.html").read_text().lower().startswith("<!doctype html>")
+
+
+def test_a_picture_takes_the_options_of_flame(pair):
+    picture = Picture(cairn("diff", *pair, "--format", "svg", "--title", "a < b", "--subtitle", "nightly",
+                            "--width", 600, "--row-height", 30, "--min-width", 80, "--icicle").stdout)
+    assert [picture.element(name).text for name in ("title", "subtitle")] == ["a < b", "nightly"]
+    assert picture.root.get("width") == "600" and picture["c"].y - picture["b"].y == 30
+    assert "g" not in {box.name for box in picture.boxes}
+    assert "<title>a &lt; b" in cairn("diff", *pair, "--format", "html", "--title", "a < b").stdout
+    assert "--width must be from" in cairn("diff", *pair, "--format", "svg", "--width", 5, status=2).stderr
+
+
+def test_folded_output_marks_frames(tmp_path):
+    marked = written(tmp_path, "marked", "a_[j];b_[i];c_[k] 1\n")
+    assert cairn("diff", marked, marked, "--format", "folded", "--mark-kernel", "--mark-jit",
+                 "--mark-inlined").stdout == "a_[j];b_[i];c_[k] 1 1\n"
 
 
 def test_huge_counts_and_deep_stacks(tmp_path):

@@ -152,8 +152,6 @@ void caption_add_title(struct strbuf *out, const struct flame_graph *graph)
 	const struct profile *profile = graph->view->profile;
 	if (options->title)
 		text_add_printable(out, str_from(options->title));
-	else if (graph->before)
-		add_text(out, "Differential flame graph");
 	else if (profile->command)
 		strbuf_add(out, profile_str(profile, profile->command));
 	else

@@ -25,10 +25,14 @@ struct flame_options {
 
 #define FLAME_DEFAULTS .width = 1200, .row_height = 17, .font_size = 11, .min_width = 0.1
 
+/* A usage error for options that cannot be drawn. */
+struct error *flame_options_check(const struct flame_options *options);
+
 /* Errors of `out` are the caller's to check. */
 void flame_write(const struct view *view, const struct flame_options *options, FILE *out);
 
 /* Boxes are as wide as in `after` and coloured by their change. Call paths that only `before` has stand apart
- * at the right. `normalize` scales `before` to the total of `after`. Not `inverted`, nor with ORDER_TIME. */
+ * at the right. `normalize` scales `before` to the total of `after`. Needs a title. Not `inverted`, nor with
+ * ORDER_TIME. */
 void flame_write_diff(const struct view *before, const struct view *after, bool normalize,
 		      const struct flame_options *options, FILE *out);
