@@ -6,12 +6,20 @@
 
 /* A table has many rows, and at two deviations one in twenty unchanged ones would look changed. */
 #define NOISE_DEVIATIONS 3.0
+#define PERF_MODIFIERS "ukhIGHpPSDWebRX"
+
+/* An event stays the same whatever its modifiers, such as :u. What follows a tracepoint's colon is its name.
+ */
+static struct str without_modifiers(const char *event)
+{
+	const char *colon = strrchr(event, ':');
+	bool has_modifiers = colon && !colon[1 + strspn(colon + 1, PERF_MODIFIERS)];
+	return has_modifiers ? str_between(event, colon) : str_from(event);
+}
 
 bool diff_units_agree(const struct view *before, const struct view *after)
 {
-	/* An event stays the same whatever its modifiers, such as :u. */
-	struct str first = str_from(view_unit_noun(before)), second = str_from(view_unit_noun(after));
-	return str_equal(str_split(&first, ':'), str_split(&second, ':'));
+	return str_equal(without_modifiers(view_unit_noun(before)), without_modifiers(view_unit_noun(after)));
 }
 
 /* A cost of one side, in the unit of the diff's scale. */

@@ -62,7 +62,7 @@ static struct error *open_two_columns(struct sides *sides, struct profile_option
 	if (shared.view.metric)
 		return error_usage("--metric needs two profiles");
 	struct opened_profile *before = &sides->opened[BEFORE];
-	TRY(opened_profile_init(before, &shared, &path, 1));
+	TRY(opened_profile_init_quietly(before, &shared, &path, 1));
 	if (!metrics_are_comparison(before->profile))
 		return error_usage(
 			"a second profile is needed, since %s is not folded stacks with two counts", path);
@@ -71,20 +71,33 @@ static struct error *open_two_columns(struct sides *sides, struct profile_option
 	return view_create(before->profile, &shared.view, &before->view);
 }
 
-/* The second file shows the same metric as the first, if it has it. */
-static struct error *follow_metric(struct sides *sides, struct view_options view_options)
+static bool has_metric(const struct profile *profile, const char *name)
 {
-	struct opened_profile *after = &sides->opened[AFTER];
-	view_options.metric = sides->opened[BEFORE].view->metric_name;
-	if (strcmp(after->view->metric_name, view_options.metric) == 0)
+	vec_foreach (metric, &profile->metrics)
+		if (strcmp(profile_string(profile, metric->name), name) == 0)
+			return true;
+	return false;
+}
+
+/* Where the files would show different metrics, both show the first's if they can, or else the second's. */
+static struct error *agree_on_metric(struct sides *sides, struct view_options view_options)
+{
+	struct opened_profile *before = &sides->opened[BEFORE], *after = &sides->opened[AFTER];
+	if (strcmp(before->view->metric_name, after->view->metric_name) == 0) {
+		mention_other_metrics((after->profile->metrics.len > 1 ? after : before)->view);
 		return NULL;
-	vec_foreach (metric, &after->profile->metrics) {
-		if (strcmp(profile_string(after->profile, metric->name), view_options.metric) != 0)
-			continue;
-		say("comparing %s in both", view_options.metric);
-		view_destroy(TAKE(after->view));
-		return view_create(after->profile, &view_options, &after->view);
 	}
+	for (enum side leader = BEFORE; leader < SIDE_COUNT; leader++) {
+		struct opened_profile *follower = leader == BEFORE ? after : before;
+		view_options.metric = sides->opened[leader].view->metric_name;
+		if (!has_metric(follower->profile, view_options.metric))
+			continue;
+		say("comparing %s in both; --metric chooses another", view_options.metric);
+		view_destroy(TAKE(follower->view));
+		return view_create(follower->profile, &view_options, &follower->view);
+	}
+	mention_other_metrics(before->view);
+	mention_other_metrics(after->view);
 	return NULL;
 }
 
@@ -95,8 +108,9 @@ static struct error *sides_init(struct sides *sides, const struct invocation *in
 	if (invocation->argument_count == 1)
 		return open_two_columns(sides, shared, invocation->arguments[0]);
 	for (enum side side = BEFORE; side < SIDE_COUNT; side++)
-		TRY(opened_profile_init(&sides->opened[side], &shared, &invocation->arguments[side], 1));
-	return shared.view.metric ? NULL : follow_metric(sides, shared.view);
+		TRY(opened_profile_init_quietly(&sides->opened[side], &shared, &invocation->arguments[side],
+						1));
+	return shared.view.metric ? NULL : agree_on_metric(sides, shared.view);
 }
 
 static int format_by_name(const char *path)

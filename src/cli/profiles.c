@@ -62,7 +62,7 @@ const struct option_row read_option_rows[] = {
 	{0},
 };
 
-static void mention_other_metrics(const struct view *view)
+void mention_other_metrics(const struct view *view)
 {
 	const struct profile *profile = view->profile;
 	if (profile->metrics.len < 2 || view->options.metric)
@@ -98,8 +98,9 @@ static struct error *load(const struct profile_options *options, const char *con
 	return err;
 }
 
-struct error *opened_profile_init(struct opened_profile *opened, const struct profile_options *options,
-				  const char *const *paths, size_t count)
+struct error *opened_profile_init_quietly(struct opened_profile *opened,
+					  const struct profile_options *options, const char *const *paths,
+					  size_t count)
 {
 	*opened = (struct opened_profile){.name = count ? paths[0] : DEFAULT_PROFILE};
 	TRY(load(options, paths, count, &opened->profile));
@@ -108,6 +109,13 @@ struct error *opened_profile_init(struct opened_profile *opened, const struct pr
 	TRY(view_create(opened->profile, &options->view, &opened->view));
 	vec_foreach (note, &opened->view->notes)
 		say("%s", *note);
+	return NULL;
+}
+
+struct error *opened_profile_init(struct opened_profile *opened, const struct profile_options *options,
+				  const char *const *paths, size_t count)
+{
+	TRY(opened_profile_init_quietly(opened, options, paths, count));
 	if (!options->uses_all_metrics || opened->profile->calls.len ||
 	    options->view.weighting != WEIGHT_VALUE)
 		mention_other_metrics(opened->view);

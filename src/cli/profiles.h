@@ -24,4 +24,11 @@ struct opened_profile {
  * any warnings and of the metrics that the view leaves out. */
 struct error *opened_profile_init(struct opened_profile *opened, const struct profile_options *options,
 				  const char *const *paths, size_t count);
+/* The same without a word on the metrics, for a command that may yet choose another. */
+struct error *opened_profile_init_quietly(struct opened_profile *opened,
+					  const struct profile_options *options, const char *const *paths,
+					  size_t count);
 void opened_profile_deinit(struct opened_profile *opened);
+
+/* Names the metrics that the view leaves out, unless its options chose one. */
+void mention_other_metrics(const struct view *view);

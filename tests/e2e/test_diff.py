@@ -35,6 +35,7 @@ def test_golden_outputs(tmp_path, pair):
 def test_one_file_with_two_counts_is_a_diff(tmp_path, pair):
     both = written(tmp_path, "both", cairn("diff", *pair, "--format", "folded").stdout)
     assert diff(both)["rows"] == diff(*pair)["rows"]
+    assert not cairn("diff", both).stderr
     assert "a second profile is needed" in cairn("diff", pair[0], status=2).stderr
 
 
@@ -44,6 +45,23 @@ def test_different_units_are_compared_as_shares(tmp_path, pair):
     result = diff(pair[0], cycles)
     assert result["normalized"] and len(result["rows"]) == 6
     assert {(row["total_change_percent"], row["status"]) for row in result["rows"].values()} == {(0, "both")}
+
+
+@pytest.mark.parametrize("before, after, normalized", [
+    ("cycles:u", "cycles:ppp", False), ("sched:sched_switch", "sched:sched_wakeup", True)])
+def test_modifiers_leave_an_event_the_same(tmp_path, before, after, normalized):
+    files = [written(tmp_path, event, THREADS.replace("cycles", event)) for event in (before, after)]
+    assert diff(*files)["normalized"] == normalized
+
+
+def test_both_sides_show_a_metric_that_they_share(tmp_path):
+    one = written(tmp_path, "one", THREADS)
+    two = written(tmp_path, "two", THREADS + 2 * THREADS.replace("cycles", "faults"))
+    for files in (one, two), (two, one):
+        result = diff(*files)
+        assert result["before"]["metric"] == result["after"]["metric"] == "cycles"
+        assert cairn("diff", *files).stderr == "cairn: comparing cycles in both; --metric chooses another\n"
+    assert cairn("diff", two, two).stderr.count("showing faults") == 1
 
 
 def test_functions_and_threads_are_matched_by_name(tmp_path):
