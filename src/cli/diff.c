@@ -66,7 +66,7 @@ static struct error *open_two_columns(struct sides *sides, struct profile_option
 	if (!metrics_are_comparison(before->profile))
 		return error_usage(
 			"a second profile is needed, since %s is not folded stacks with two counts", path);
-	sides->opened[AFTER] = (struct opened_profile){.view = TAKE(before->view), .name = path};
+	sides->opened[AFTER] = (struct opened_profile){.view = TAKE(before->view), .name = xstrdup(path)};
 	shared.view.metric = METRIC_BEFORE;
 	return view_create(before->profile, &shared.view, &before->view);
 }

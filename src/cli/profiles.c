@@ -102,7 +102,9 @@ struct error *opened_profile_init_quietly(struct opened_profile *opened,
 					  const struct profile_options *options, const char *const *paths,
 					  size_t count)
 {
-	*opened = (struct opened_profile){.name = count ? paths[0] : DEFAULT_PROFILE};
+	*opened =
+		(struct opened_profile){.name = count > 1 ? xasprintf("%s and %zu more", paths[0], count - 1)
+							  : xstrdup(count ? paths[0] : DEFAULT_PROFILE)};
 	TRY(load(options, paths, count, &opened->profile));
 	vec_foreach (warning, &opened->profile->warnings)
 		say("warning: %s", profile_string(opened->profile, *warning));
@@ -126,4 +128,5 @@ void opened_profile_deinit(struct opened_profile *opened)
 {
 	view_destroy(opened->view);
 	profile_destroy(opened->profile);
+	free(opened->name);
 }

@@ -17,7 +17,7 @@ extern const struct option_row view_option_rows[], read_option_rows[];
 struct opened_profile {
 	struct profile *profile;
 	struct view *view;
-	const char *name; /* of the first input, for titles */
+	char *name; /* of the inputs, for titles */
 };
 
 /* Loads and merges the files (DEFAULT_PROFILE if there are none), makes the view, and tells the user of

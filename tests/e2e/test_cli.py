@@ -69,6 +69,10 @@ def test_compressed_inputs_and_standard_input_merge(small, tmp_path):
     assert merged == {"a;b": 112, "a;c": 1.5, "d": 5}
 
 
+def test_a_report_says_that_it_merges_several_files(small):
+    assert cairn("report", small, small, small).stdout.startswith(f"{small} and 2 more: 9 samples\n")
+
+
 def test_a_failure_leaves_the_old_output(small, tmp_path):
     (tmp_path / "out").write_text("good")
     cairn("convert", small, tmp_path / "absent", "--to", "folded", "-o", tmp_path / "out", status=1)
