@@ -1,8 +1,10 @@
 #include "cli/browser.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <spawn.h>
 
+#include "base/arena.h"
 #include "base/output.h"
 #include "cli/messages.h"
 
@@ -17,7 +19,7 @@ static const char *environment(const char *name, const char *otherwise)
 
 /* The browser gets a session of its own and none of our streams, so that it outlives the terminal and
  * holds no pipe open. Gives an errno, or 0. */
-static int spawn_detached(const char *program, const char *argument)
+static int spawn_detached(const char *const *words)
 {
 	SCOPED(posix_spawn_file_actions_destroy) posix_spawn_file_actions_t actions;
 	posix_spawn_file_actions_init(&actions);
@@ -26,8 +28,30 @@ static int spawn_detached(const char *program, const char *argument)
 	SCOPED(posix_spawnattr_destroy) posix_spawnattr_t attributes;
 	posix_spawnattr_init(&attributes);
 	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
-	char *const words[] = {(char *)program, (char *)argument, NULL};
-	return posix_spawnp(NULL, program, &actions, &attributes, words, environ);
+	return posix_spawnp(NULL, words[0], &actions, &attributes, (char *const *)words, environ);
+}
+
+/* No shell reads the command. The path stands in for %s, or else comes last. Gives an errno, or 0. */
+static int spawn_command(struct str command, const char *path)
+{
+	SCOPED(arena_deinit) struct arena texts = {0};
+	AUTO_VEC name_vec words = {0};
+	bool has_path = false;
+	for (struct str word; (word = str_next_word(&command)).len;) {
+		const char *mark = str_find(word, STR("%s"));
+		AUTO(free)
+		char *filled = mark ? xasprintf("%.*s%s%.*s", STR_ARG(str_between(word.ptr, mark)), path,
+						STR_ARG(str_between(mark + 2, str_end(word))))
+				    : NULL;
+		vec_push(&words, arena_copy(&texts, filled ? str_from(filled) : word));
+		has_path |= mark != NULL;
+	}
+	if (!words.len)
+		return ENOENT;
+	if (!has_path)
+		vec_push(&words, path);
+	vec_push(&words, NULL);
+	return spawn_detached(words.data);
 }
 
 static void open_in_browser(const char *path)
@@ -36,8 +60,11 @@ static void open_in_browser(const char *path)
 		say("there is no display; open that file in a browser");
 		return;
 	}
+	/* One program, whose name may hold spaces, or else commands to try in turn. */
 	const char *program = environment("BROWSER", "xdg-open");
-	int errnum = spawn_detached(program, path);
+	int errnum = spawn_detached((const char *[]){program, path, NULL});
+	for (struct str rest = str_from(program); errnum && rest.len;)
+		errnum = spawn_command(str_split(&rest, ':'), path);
 	if (errnum)
 		say("cannot start %s: %s; open that file in a browser, or set BROWSER", program,
 		    strerror(errnum));

@@ -70,8 +70,11 @@ static struct error *run(struct invocation *invocation)
 	struct session_result result;
 	TRY(record_session(&settings.session, invocation->arguments, &caller, &result));
 	invocation->exit_status = result.exit_status;
-	if (!result.is_file)
+	if (!result.is_file) {
+		if (settings.view)
+			say("--view opens nothing, as the profile did not go to a file");
 		return NULL;
+	}
 	TRY(caller_enter(&caller));
 	struct error *err = summarize(settings.session.output);
 	caller_leave(&caller);
