@@ -44,11 +44,11 @@ static struct error *browse_live(const struct invocation *invocation, struct ter
 	recorder.paths = invocation->shared->read.paths;
 	AUTO(top_source_destroy) struct top_source *source = NULL;
 	TRY(top_source_create(&settings->target, &recorder, &source));
-	AUTO(free)
-	char *title = settings->target.machine ? xstrdup("the whole machine")
-					       : xasprintf("process %s", settings->target.pids.data[0]);
-	browser->title = title;
-	browser->live = (struct live_source){top_source_next, source};
+	SCOPED(strbuf_deinit) struct strbuf title = {0};
+	vec_foreach (pids, &settings->target.pids)
+		strbuf_printf(&title, "%s%s", title.len ? "," : "process ", *pids);
+	browser->title = settings->target.machine ? "the whole machine" : strbuf_cstr(&title);
+	browser->live = (struct live_source){top_source_next, top_source_has_ended, source};
 	return terminal_browse(browser);
 }
 

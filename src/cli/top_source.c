@@ -150,3 +150,9 @@ struct error *top_source_next(void *context, struct profile **fresh)
 	*fresh = __atomic_exchange_n(&source->newest, NULL, __ATOMIC_ACQ_REL);
 	return NULL;
 }
+
+bool top_source_has_ended(void *context)
+{
+	const struct top_source *source = context;
+	return target_has_ended(&source->target);
+}

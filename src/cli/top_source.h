@@ -13,3 +13,4 @@ DEFINE_AUTO(top_source_destroy, struct top_source *)
 
 /* For struct live_source; `context` is the source. */
 struct error *top_source_next(void *context, struct profile **fresh);
+bool top_source_has_ended(void *context);

@@ -1,8 +1,11 @@
 """cairn top, driven through tmux."""
+import subprocess
+
 import pytest
 
 from harness import cairn
 from known_profiles import ABC, THREADS, deep_chain, trace, written
+from recording import need_engine
 from tmux import terminal
 
 
@@ -96,6 +99,18 @@ def test_a_stack_of_100000_frames(tmp_path):
         session.wait_for("▏down\n▏leaf")
         session.press("3", "Right", "End")
         session.wait_for("> 100.00% 1 ↳ main")
+        session.quit()
+
+
+def test_a_live_view_names_its_processes_and_says_when_they_have_ended():
+    need_engine("perf")
+    with subprocess.Popen("cat", stdin=subprocess.PIPE) as first, \
+            subprocess.Popen("cat", stdin=subprocess.PIPE) as second, \
+            terminal("top", "-p", first.pid, "-p", second.pid) as session:
+        session.wait_for(f"process {first.pid},{second.pid} (live)")
+        first.stdin.close()
+        second.stdin.close()
+        session.wait_for("(ended)")
         session.quit()
 
 

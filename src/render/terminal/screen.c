@@ -56,14 +56,21 @@ static void draw_help(const struct session *session)
 	}
 }
 
+static const char *live_state(const struct session *session)
+{
+	const struct live_source *live = &session->options->live;
+	if (!session->live_profile)
+		return "";
+	if (session->is_paused)
+		return " (paused)";
+	return live->has_ended(live->context) ? " (ended)" : " (live)";
+}
+
 static void draw_title(const struct session *session)
 {
 	SCOPED(strbuf_deinit) struct strbuf text = {0}, filters = {0};
 	text_add_printable(&text, str_basename(str_from(session->options->title)));
-	strbuf_printf(&text, "%s: ",
-		      !session->live_profile ? ""
-		      : session->is_paused   ? " (paused)"
-					     : " (live)");
+	strbuf_printf(&text, "%s: ", live_state(session));
 	header_add_totals(&text, session->view);
 	if (session->some_threads)
 		strbuf_printf(&text, "; chosen threads, %.2f%% of all",

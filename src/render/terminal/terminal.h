@@ -7,6 +7,7 @@ struct live_source {
 	/* Called at the start, when it must give a profile, and then about once a second. Hands over a
 	 * profile to show in place of the last, or leaves `fresh` NULL. An error ends the browser. */
 	struct error *(*next)(void *context, struct profile **fresh);
+	bool (*has_ended)(void *context); /* all that it samples has gone */
 	void *context;
 };
 
