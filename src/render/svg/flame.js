@@ -42,7 +42,7 @@ const reset = append(controls, HTML, "button", { id: "reset", class: "hidden" })
 const search = append(controls, HTML, "input", {
   id: "search",
   type: "search",
-  placeholder: "Search (regular expression)",
+  placeholder: "Search by pattern",
   "aria-label": "Search",
 });
 reset.textContent = "Reset zoom";
