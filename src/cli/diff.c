@@ -2,7 +2,7 @@
 #include "analysis/metrics.h"
 #include "base/output.h"
 #include "cli/messages.h"
-#include "cli/reporting.h"
+#include "cli/option_rows.h"
 #include "render/html.h"
 #include "render/svg/flame.h"
 
@@ -12,28 +12,29 @@ struct settings {
 	struct diff_options diff;
 	struct table_settings table;
 	struct write_options folded;
+	struct flame_options picture;
 	int order;
 	double fail_above;
 };
 
-static const struct settings defaults = {.table.format = FORMAT_BY_NAME, .fail_above = -1};
+static const struct settings defaults = {
+	.table.format = FORMAT_BY_NAME, .picture = {FLAME_DEFAULTS}, .fail_above = -1};
 
 #define AT(field) offsetof(struct settings, field)
 
 static const struct option_row options[] = {
 	{"normalize", 0, NULL, OPTION_FLAG, AT(diff.normalize),
 	 "Compare shares of each whole, not absolute costs."},
-	{"sort", 0, ORDER_WORDS, OPTION_CHOICE, AT(order), "Which change orders the table. Default: self."},
-	{"by", 0, GROUPING_WORDS, OPTION_CHOICE, AT(diff.grouping),
-	 "What a row of the table is. Default: function."},
+	SORT_OPTION_ROW(AT(order), "Which change orders the table."),
+	GROUPING_OPTION_ROW(AT(diff.grouping)),
 	{"fail-above", 0, "PERCENT", OPTION_NUMBER, AT(fail_above),
 	 "Exit with 1 if the whole, or any row's self or total, grew by more than this much of the whole "
-	 "before "
-	 "and by more than noise."},
+	 "before and by more than noise."},
 	{"format", 0, FORMAT_WORDS "|folded|svg|html", OPTION_CHOICE, AT(table.format),
 	 "How to write the result. Default: svg or html if the output's name ends so, else text."},
-	{"mark-kernel", 0, NULL, OPTION_FLAG, AT(folded.mark_kernel), "folded: add _[k] to kernel frames."},
 	TABLE_OPTION_ROWS(AT(table)),
+	MARK_OPTION_ROWS(AT(folded)),
+	PICTURE_OPTION_ROWS(AT(picture), "the names of the two files"),
 	{0},
 };
 
@@ -61,29 +62,42 @@ static struct error *open_two_columns(struct sides *sides, struct profile_option
 	if (shared.view.metric)
 		return error_usage("--metric needs two profiles");
 	struct opened_profile *before = &sides->opened[BEFORE];
-	TRY(opened_profile_init(before, &shared, &path, 1));
+	TRY(opened_profile_init_quietly(before, &shared, &path, 1));
 	if (!metrics_are_comparison(before->profile))
 		return error_usage(
 			"a second profile is needed, since %s is not folded stacks with two counts", path);
-	sides->opened[AFTER] = (struct opened_profile){.view = TAKE(before->view), .name = path};
+	sides->opened[AFTER] = (struct opened_profile){.view = TAKE(before->view), .name = xstrdup(path)};
 	shared.view.metric = METRIC_BEFORE;
 	return view_create(before->profile, &shared.view, &before->view);
 }
 
-/* The second file shows the same metric as the first, if it has it. */
-static struct error *follow_metric(struct sides *sides, struct view_options view_options)
+static bool has_metric(const struct profile *profile, const char *name)
 {
-	struct opened_profile *after = &sides->opened[AFTER];
-	view_options.metric = sides->opened[BEFORE].view->metric_name;
-	if (strcmp(after->view->metric_name, view_options.metric) == 0)
+	vec_foreach (metric, &profile->metrics)
+		if (strcmp(profile_string(profile, metric->name), name) == 0)
+			return true;
+	return false;
+}
+
+/* Where the files would show different metrics, both show the first's if they can, or else the second's. */
+static struct error *agree_on_metric(struct sides *sides, struct view_options view_options)
+{
+	struct opened_profile *before = &sides->opened[BEFORE], *after = &sides->opened[AFTER];
+	if (strcmp(before->view->metric_name, after->view->metric_name) == 0) {
+		mention_other_metrics((after->profile->metrics.len > 1 ? after : before)->view);
 		return NULL;
-	vec_foreach (metric, &after->profile->metrics) {
-		if (strcmp(profile_string(after->profile, metric->name), view_options.metric) != 0)
-			continue;
-		say("comparing %s in both", view_options.metric);
-		view_destroy(TAKE(after->view));
-		return view_create(after->profile, &view_options, &after->view);
 	}
+	for (enum side leader = BEFORE; leader < SIDE_COUNT; leader++) {
+		struct opened_profile *follower = leader == BEFORE ? after : before;
+		view_options.metric = sides->opened[leader].view->metric_name;
+		if (!has_metric(follower->profile, view_options.metric))
+			continue;
+		say("comparing %s in both; --metric chooses another", view_options.metric);
+		view_destroy(TAKE(follower->view));
+		return view_create(follower->profile, &view_options, &follower->view);
+	}
+	mention_other_metrics(before->view);
+	mention_other_metrics(after->view);
 	return NULL;
 }
 
@@ -94,8 +108,9 @@ static struct error *sides_init(struct sides *sides, const struct invocation *in
 	if (invocation->argument_count == 1)
 		return open_two_columns(sides, shared, invocation->arguments[0]);
 	for (enum side side = BEFORE; side < SIDE_COUNT; side++)
-		TRY(opened_profile_init(&sides->opened[side], &shared, &invocation->arguments[side], 1));
-	return shared.view.metric ? NULL : follow_metric(sides, shared.view);
+		TRY(opened_profile_init_quietly(&sides->opened[side], &shared, &invocation->arguments[side],
+						1));
+	return shared.view.metric ? NULL : agree_on_metric(sides, shared.view);
 }
 
 static int format_by_name(const char *path)
@@ -111,18 +126,22 @@ static struct error *write_diff(const struct diff *diff, const struct sides *sid
 	const struct view *before = diff->views[BEFORE], *after = diff->views[AFTER];
 	struct diff_report_options report = {
 		.titles = {sides->opened[BEFORE].name, sides->opened[AFTER].name}};
-	AUTO(free) char *title = xasprintf("%s → %s", report.titles[BEFORE], report.titles[AFTER]);
+	AUTO(free) char *names = xasprintf("%s → %s", report.titles[BEFORE], report.titles[AFTER]);
+	struct flame_options picture = settings->picture;
+	if (!picture.title)
+		picture.title = names;
 	switch (settings->table.format) {
 	case FORMAT_FOLDED:
 		return diff_write_folded(before, after, diff->options.normalize, &settings->folded, out);
 	case FORMAT_SVG:
-		flame_write_diff(before, after, diff->options.normalize,
-				 &(struct flame_options){FLAME_DEFAULTS, .title = title}, out);
+		flame_write_diff(before, after, diff->options.normalize, &picture, out);
 		return NULL;
 	case FORMAT_HTML:
-		return html_write_diff(
+		html_write_diff(
 			before, after,
-			&(struct html_options){.title = title, .normalize = diff->options.normalize}, out);
+			&(struct html_options){.title = picture.title, .normalize = diff->options.normalize},
+			out);
+		return NULL;
 	default:
 		report.style = style_for(out, settings->table.format, after);
 		report.limit = table_limit(&settings->table);
@@ -160,6 +179,7 @@ static struct error *run(struct invocation *invocation)
 	struct settings settings = *(const struct settings *)invocation->settings;
 	if (invocation->argument_count < 1 || invocation->argument_count > SIDE_COUNT)
 		return error_usage("two profiles are needed: BEFORE and AFTER");
+	TRY(flame_options_check(&settings.picture));
 	if (settings.table.format == FORMAT_BY_NAME)
 		settings.table.format = format_by_name(settings.table.output);
 	SCOPED(output_deinit) struct output output;

@@ -62,7 +62,7 @@ const struct option_row read_option_rows[] = {
 	{0},
 };
 
-static void mention_other_metrics(const struct view *view)
+void mention_other_metrics(const struct view *view)
 {
 	const struct profile *profile = view->profile;
 	if (profile->metrics.len < 2 || view->options.metric)
@@ -98,16 +98,26 @@ static struct error *load(const struct profile_options *options, const char *con
 	return err;
 }
 
-struct error *opened_profile_init(struct opened_profile *opened, const struct profile_options *options,
-				  const char *const *paths, size_t count)
+struct error *opened_profile_init_quietly(struct opened_profile *opened,
+					  const struct profile_options *options, const char *const *paths,
+					  size_t count)
 {
-	*opened = (struct opened_profile){.name = count ? paths[0] : DEFAULT_PROFILE};
+	*opened =
+		(struct opened_profile){.name = count > 1 ? xasprintf("%s and %zu more", paths[0], count - 1)
+							  : xstrdup(count ? paths[0] : DEFAULT_PROFILE)};
 	TRY(load(options, paths, count, &opened->profile));
 	vec_foreach (warning, &opened->profile->warnings)
 		say("warning: %s", profile_string(opened->profile, *warning));
 	TRY(view_create(opened->profile, &options->view, &opened->view));
 	vec_foreach (note, &opened->view->notes)
 		say("%s", *note);
+	return NULL;
+}
+
+struct error *opened_profile_init(struct opened_profile *opened, const struct profile_options *options,
+				  const char *const *paths, size_t count)
+{
+	TRY(opened_profile_init_quietly(opened, options, paths, count));
 	if (!options->uses_all_metrics || opened->profile->calls.len ||
 	    options->view.weighting != WEIGHT_VALUE)
 		mention_other_metrics(opened->view);
@@ -118,4 +128,5 @@ void opened_profile_deinit(struct opened_profile *opened)
 {
 	view_destroy(opened->view);
 	profile_destroy(opened->profile);
+	free(opened->name);
 }

@@ -1,7 +1,6 @@
 #include <locale.h>
 
-#include "cli/messages.h"
-#include "cli/reporting.h"
+#include "cli/option_rows.h"
 #include "cli/top_source.h"
 #include "render/terminal/terminal.h"
 
@@ -45,11 +44,11 @@ static struct error *browse_live(const struct invocation *invocation, struct ter
 	recorder.paths = invocation->shared->read.paths;
 	AUTO(top_source_destroy) struct top_source *source = NULL;
 	TRY(top_source_create(&settings->target, &recorder, &source));
-	AUTO(free)
-	char *title = settings->target.machine ? xstrdup("the whole machine")
-					       : xasprintf("process %s", settings->target.pids.data[0]);
-	browser->title = title;
-	browser->live = (struct live_source){top_source_next, source};
+	SCOPED(strbuf_deinit) struct strbuf title = {0};
+	vec_foreach (pids, &settings->target.pids)
+		strbuf_printf(&title, "%s%s", title.len ? "," : "process ", *pids);
+	browser->title = settings->target.machine ? "the whole machine" : strbuf_cstr(&title);
+	browser->live = (struct live_source){top_source_next, top_source_has_ended, source};
 	return terminal_browse(browser);
 }
 
@@ -83,9 +82,8 @@ const struct command top_command = {
 	.summary = "browse a profile in the terminal",
 	.arguments = "[FILE... | -p PID[,PID] | -a]",
 	.description = "An interactive browser with a table of functions, trees of callees and callers, a "
-		       "flame graph, "
-		       "annotated source and a choice of threads. Enter drills down, Esc goes back, and ? "
-		       "lists the keys.\n\n"
+		       "flame graph, annotated source and a choice of threads. Enter drills down, Esc goes "
+		       "back, and ? lists the keys.\n\n"
 		       "With -p or -a it samples while it runs, and shows the sums since its start.",
 	.examples = examples,
 	.options = options,

@@ -5,6 +5,7 @@ import xml.etree.ElementTree as ElementTree
 
 import pytest
 
+from flame_picture import Picture
 from golden import assert_golden
 from harness import cairn, corpus
 from known_profiles import THREADS, deep_chain, perf_script, trace, written
@@ -34,6 +35,7 @@ def test_golden_outputs(tmp_path, pair):
 def test_one_file_with_two_counts_is_a_diff(tmp_path, pair):
     both = written(tmp_path, "both", cairn("diff", *pair, "--format", "folded").stdout)
     assert diff(both)["rows"] == diff(*pair)["rows"]
+    assert not cairn("diff", both).stderr
     assert "a second profile is needed" in cairn("diff", pair[0], status=2).stderr
 
 
@@ -43,6 +45,23 @@ def test_different_units_are_compared_as_shares(tmp_path, pair):
     result = diff(pair[0], cycles)
     assert result["normalized"] and len(result["rows"]) == 6
     assert {(row["total_change_percent"], row["status"]) for row in result["rows"].values()} == {(0, "both")}
+
+
+@pytest.mark.parametrize("before, after, normalized", [
+    ("cycles:u", "cycles:ppp", False), ("sched:sched_switch", "sched:sched_wakeup", True)])
+def test_modifiers_leave_an_event_the_same(tmp_path, before, after, normalized):
+    files = [written(tmp_path, event, THREADS.replace("cycles", event)) for event in (before, after)]
+    assert diff(*files)["normalized"] == normalized
+
+
+def test_both_sides_show_a_metric_that_they_share(tmp_path):
+    one = written(tmp_path, "one", THREADS)
+    two = written(tmp_path, "two", THREADS + 2 * THREADS.replace("cycles", "faults"))
+    for files in (one, two), (two, one):
+        result = diff(*files)
+        assert result["before"]["metric"] == result["after"]["metric"] == "cycles"
+        assert cairn("diff", *files).stderr == "cairn: comparing cycles in both; --metric chooses another\n"
+    assert cairn("diff", two, two).stderr.count("showing faults") == 1
 
 
 def test_functions_and_threads_are_matched_by_name(tmp_path):
@@ -97,6 +116,22 @@ def test_the_name_of_the_output_chooses_a_picture(tmp_path, pair):
     assert {"c", "g", "f"} <= texts
     cairn("diff", *pair, "-o", tmp_path / "diff.html")
     assert (tmp_path / "diff.html").read_text().lower().startswith("<!doctype html>")
+
+
+def test_a_picture_takes_the_options_of_flame(pair):
+    picture = Picture(cairn("diff", *pair, "--format", "svg", "--title", "a < b", "--subtitle", "nightly",
+                            "--width", 600, "--row-height", 30, "--min-width", 80, "--icicle").stdout)
+    assert [picture.element(name).text for name in ("title", "subtitle")] == ["a < b", "nightly"]
+    assert picture.root.get("width") == "600" and picture["c"].y - picture["b"].y == 30
+    assert "g" not in {box.name for box in picture.boxes}
+    assert "<title>a &lt; b" in cairn("diff", *pair, "--format", "html", "--title", "a < b").stdout
+    assert "--width must be from" in cairn("diff", *pair, "--format", "svg", "--width", 5, status=2).stderr
+
+
+def test_folded_output_marks_frames(tmp_path):
+    marked = written(tmp_path, "marked", "a_[j];b_[i];c_[k] 1\n")
+    assert cairn("diff", marked, marked, "--format", "folded", "--mark-kernel", "--mark-jit",
+                 "--mark-inlined").stdout == "a_[j];b_[i];c_[k] 1 1\n"
 
 
 def test_huge_counts_and_deep_stacks(tmp_path):

@@ -152,8 +152,6 @@ void caption_add_title(struct strbuf *out, const struct flame_graph *graph)
 	const struct profile *profile = graph->view->profile;
 	if (options->title)
 		text_add_printable(out, str_from(options->title));
-	else if (graph->before)
-		add_text(out, "Differential flame graph");
 	else if (profile->command)
 		strbuf_add(out, profile_str(profile, profile->command));
 	else
@@ -179,7 +177,7 @@ static void add_totals(struct strbuf *out, const struct flame_graph *graph)
 static void add_cautions(struct strbuf *out, const struct view *view)
 {
 	SCOPED(strbuf_deinit) struct strbuf filters = {0};
-	header_add_filters(&filters, view);
+	header_add_filters(&filters, view, " ");
 	if (filters.len)
 		strbuf_printf(out, " · %s", strbuf_cstr(&filters));
 	if (view->total != view->unfiltered_total)
