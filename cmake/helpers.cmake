@@ -11,6 +11,7 @@ endfunction()
 function(cairn_embed name file)
   set(source ${PROJECT_BINARY_DIR}/generated/${name}.c)
   configure_file(${PROJECT_SOURCE_DIR}/cmake/embed.c.in ${source} @ONLY)
-  set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS ${file})
+  # Link-time optimization would not see a symbol that only assembly defines.
+  set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS ${file} COMPILE_OPTIONS -fno-lto)
   target_sources(cairn_library PRIVATE ${source} ${file})
 endfunction()

@@ -77,15 +77,17 @@ static struct kernel_symbol symbol_of(const struct kernel_symbols *kernel, const
 				      type == 'T'};
 }
 
-static void find_shift(struct kernel_symbols *kernel, const struct kernel_request *request)
+/* False if the list lacks the anchor. */
+static bool find_shift(struct kernel_symbols *kernel, const struct kernel_request *request)
 {
 	do {
 		if (kernel->symbols.len &&
 		    str_equal(symbol_of(kernel, &vec_last(&kernel->starts)).name, request->anchor)) {
 			kernel->shift = vec_last(&kernel->starts).start - request->anchor_address;
-			return;
+			return true;
 		}
 	} while (read_symbol(kernel));
+	return false;
 }
 
 static bool is_running(const struct kernel_request *request)
@@ -132,6 +134,14 @@ struct error *kernel_symbols_create(const struct search_paths *paths, const stru
 		find_shift(kernel, request);
 	*result = TAKE(kernel);
 	return NULL;
+}
+
+bool kernel_running_has(struct str symbol, uint64_t address)
+{
+	const struct kernel_request request = {.live = true, .anchor = symbol, .anchor_address = address};
+	AUTO(kernel_symbols_destroy) struct kernel_symbols *kernel = xcalloc(1, sizeof *kernel);
+	AUTO(error_destroy) struct error *err = find_list(kernel, NULL, &request);
+	return !err && find_shift(kernel, &request) && !kernel->shift;
 }
 
 void kernel_symbols_destroy(struct kernel_symbols *symbols)

@@ -28,5 +28,7 @@ void kernel_symbols_lookup(struct kernel_symbols *symbols, struct symbol_query *
 /* The kernel module that holds an address which was looked up, such as "[ext4]"; "" for the kernel itself. */
 const char *kernel_symbols_module(const struct kernel_symbols *symbols, uint64_t address);
 
+/* Whether the running kernel has this symbol at this address, as far as it shows them to this user. */
+bool kernel_running_has(struct str symbol, uint64_t address);
 /* Appends the running kernel's build id, as raw bytes, if it has one. */
 void kernel_running_build_id(struct strbuf *out);

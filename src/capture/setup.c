@@ -3,8 +3,8 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <linux/capability.h>
-#include <sys/resource.h>
 
+#include "base/file_limit.h"
 #include "capture/cpus.h"
 #include "capture/permissions.h"
 #include "capture/system.h"
@@ -25,18 +25,6 @@ static struct error *choose_events(struct setup *setup, const struct recorder_op
 	if (!setup->events.len)
 		TRY(events_add_default(&setup->events, options->rate));
 	return events_add_tasks(&setup->events);
-}
-
-/* Gives the limit that holds afterwards. */
-static uint64_t raise_file_limit(uint64_t wanted)
-{
-	struct rlimit limit = {0};
-	getrlimit(RLIMIT_NOFILE, &limit);
-	if (wanted > limit.rlim_max && setrlimit(RLIMIT_NOFILE, &(struct rlimit){wanted, wanted}) == 0)
-		return wanted;
-	limit.rlim_cur = limit.rlim_max;
-	setrlimit(RLIMIT_NOFILE, &limit);
-	return limit.rlim_max;
 }
 
 /* Following threads takes a file for each thread, CPU and event. If that is more than can be had, sampling

@@ -1,8 +1,6 @@
 /* Reading the small files and the numbered folders of /proc and /sys. */
 #pragma once
 
-#include "base/clock.h"
-#include "base/parallel.h"
 #include "base/strbuf.h"
 
 /* Replaces `text` by the contents of the file whose path the format gives. False, with errno, on failure. */

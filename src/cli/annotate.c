@@ -16,7 +16,7 @@ static const struct settings defaults = {.annotation.context = DEFAULT_CONTEXT_L
 
 static const struct option_row options[] = {
 	{"asm", 0, NULL, OPTION_FLAG, AT(assembly), "Show the instructions, below their source lines."},
-	{"context", 0, "N", OPTION_COUNT, AT(annotation.context),
+	{"context", 0, "N", OPTION_WHOLE, AT(annotation.context),
 	 "Show N lines around each line that has a cost. Default: 5."},
 	SOURCE_OPTION_ROWS(AT(annotation.sources)),
 	FORMAT_OPTION_ROW(AT(format)),

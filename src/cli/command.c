@@ -105,6 +105,10 @@ static struct error *store(const struct binding *binding, const char *text)
 			return error_usage("--%s takes a whole number above 0, not '%s'", binding->row->name,
 					   text);
 		break;
+	case OPTION_WHOLE:
+		if (!str_to_u64(str_from(text), binding->value))
+			return error_usage("--%s takes a whole number, not '%s'", binding->row->name, text);
+		break;
 	case OPTION_NUMBER:
 		return store_number(binding->row, text, binding->value);
 	case OPTION_CHOICE:

@@ -15,6 +15,7 @@ enum option_type {
 	OPTION_TEXT,   /* const char * */
 	OPTION_LIST,   /* name_vec; the option may be repeated */
 	OPTION_COUNT,  /* uint64_t, above 0 */
+	OPTION_WHOLE,  /* uint64_t */
 	OPTION_NUMBER, /* double, not negative */
 	OPTION_CHOICE, /* int: the position of the word in `argument`, which is "one|two|three" */
 };
@@ -52,6 +53,7 @@ struct command {
 	size_t settings_size;
 	bool reads_profiles; /* takes the shared options too */
 	bool takes_command;  /* its options end at the first argument */
+	bool may_record;     /* keeps the capabilities that setcap gave */
 	bool hidden;
 	struct error *(*run)(struct invocation *invocation);
 };

@@ -109,5 +109,6 @@ const struct command doctor_command = {
 	.examples = examples,
 	.options = options,
 	.settings_size = sizeof(struct search_paths),
+	.may_record = true,
 	.run = run,
 };

@@ -100,5 +100,6 @@ const struct command record_command = {
 	.defaults = &(const struct settings){.session.output = DEFAULT_PROFILE},
 	.settings_size = sizeof(struct settings),
 	.takes_command = true,
+	.may_record = true,
 	.run = run,
 };

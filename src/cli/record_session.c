@@ -4,9 +4,9 @@
 #include <sys/param.h>
 #include <sys/signalfd.h>
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "capture/child.h"
-#include "capture/system.h"
 #include "cli/messages.h"
 #include "cli/record_file.h"
 

@@ -89,5 +89,6 @@ const struct command top_command = {
 	.options = options,
 	.settings_size = sizeof(struct settings),
 	.reads_profiles = true,
+	.may_record = true,
 	.run = run,
 };

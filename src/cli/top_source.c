@@ -3,7 +3,8 @@
 #include <poll.h>
 #include <pthread.h>
 
-#include "capture/system.h"
+#include "base/clock.h"
+#include "base/parallel.h"
 #include "formats/cairn/writer.h"
 #include "formats/load.h"
 

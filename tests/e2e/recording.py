@@ -4,6 +4,7 @@ import functools
 import os
 import pwd
 import shutil
+import struct
 import subprocess
 import tempfile
 from pathlib import Path
@@ -13,6 +14,7 @@ from harness import CAIRN, compile_program, info, need, run, tool
 ENGINES = ["bpf", "perf"]
 IS_ROOT = os.geteuid() == 0
 NOBODY = pwd.getpwnam("nobody")
+CAPABILITIES = 1 << 14 | 1 << 19 | 1 << 34 | 1 << 38 | 1 << 39  # ipc_lock, sys_ptrace, syslog, perfmon, bpf
 
 
 def open_folder():
@@ -27,6 +29,16 @@ def open_folder():
 def public_cairn():
     """A copy of Cairn that every user can run, wherever the build is."""
     return Path(shutil.copy(CAIRN, open_folder()))
+
+
+def give_capabilities(path):
+    """As the manual's setcap command does, for nobody's group alone."""
+    need(IS_ROOT and not os.statvfs(path).f_flag & os.ST_NOSUID, "root, and a /tmp that honours capabilities")
+    need_engine("bpf")
+    os.chown(path, 0, NOBODY.pw_gid)
+    os.chmod(path, 0o750)
+    os.setxattr(path, "security.capability",
+                struct.pack("<5I", 0x02000001, CAPABILITIES % 2**32, 0, CAPABILITIES >> 32, 0))
 
 
 def unprivileged():

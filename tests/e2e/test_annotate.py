@@ -55,6 +55,7 @@ def test_an_inlined_function_has_its_own_lines(folder):
     text = cairn("annotate", "b", "--context", 1, cwd=folder).stdout
     assert "INLINE unsigned long b(" in text and "%    24      return d(c(x)) + 1;\n" in text
     assert "f(x)" not in text
+    assert [row["line"] for row in annotate(folder, "b", "--context", 0)["rows"]] == [22, 24]
 
 
 def test_reports_by_line_and_file(folder):

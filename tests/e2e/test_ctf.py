@@ -1,8 +1,6 @@
 """CTF: real traces of several tracers, tracers described by options, and damaged traces."""
-import os
 import re
 import shutil
-import struct
 from collections import Counter
 
 import pytest
@@ -10,7 +8,7 @@ import pytest
 from ctf_writer import write_ctf
 from harness import (CAIRN, EXAMPLES, cairn, compile_program, corpus, folded, info, need, report, rows,
                      run, tool)
-from recording import IS_ROOT, open_folder, unprivileged
+from recording import IS_ROOT, give_capabilities, open_folder, unprivileged
 
 # Entries, threads, depth, the most called function with its calls and its total time.
 REAL_TRACES = {
@@ -236,7 +234,5 @@ def test_with_capabilities_no_plug_in_comes_from_the_environment():
         assert "the_task" in output
         return "loaded" in output
     assert is_loaded()
-    need(not os.statvfs(folder).f_flag & os.ST_NOSUID, "a /tmp that honours capabilities")
-    cap_ipc_lock = struct.pack("<5I", 0x02000001, 1 << 14, 0, 0, 0)  # as setcap cap_ipc_lock+ep writes it
-    os.setxattr(copy, "security.capability", cap_ipc_lock)
+    give_capabilities(copy)
     assert not is_loaded()

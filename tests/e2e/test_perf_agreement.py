@@ -1,5 +1,6 @@
 """Fresh recordings by perf itself: Cairn's stacks are perf's, wherever perf's are complete."""
 import collections
+import os
 import re
 
 import pytest
@@ -67,3 +68,14 @@ def test_a_rebuilt_binary_is_never_used_but_its_old_copy_is(tmp_path):
     assert "build id" in result.stderr and "shares+0x" in result.stdout and "descend" not in result.stdout
     assert any(stack.endswith("main;a;b;c") for stack in folded(data, "--debug-dir", kept.parent))
     assert any(stack.endswith("main;a;b;c") for stack in folded(data, "--sysroot", tmp_path / "root"))
+
+
+def test_a_pipe_gets_kernel_names_only_on_its_own_machine():
+    result = run(tool("perf"), "record", "-N", "-e", "cpu-clock:k", "-g", "-o", "-", "--",
+                 "dd", "if=/dev/zero", "of=/dev/null", "bs=1M", "count=4000", text=False, status=None)
+    need(result.returncode == 0 and os.geteuid() == 0, "root, and permission to run perf record")
+    assert b";vfs_read;" in cairn("convert", "-", "--to", "folded", input=result.stdout, text=False).stdout
+    host = os.uname().nodename.encode()
+    elsewhere = result.stdout.replace(host + b"\0", b"?" * len(host) + b"\0")
+    converted = cairn("convert", "-", "--to", "folded", input=elsewhere, text=False)
+    assert b"vfs_read" not in converted.stdout and b"not known to be the running one" in converted.stderr

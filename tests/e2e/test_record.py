@@ -2,6 +2,7 @@
 import os
 import pty
 import resource
+import shutil
 import signal
 import subprocess
 import time
@@ -9,8 +10,8 @@ import time
 import pytest
 
 from harness import EXAMPLES, PROGRAMS, cairn, compile_program, folded, info, need, run, tool
-from recording import (ENGINES, IS_ROOT, NOBODY, Recording, environment, need_engine, on_one_cpu, open_folder,
-                       program, public_cairn, record, unprivileged, weight_under)
+from recording import (CAPABILITIES, ENGINES, IS_ROOT, NOBODY, Recording, environment, give_capabilities,
+                       need_engine, on_one_cpu, open_folder, program, public_cairn, record, unprivileged, weight_under)
 
 
 @pytest.fixture
@@ -259,3 +260,18 @@ def test_an_event_that_some_cores_of_a_hybrid_cpu_lack(options, warns):
     recording.finish()
     assert recording.stderr.count(f"{options[1]} is not sampled on CPU") == warns, recording.stderr
     assert (f" {atoms}, a kind of core" in recording.stderr) == warns
+
+
+def test_only_commands_that_record_keep_capabilities():
+    folder = open_folder()
+    copy = shutil.copy(public_cairn(), folder)
+    give_capabilities(copy)
+    shown = run(copy, "record", "--", "sh", "-c", "grep -h CapPrm /proc/$PPID/status /proc/$$/status",
+                cwd=folder, **unprivileged())
+    assert [int(line.split()[1], 16) for line in shown.stdout.splitlines()] == [CAPABILITIES, 0]
+    assert "engine bpf" in shown.stderr
+    os.mkfifo(folder / "pipe", 0o644)
+    with subprocess.Popen([copy, "info", folder / "pipe"], stdout=subprocess.DEVNULL, **unprivileged()) as reader:
+        with open(folder / "pipe", "w") as pipe, open(f"/proc/{reader.pid}/status") as status:
+            assert "CapPrm:\t0000000000000000\n" in status.read()
+            pipe.write("main 1\n")

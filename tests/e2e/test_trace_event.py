@@ -43,14 +43,23 @@ def test_real_files_give_one_call_for_each_entry(name):
 
 def test_counts_equal_those_of_uftrace(tmp_path):
     program = compile_program(tmp_path / "calls", EXAMPLES / "calls.c", "-O0", "-pg", "-pthread")
-    run(tool("uftrace"), "record", "--no-event", program, cwd=tmp_path)
+    run(tool("uftrace"), "record", program, cwd=tmp_path)
     trace = tmp_path / "trace.json"
     trace.write_text(run(tool("uftrace"), "dump", "--chrome", cwd=tmp_path).stdout)
     table = run(tool("uftrace"), "report", "-f", "call", cwd=tmp_path).stdout.splitlines()[2:]
-    assert counts(trace) == {name: int(calls) for calls, name in map(str.split, table)}
+    theirs = {name: int(calls) for calls, name, *_ in map(str.split, table)}
+    assert {**counts(trace), "linux:schedule": None} == {**theirs, "linux:schedule": None}
+    assert "inexact" not in cairn("report", trace).stderr
     assert counts(trace)["mid"] == 768
     threads = [row["thread"] for row in report(trace, "--per-thread")["rows"] if row["name"] == "mid"]
     assert len(threads) == 4 and all(thread.startswith("calls-") for thread in threads)
+
+
+def test_a_preemption_under_uftrace_ends_no_call():
+    events = [event("B", "main", 0), event("E", "linux:schedule", 2), event("B", "linux:schedule", 3),
+              event("E", "linux:schedule", 4), event("E", "linux:schedule", 6), event("E", "main", 9)]
+    assert stacks(events) == {"main": 8000, "main;linux:schedule": 1000}
+    assert cairn("report", "-", input=json.dumps(events)).stderr == ""
 
 
 def test_clang_time_trace(tmp_path):

@@ -6,6 +6,7 @@
 #include "binary/image.h"
 #include "formats/ctf/reader.h"
 #include "formats/ctf/symbol_files.h"
+#include "formats/import.h"
 #include "resolve/resolver.h"
 
 /* The resolver sees one made-up process, into which each object is mapped in its turn. */
@@ -289,9 +290,9 @@ void addresses_finish(struct addresses *addresses)
 	if (!addresses->sites.len)
 		return;
 	struct ctf_reader *reader = addresses->reader;
-	addresses->resolver =
-		resolver_create(reader->builder, &(struct resolver_options){.paths = &reader->options->paths,
-									    .addresses = true});
+	struct read_options options = *reader->options;
+	options.addresses = true;
+	addresses->resolver = import_resolver(reader->builder, &options, 0);
 	vec_foreach (object, &addresses->objects)
 		if (object->sites.len)
 			name_object(addresses, object);

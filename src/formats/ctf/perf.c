@@ -1,5 +1,6 @@
 /* The samples that `perf data convert --to-ctf` writes. With --all it adds mappings, forks and names. */
 #include "formats/ctf/reader.h"
+#include "formats/import.h"
 #include "resolve/perf_records.h"
 
 /* Where the fields are in one kind of sample. */
@@ -19,11 +20,8 @@ struct perf {
 
 static struct resolver *resolver_of(struct perf *perf)
 {
-	const struct read_options *options = perf->reader->options;
 	if (!perf->resolver)
-		perf->resolver = resolver_create(perf->reader->builder,
-						 &(struct resolver_options){.paths = &options->paths,
-									    .addresses = options->addresses});
+		perf->resolver = import_resolver(perf->reader->builder, perf->reader->options, 0);
 	return perf->resolver;
 }
 

@@ -1,7 +1,6 @@
 #include "formats/ctf/streams.h"
 
-#include <sys/resource.h>
-
+#include "base/file_limit.h"
 #include "base/map.h"
 #include "formats/ctf/babeltrace.h"
 #include "formats/ctf/salvage.h"
@@ -254,18 +253,11 @@ static struct error *run_graph(const name_vec *folders, const struct salvage *sa
 	return TAKE(merge.error);
 }
 
-/* The library keeps every stream's file open, and an MPI job has a stream for each process. */
-static void allow_many_files(void)
-{
-	struct rlimit limit;
-	if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
-		setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
-}
-
 struct error *ctf_read_streams(const name_vec *folders, const struct ctf_listener *listener)
 {
 	TRY(error_wrap(babeltrace_load(), "%s", folders->data[0]));
-	allow_many_files();
+	/* The library keeps every stream's file open, and an MPI job has a stream for each process. */
+	raise_file_limit(0);
 	SCOPED(babeltrace_guards_deinit) struct sigaction earlier;
 	babeltrace_guards_init(&earlier);
 	AUTO(free) struct salvage *salvages = xcalloc(folders->len, sizeof *salvages);

@@ -131,7 +131,7 @@ static unsigned count_columns(struct input *input)
 static uint32_t make_frame(struct reader *reader, struct str name)
 {
 	struct builder *builder = reader->builder;
-	if (str_equal(name, STR("[truncated]")))
+	if (str_equal(name, STR(TRUNCATED_NAME)))
 		return reader->truncated_frame = builder_named_frame(builder, name, FRAME_MARKER);
 	struct frame frame = {.inlined = str_strip_suffix(&name, STR(FOLDED_INLINED_MARK))};
 	if (str_strip_suffix(&name, STR(FOLDED_KERNEL_MARK)))
@@ -200,7 +200,7 @@ static bool parse_weight(struct builder *builder, uint32_t metric, struct str co
 	const unsigned *decimals = &builder->profile->metrics.data[metric].decimals;
 	if (!*decimals && str_to_i64(count, weight))
 		return true;
-	if (str_to_fixed(count, FRACTION_DECIMALS, weight) && *weight % 1000000)
+	if (str_to_fixed(count, FRACTION_DECIMALS, weight) && *weight % FRACTION_SCALE)
 		builder_use_fractions(builder, metric);
 	return str_to_fixed(count, *decimals, weight);
 }

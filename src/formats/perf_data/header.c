@@ -2,10 +2,13 @@
 
 #include <elf.h>
 #include <inttypes.h>
+#include <sys/utsname.h>
 
 /* perf's own numbers, from its perf.data-file-format.txt. */
 enum feature {
 	FEATURE_BUILD_ID = 2,
+	FEATURE_HOSTNAME = 3,
+	FEATURE_OSRELEASE = 4,
 	FEATURE_ARCH = 6,
 	FEATURE_EVENT_DESC = 12,
 	FEATURE_DIR_FORMAT = 24,
@@ -111,8 +114,14 @@ static void read_feature(struct perf_header *header, uint64_t feature, struct cu
 {
 	if (section.failed)
 		return;
+	struct utsname here = {0};
+	uname(&here);
 	if (feature == FEATURE_BUILD_ID)
 		read_build_ids(header, section);
+	else if (feature == FEATURE_HOSTNAME)
+		header->names_this_host = str_equal(read_string(&section), str_from(here.nodename));
+	else if (feature == FEATURE_OSRELEASE)
+		header->names_this_release = str_equal(read_string(&section), str_from(here.release));
 	else if (feature == FEATURE_ARCH)
 		header->machine = machine_named(read_string(&section));
 	else if (feature == FEATURE_EVENT_DESC)

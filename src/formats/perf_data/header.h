@@ -15,7 +15,8 @@ struct perf_header {
 	uint64_t branch_capacity; /* the depth of the CPU's LBR call stack */
 	struct strset build_id_paths;
 	struct strset build_id_values;
-	id_vec build_ids;    /* for each path, its value */
+	id_vec build_ids; /* for each path, its value */
+	bool names_this_host, names_this_release;
 	bool is_one_of_many; /* its samples are in other files of the folder */
 };
 

@@ -3,8 +3,11 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
+#include "binary/kernel.h"
 #include "formats/import.h"
 #include "formats/perf_data/samples.h"
+
+#define KERNEL_PATH STR("[kernel.kallsyms]")
 
 enum { MISC_LOST_TO_FILTER = 1 << 15 };
 
@@ -12,14 +15,21 @@ enum { MISC_LOST_TO_FILTER = 1 << 15 };
  * of perf start it at address 0. */
 static void place_kernel(struct mapping_event *mapping, struct str *build_id_path)
 {
-	const struct str kernel = STR("[kernel.kallsyms]");
-	if (!str_starts_with(mapping->path, kernel))
+	if (!str_starts_with(mapping->path, KERNEL_PATH))
 		return;
-	*build_id_path = kernel;
+	*build_id_path = KERNEL_PATH;
 	if (mapping->offset > mapping->start && mapping->offset - mapping->start < mapping->size) {
 		mapping->size -= mapping->offset - mapping->start;
 		mapping->start = mapping->offset;
 	}
+}
+
+/* In pipe mode perf gives no build ids. Each boot moves the kernel, so its place tells nearly as much. */
+static bool maps_running_kernel(const struct perf_header *header, const struct mapping_event *mapping)
+{
+	struct str symbol = mapping->path;
+	return header->names_this_host && header->names_this_release &&
+	       str_strip_prefix(&symbol, KERNEL_PATH) && kernel_running_has(symbol, mapping->offset);
 }
 
 static void replay_mapping(struct replay *replay, const struct perf_record *record)
@@ -31,6 +41,11 @@ static void replay_mapping(struct replay *replay, const struct perf_record *reco
 	place_kernel(&mapping, &build_id_path);
 	if (!mapping.build_id.len)
 		mapping.build_id = perf_header_build_id(replay->header, build_id_path);
+	SCOPED(strbuf_deinit) struct strbuf running = {0};
+	if (!mapping.build_id.len && maps_running_kernel(replay->header, &mapping)) {
+		kernel_running_build_id(&running);
+		mapping.build_id = strbuf_str(&running);
+	}
 	resolver_map(replay->resolver, &mapping);
 }
 

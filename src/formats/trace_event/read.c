@@ -141,6 +141,16 @@ static void add_to_track(struct reader *reader, const struct event *event, struc
 	}
 }
 
+/* uftrace writes a wait as a call of "linux:schedule", but of a preemption only the E. */
+static bool is_lone_switch(struct str name, char phase, struct event_thread *thread)
+{
+	if (phase == 'X' || !str_starts_with(name, STR("linux:schedule")))
+		return false;
+	bool is_lone = phase == 'E' && !thread->is_off_cpu;
+	thread->is_off_cpu = phase == 'B';
+	return is_lone;
+}
+
 static void add_sample(struct reader *reader, const struct event *event, uint32_t thread)
 {
 	struct builder *builder = reader->builder;
@@ -171,7 +181,8 @@ static void add_event(struct reader *reader, const struct event *event)
 	}
 	thread->has_events = true;
 	call_builder_extend(&reader->calls, event->time);
-	if (event->phase == 'B' || event->phase == 'E' || event->phase == 'X')
+	bool is_call = event->phase == 'B' || event->phase == 'E' || event->phase == 'X';
+	if (is_call && !is_lone_switch(name, event->phase, thread))
 		add_to_track(reader, event, &thread->track);
 	else if (event->phase == 'P' && event->stack_frame != NO_ID)
 		add_sample(reader, event, number);

@@ -7,6 +7,7 @@ struct event_thread {
 	uint32_t pid, tid; /* in `ids` */
 	uint32_t name;	   /* the profile's string */
 	bool has_events;   /* other than names */
+	bool is_off_cpu;   /* by uftrace's account */
 	struct event_track track;
 };
 

@@ -48,7 +48,7 @@ void svg_add_fitted(struct strbuf *svg, struct str text, size_t columns)
 
 bool box_is_truncation(const struct box *box)
 {
-	return box->kind == FRAME_MARKER && str_equal(box->name, STR("[truncated]"));
+	return box->kind == FRAME_MARKER && str_equal(box->name, STR(TRUNCATED_NAME));
 }
 
 static uint32_t box_colour(const struct canvas *canvas, const struct box *box)
