@@ -46,6 +46,12 @@ def test_a_dtrace_key_that_is_a_number_is_no_count():
     assert convert(text).stdout == "1234;app`main;app`work 17\n77 2\n[unknown] 5\n"
 
 
+def test_a_dtrace_key_after_the_stack():
+    stack = "\n              app`work+0x1\n              app`main\n"
+    result = convert(f"{stack}  {'my server':50}{3:17}\n{stack}{1234:9}{17:17}\n")
+    assert (result.stdout, result.stderr) == ("1234;app`main;app`work 17\nmy server;app`main;app`work 3\n", "")
+
+
 def test_dtrace_without_stacks():
     assert info("-", input=DTRACE.split("\n\n")[0])["samples"] == 0
 

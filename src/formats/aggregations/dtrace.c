@@ -1,7 +1,7 @@
 /*
  * DTrace's aggregations by stack() or ustack(): indented frames such as "module`function+0x1c", innermost
- * first, and then the count on a line of its own. A key before the stack, usually execname, is indented less,
- * and names the thread.
+ * first, and then the count on a line of its own. A key, usually execname, is indented less, and names the
+ * thread. One that follows the stack shares its line with the count.
  */
 #include "formats/aggregations/listing.h"
 #include "formats/printed_frame.h"
@@ -52,9 +52,15 @@ static bool is_probe_line(struct str line)
 	return listing_is_count(cpu) && listing_is_count(id) && str_find_char(str_next_word(&line), ':');
 }
 
-static struct error *settle_first_line(struct reader *reader, struct str second)
+static void name_thread(struct reader *reader, struct str key)
 {
 	struct builder *builder = reader->listing.builder;
+	uint32_t name = builder_string(builder, key);
+	reader->thread = builder_thread(builder, (struct thread){NO_PID, NO_PID, name, name});
+}
+
+static struct error *settle_first_line(struct reader *reader, struct str second)
+{
 	struct str first = strbuf_str(&reader->first), text = str_trim(first);
 	reader->first.len = 0;
 	reader->in_stack = true;
@@ -62,8 +68,7 @@ static struct error *settle_first_line(struct reader *reader, struct str second)
 		return NULL;
 	if (indent_of(first) + 2 >= indent_of(second) || str_find_char(text, '`'))
 		return listing_add_frame(&reader->listing, text);
-	uint32_t name = builder_string(builder, text);
-	reader->thread = builder_thread(builder, (struct thread){NO_PID, NO_PID, name, name});
+	name_thread(reader, text);
 	return NULL;
 }
 
@@ -75,14 +80,29 @@ static bool is_count_line(const struct reader *reader, struct str line)
 	return listing_is_count(text) && !(opens_entry && indent_of(line) + text.len < reader->frame_indent);
 }
 
+/* For "  KEY      COUNT", gives the key and leaves the count in `text`. Otherwise gives nothing. */
+static struct str strip_key(struct str line, size_t frame_indent, struct str *text)
+{
+	const char *blank = str_find_last_char(*text, ' ');
+	if (!blank || blank[-1] != ' ' || !indent_of(line) || indent_of(line) + 2 >= frame_indent ||
+	    !listing_is_count(str_between(blank + 1, str_end(*text))))
+		return STR("");
+	struct str key = str_trim(str_between(text->ptr, blank));
+	*text = str_between(blank + 1, str_end(*text));
+	return key;
+}
+
 static struct error *read_line(struct reader *reader, struct str line)
 {
 	struct listing *listing = &reader->listing;
 	struct str text = str_trim(line);
 	if (!text.len || text.ptr[0] == '#' || is_probe_line(text))
 		return NULL;
-	if (is_count_line(reader, line)) {
+	struct str key = strip_key(line, reader->frame_indent, &text);
+	if (key.len || is_count_line(reader, line)) {
 		TRY(settle_first_line(reader, line));
+		if (key.len && !reader->thread)
+			name_thread(reader, key);
 		TRY(listing_add_sample(listing, STR("samples"), reader->thread, text));
 		reader->thread = 0;
 		reader->in_stack = false;
@@ -116,6 +136,7 @@ static struct survey survey_lines(struct str head)
 		survey.indented_frames += is_frame && indent_of(line);
 		if (is_frame && !survey.frame_indent)
 			survey.frame_indent = indent_of(line);
+		strip_key(line, survey.frame_indent, &text);
 		survey.entries += after_frame && listing_is_count(text);
 		after_frame = is_frame;
 	}
