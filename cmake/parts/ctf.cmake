@@ -2,6 +2,7 @@
 if(CAIRN_CTF)
   pkg_check_modules(babeltrace2 REQUIRED QUIET babeltrace2)
   target_include_directories(cairn_library SYSTEM PRIVATE ${babeltrace2_INCLUDE_DIRS})
+  target_link_options(cairn_library INTERFACE LINKER:--export-dynamic-symbol=bt_field_array_dynamic_set_length)
 else()
   file(GLOB ctf_sources src/formats/ctf/*.c)
   list(FILTER ctf_sources EXCLUDE REGEX "/format\\.c$")

@@ -8,6 +8,7 @@
 #define MAX_STACK_DEPTH UINT32_C(4000000)
 #define MAX_NESTING 100000 /* of JSON arrays and objects; old V8 profiles nest twice for each frame */
 #define MAX_METRICS 4096
+#define MAX_SEQUENCE_LENGTH (1 << 20)		   /* the elements in one field of a CTF event */
 #define MAX_UNWIND_ENTRY_BYTES (UINT64_C(4) << 20) /* the rules of one function */
 #define MAX_SOURCE_BYTES (UINT64_C(64) << 20)
 #define MAX_EMBEDDED_SOURCE_BYTES (UINT64_C(16) << 20) /* all the files in one page */

@@ -213,6 +213,24 @@ def test_a_packet_size_on_which_the_library_aborts(long_trace):
     assert found["a"]["calls"] == 100 and found["a"]["inexact"] and "b" not in found
 
 
+@pytest.mark.parametrize("packet", [60, 99])
+def test_a_packet_of_size_zero(long_trace, packet):
+    data = bytearray((long_trace / "stream1").read_bytes())
+    start = len(data) // 100 * packet
+    data[start + 24:start + 40] = bytes(16)
+    (long_trace / "stream1").write_bytes(data)
+    found = rows(long_trace, *OPTIONS, env=LIBRARY_LEAKS)
+    assert (found["a"]["calls"], found["b"]["calls"], found["b"]["inexact"]) == (100, packet, True)
+
+
+def test_a_sequence_with_a_damaged_length(tmp_path):
+    kinds = {**KINDS, "list": "u64 n; u64 items[n];"}
+    trace = write_ctf(tmp_path / "trace", kinds, [task("a", 0, 1, 2), [(3, "list", 2, 7, 7)], task("a", 0, 4, 5)],
+                      [*(task("b", 1, i, i + 1) for i in range(50)), [(60, "list", 0x7f000001, 7)]])
+    result = cairn("convert", trace, *OPTIONS, "--to", "folded", "--weight", "calls", env=LIBRARY_LEAKS)
+    assert result.stdout.startswith("a 2\nb ") and "stream1" in result.stderr and "damaged" in result.stderr
+
+
 def test_a_folder_with_the_name_of_a_component(unknown):
     expected = folded(unknown, *OPTIONS)
     unknown.rename(unknown.with_name("sink 0"))

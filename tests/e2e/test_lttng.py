@@ -130,7 +130,7 @@ def test_a_stream_that_is_cut_short(daemon, program, tmp_path):
     trace = daemon.record("long", [program, "2000"], channel=["--subbuf-size=64k", "--blocking-timeout=inf"])
     largest = max(trace.rglob("calls_*"), key=lambda path: path.stat().st_size)
     largest.write_bytes(largest.read_bytes()[:largest.stat().st_size // 2 + 100])
-    assert f"{largest.name}: the last packet is cut short" in cairn("report", trace,
-                                                                    env={"TMPDIR": tmp_path}).stderr
+    warnings = cairn("report", trace, env={"TMPDIR": tmp_path}).stderr
+    assert f"{largest.name}: the next packet is damaged or cut short" in warnings
     assert 1000 < counts(trace)["mid"] < 8000 and "mid" in inexact(trace)
     assert not list(tmp_path.iterdir())

@@ -3,7 +3,9 @@
 #include <setjmp.h>
 #include <sys/auxv.h>
 
+#include "base/bounds.h"
 #include "base/library.h"
+#include "formats/ctf/trial.h"
 
 #define LIBRARY "libbabeltrace2.so.0"
 
@@ -94,6 +96,15 @@ struct error *babeltrace_guard(struct error *(*job)(void *context), void *contex
 	return err;
 }
 
+/* The library makes all of a sequence's elements before it reads one, so a damaged length costs gigabytes.
+ * Cairn exports this function, and so the CTF plug-in calls it in place of the library's own. */
+bt_field_array_dynamic_set_length_status bt_field_array_dynamic_set_length(bt_field *field, uint64_t length)
+{
+	if (length > MAX_SEQUENCE_LENGTH)
+		leave_library(0);
+	return bt.field_array_dynamic_set_length(field, length);
+}
+
 struct new_source {
 	bt_graph *graph;
 	const char *name;
@@ -109,6 +120,11 @@ static struct error *add_source(void *context)
 	return failed ? babeltrace_take_error() : NULL;
 }
 
+static struct error *add_source_guarded(void *context)
+{
+	return babeltrace_guard(add_source, context);
+}
+
 struct error *babeltrace_add_source(bt_graph *graph, const char *folder, const bt_component_source **source)
 {
 	bt_value *parameters = bt.value_map_create(), *inputs;
@@ -117,8 +133,8 @@ struct error *babeltrace_add_source(bt_graph *graph, const char *folder, const b
 		alloc_failed();
 	/* The library aborts if two components share a name, and a folder may be called anything. */
 	AUTO(free) char *name = xasprintf("source %s", folder);
-	struct error *err =
-		babeltrace_guard(add_source, &(struct new_source){graph, name, parameters, source});
+	struct new_source new = {graph, name, parameters, source};
+	struct error *err = trial_open(folder, add_source_guarded, &new) ?: add_source_guarded(&new);
 	bt.value_put_ref(parameters);
 	return err;
 }

@@ -27,6 +27,7 @@
 	X(event_borrow_specific_context_field_const) \
 	X(event_class_get_name) \
 	X(field_array_borrow_element_field_by_index_const) \
+	X(field_array_dynamic_set_length) \
 	X(field_array_get_length) \
 	X(field_borrow_class_const) \
 	X(field_class_structure_borrow_member_by_index_const) \

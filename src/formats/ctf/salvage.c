@@ -5,7 +5,6 @@
 #include <sys/stat.h>
 
 #include "base/input.h"
-#include "base/output.h"
 #include "formats/ctf/babeltrace.h"
 
 /* Every packet of a stream starts with the same bytes: CTF's magic number, then as a rule the trace's UUID.
@@ -20,27 +19,49 @@ static bool opens(const char *folder)
 	return !err;
 }
 
-static struct str without_last_packet(struct str stream)
+static void find_packet_ends(struct str stream, u64_vec *ends)
 {
-	struct str mark = str_head(stream, PACKET_MARK_BYTES), kept = STR("");
-	for (const char *next; (next = str_find(str_skip(stream, kept.len + 1), mark));)
-		kept = str_between(stream.ptr, next);
-	return kept;
+	struct str mark = str_head(stream, PACKET_MARK_BYTES);
+	for (const char *next = stream.ptr;
+	     next < str_end(stream) && (next = str_find(str_between(next + 1, str_end(stream)), mark));)
+		vec_push(ends, (uint64_t)(next - stream.ptr));
 }
 
-static struct error *copy_whole_packets(const char *original, const char *copy)
+/* Makes the file, which holds a start of `bytes`, hold all of them and no more. */
+static bool fit_copy(FILE *copy, struct str bytes)
+{
+	struct str rest = str_skip(bytes, fseeko(copy, 0, SEEK_END) == 0 ? (size_t)ftello(copy) : 0);
+	return fwrite(rest.ptr, 1, rest.len, copy) == rest.len && fflush(copy) == 0 &&
+	       ftruncate(fileno(copy), (off_t)bytes.len) == 0;
+}
+
+static bool opens_with(const char *folder, FILE *copy, struct str bytes)
+{
+	return fit_copy(copy, bytes) && opens(folder);
+}
+
+/* Copies the packets before the first that the library refuses, which is usually the last. */
+static struct error *copy_sound_packets(const char *folder, const char *original, const char *path)
 {
 	AUTO(input_destroy) struct input *input = NULL;
 	TRY(input_open(original, &input));
 	struct str bytes;
 	TRY(input_peek_all(input, &bytes));
-	bytes = without_last_packet(bytes);
-	if (!bytes.len)
-		return error_new("%s: it has no whole packet", original);
-	SCOPED(output_deinit) struct output output;
-	TRY(output_init(&output, copy));
-	fwrite(bytes.ptr, 1, bytes.len, output.file);
-	return output_commit(&output);
+	AUTO_VEC u64_vec ends = {0};
+	find_packet_ends(bytes, &ends);
+	FILE *copy = fopen(path, "wxe");
+	if (!copy)
+		return error_errno("%s", path);
+	size_t sound = ends.len;
+	if (sound && !opens_with(folder, copy, str_head(bytes, ends.data[sound - 1])))
+		sound = PARTITION_POINT(i, sound - 1,
+					opens_with(folder, copy, str_head(bytes, ends.data[i])));
+	bool is_copied = sound && fit_copy(copy, str_head(bytes, ends.data[sound - 1]));
+	fclose(copy);
+	if (is_copied)
+		return NULL;
+	unlink(path);
+	return error_new("%s: its first packet is damaged or cut short", original);
 }
 
 /* Tries the stream alone with the metadata, and leaves what opens under a name that the library ignores. */
@@ -52,11 +73,7 @@ static struct error *set_aside(struct salvage *salvage, const char *original, co
 		return error_errno("%s", tried);
 	if (!opens(salvage->folder)) {
 		unlink(tried);
-		TRY(copy_whole_packets(original, tried));
-		if (!opens(salvage->folder)) {
-			unlink(tried);
-			return error_new("%s: its packets are damaged", original);
-		}
+		TRY(copy_sound_packets(salvage->folder, original, tried));
 		strset_add(&salvage->shortened, str_from(name));
 	}
 	return rename(tried, aside) < 0 ? error_errno("%s", aside) : NULL;

@@ -1,7 +1,7 @@
 /*
  * libbabeltrace2 refuses a whole trace if one stream file is cut short, as when the tracer was killed or the
  * disk filled. A salvage is a temporary folder that stands in for such a trace: links to its sound files,
- * and copies of the others without their last packet. Zero-initialized is none.
+ * and copies of the others up to their damage. Zero-initialized is none.
  */
 #pragma once
 

@@ -122,7 +122,7 @@ static bool fetch_batch(struct stream *stream)
 	if (stream->count)
 		return true;
 	if (stream->file && salvage_shortened(stream->salvage, str_basename(str_from(stream->file))))
-		return abandon(stream, error_new("the last packet is cut short"));
+		return abandon(stream, error_new("the next packet is damaged or cut short"));
 	return false;
 }
 
