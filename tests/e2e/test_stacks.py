@@ -74,7 +74,7 @@ def test_samples_land_in_the_code_in_question(flavour, engine):
 
 def test_vfork_gives_whole_stacks():
     _, stacks = scenes("gcc", "bpf")
-    assert_share(matching(stacks, "^in_vfork;.*vfork$"), MAIN + "in_vfork;[^;]*vfork$", at_least=3)
+    assert_share(matching(stacks, "^in_vfork;.*;_*(libc_)?vfork$"), MAIN + "in_vfork;[^;]+$", at_least=3)
 
 
 @pytest.mark.parametrize("engine", ENGINES)
@@ -104,10 +104,12 @@ def test_every_frame_of_a_deep_stack(depth, engine):
 
 @pytest.mark.parametrize("engine", ENGINES)
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
-def test_shares_of_a_known_call_tree(compiler, engine):
-    program = build("shares", EXAMPLES / "shares.c", *(["-fuse-ld=lld"] if compiler == "clang" else []),
-                    compiler=compiler)
-    stacks = matching(user_stacks(record(program, 3000, engine=engine, options=["-F", "2999"])), ";main;a")
+def test_shares_of_a_known_call_tree(compiler, engine, tmp_path):
+    """Its rounds are made long, since ones near the sampling period can fall into step with it."""
+    source = tmp_path / "shares.c"
+    source.write_text((EXAMPLES / "shares.c").read_text().replace("10007", "300007"))
+    program = build("shares", source, *(["-fuse-ld=lld"] if compiler == "clang" else []), compiler=compiler)
+    stacks = matching(user_stacks(record(program, 100, engine=engine, options=["-F", "2999"])), ";main;a")
     for path, share in {"b;c": 0.5, "b;d": 0.3, "e;f": 0.2}.items():
         error = math.sqrt(share * (1 - share) / total(stacks))
         measured = total(matching(stacks, MAIN + f"a;{path}$")) / total(stacks)
