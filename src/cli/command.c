@@ -3,6 +3,7 @@
 #include <getopt.h>
 #include <math.h>
 
+#include "capture/permissions.h"
 #include "cli/help.h"
 #include "cli/profiles.h"
 
@@ -163,6 +164,8 @@ struct error *command_run(const struct command *command, int argc, char **argv, 
 		.arguments = (const char *const *)argv + optind,
 		.argument_count = (size_t)(argc - optind),
 	};
+	if (!command->may_record)
+		TRY(drop_file_capabilities());
 	TRY(command->run(&invocation));
 	*exit_status = invocation.exit_status;
 	return NULL;

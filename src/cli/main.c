@@ -1,7 +1,6 @@
 #include <locale.h>
 
 #include "base/output.h"
-#include "capture/permissions.h"
 #include "cli/help.h"
 #include "cli/messages.h"
 
@@ -43,8 +42,6 @@ static struct error *dispatch(int argc, char **argv, const struct command **comm
 	}
 	if (strcmp(argv[1], "--help") != 0 && strcmp(argv[1], "-h") != 0 && strcmp(argv[1], "help") != 0) {
 		TRY(find_command(argv[1], command));
-		if (!(*command)->may_record)
-			TRY(drop_file_capabilities());
 		return command_run(*command, argc - 1, argv + 1, exit_status);
 	}
 	if (argc > 2)
