@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "base/map.h"
+#include "base/parallel.h"
 
 bool view_may_be_inexact(const struct view *view)
 {
@@ -13,6 +14,7 @@ bool view_may_be_inexact(const struct view *view)
 
 struct gathering {
 	struct call_stats *stats;
+	size_t count;
 	struct time_lists durations, self_times;
 };
 
@@ -27,6 +29,7 @@ static void gathering_init(struct gathering *gathering, const struct view *view,
 		if (group != NO_ID)
 			sizes[group] += tally->calls;
 	}
+	gathering->count = grouping->count;
 	gathering->stats = xcalloc(grouping->count, sizeof *gathering->stats);
 	time_lists_init(&gathering->durations, sizes, grouping->count);
 	time_lists_init(&gathering->self_times, sizes, grouping->count);
@@ -52,18 +55,27 @@ static void gather(void *context, const struct shown_call *call)
 	time_lists_add(&gathering->self_times, call->group, call->self);
 }
 
+static void describe(void *context, size_t of_self)
+{
+	struct gathering *gathering = context;
+	for (uint32_t group = 0; group < gathering->count; group++) {
+		struct call_stats *stats = &gathering->stats[group];
+		time_lists_describe(of_self ? &gathering->self_times : &gathering->durations, group,
+				    of_self ? &stats->self : &stats->duration);
+	}
+}
+
 struct call_stats *call_stats_create(const struct view *view, const struct call_grouping *grouping)
 {
 	SCOPED(gathering_deinit) struct gathering gathering;
 	gathering_init(&gathering, view, grouping);
 	call_walk(view, grouping, gather, &gathering);
-	for (uint32_t group = 0; group < grouping->count; group++) {
+	parallel_for(2, describe, &gathering);
+	/* A loss names no thread or function, so no group can be sure to have all its calls. */
+	for (size_t group = 0; view->profile->counters[COUNTER_LOST_EVENTS] && group < grouping->count;
+	     group++) {
 		struct call_stats *stats = &gathering.stats[group];
-		time_lists_describe(&gathering.durations, group, &stats->duration);
-		time_lists_describe(&gathering.self_times, group, &stats->self);
-		/* A loss names no thread or function, so no group can be sure to have all its calls. */
-		if (view->profile->counters[COUNTER_LOST_EVENTS])
-			stats->inexact_count = stats->duration.inexact = stats->self.inexact = true;
+		stats->inexact_count = stats->duration.inexact = stats->self.inexact = true;
 	}
 	return TAKE(gathering.stats);
 }

@@ -27,6 +27,11 @@ def test_modules_named_side_by_side(tmp_path):
     assert len(outputs_by_thread_count("convert", data, "--to", "cairn")) == 1
 
 
+def test_statistics_of_calls():
+    trace = corpus("trace-event/chrome-116.json")
+    assert len(outputs_by_thread_count("report", trace, "--format", "json")) == 1
+
+
 @pytest.mark.parametrize("engine", ENGINES)
 def test_recording_while_the_rings_are_drained(engine):
     deep = program(EXAMPLES / "deep.c")
