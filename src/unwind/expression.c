@@ -54,6 +54,8 @@ static void rotate(struct evaluation *eval, size_t count)
 static uint64_t read_register(struct evaluation *eval, uint64_t number)
 {
 	uint64_t value;
+	if (eval->outcome != OUTCOME_OK)
+		return 0;
 	enum outcome outcome = machine_register(eval->machine, number, &value);
 	return outcome == OUTCOME_OK ? value : fail(eval, outcome);
 }
@@ -148,15 +150,27 @@ static int16_t execute(struct evaluation *eval, uint8_t atom)
 }
 /* clang-format on */
 
+/* An evaluation that has failed reads nothing but its code, so one serves to step over the operations. */
+static bool starts_operation(struct str expression, uint64_t target)
+{
+	struct evaluation walk = {.code = cursor_over("expression", expression, 0),
+				  .outcome = OUTCOME_INVALID};
+	for (size_t steps = 0; walk.code.left && walk.code.offset < target && steps < MAX_EXPRESSION_STEPS;
+	     steps++)
+		execute(&walk, cursor_u8(&walk.code));
+	return walk.code.offset == target;
+}
+
 static uint64_t evaluate(struct evaluation *eval, struct str expression)
 {
 	for (uint64_t at = 0, steps = 0; at != expression.len && eval->outcome == OUTCOME_OK; steps++) {
 		eval->code = cursor_over("expression", expression, 0);
 		cursor_skip(&eval->code, at);
 		int16_t jump = execute(eval, cursor_u8(&eval->code));
-		if (eval->code.failed || steps == MAX_EXPRESSION_STEPS)
-			return fail(eval, OUTCOME_INVALID);
 		at = eval->code.offset + (uint64_t)jump;
+		if (eval->code.failed || steps == MAX_EXPRESSION_STEPS ||
+		    (jump && !starts_operation(expression, at)))
+			return fail(eval, OUTCOME_INVALID);
 	}
 	return pop(eval);
 }

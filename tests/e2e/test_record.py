@@ -43,7 +43,7 @@ def test_says_what_it_chose_and_found(engine, deep):
     facts = info(recording.finish())
     assert f"engine {engine}, cpu-clock at 999 Hz" in recording.stderr and "leaf" in recording.stderr
     assert recording.stdout == ""
-    assert facts["engine"] == engine
+    assert facts["engine"] == engine and facts["lost"] == 0
     assert facts["metrics"][0]["unit"] == "nanoseconds" and facts["metrics"][0]["total"] > 0.15e9
 
 

@@ -128,11 +128,12 @@ static void refuses_what_cannot_be_evaluated(void **state)
 	assert_invalid(BYTES(DW_OP_const2u, 1));
 	assert_invalid(BYTES(DW_OP_breg7, 0, DW_OP_deref_size, 9));
 	assert_invalid(BYTES(DW_OP_lit1, DW_OP_lit1, DW_OP_call2, 0, 0));
-	/* Endless, ever growing, before the start, and past the end. */
+	/* Endless, ever growing, before the start, past the end, and into the middle of an operation. */
 	assert_invalid(BYTES(JUMP(DW_OP_skip, -3)));
 	assert_invalid(BYTES(DW_OP_lit1, JUMP(DW_OP_skip, -4)));
 	assert_invalid(BYTES(DW_OP_lit1, JUMP(DW_OP_skip, -9)));
 	assert_invalid(BYTES(DW_OP_lit1, JUMP(DW_OP_skip, 1)));
+	assert_invalid(BYTES(JUMP(DW_OP_skip, 1), DW_OP_const1u, DW_OP_lit1));
 }
 
 int main(void)
