@@ -56,12 +56,13 @@ static struct error *copy_sound_packets(const char *folder, const char *original
 	if (sound && !opens_with(folder, copy, str_head(bytes, ends.data[sound - 1])))
 		sound = PARTITION_POINT(i, sound - 1,
 					opens_with(folder, copy, str_head(bytes, ends.data[i])));
-	bool is_copied = sound && fit_copy(copy, str_head(bytes, ends.data[sound - 1]));
+	bool is_written = (!sound || fit_copy(copy, str_head(bytes, ends.data[sound - 1]))) && !ferror(copy);
 	fclose(copy);
-	if (is_copied)
+	if (sound && is_written)
 		return NULL;
 	unlink(path);
-	return error_new("%s: its first packet is damaged or cut short", original);
+	return is_written ? error_new("%s: its first packet is damaged or cut short", original)
+			  : error_new("%s: cannot write a copy of its sound packets in %s", original, folder);
 }
 
 /* Tries the stream alone with the metadata, and leaves what opens under a name that the library ignores. */
