@@ -67,7 +67,7 @@ def bench_converted() -> Iterator[Result]:
     measure([CAIRN, "convert", trace, "--symbols", program(), "--to", "cairn", "-o", saved])
     size, saved_size = sum(file.stat().st_size
                            for file in trace.rglob("*") if file.is_file()), saved.stat().st_size
-    work = "That trace as a .cairn file"
+    work = "The trace of 2 million events as a .cairn file"
     yield Result(work, "times smaller", [size / saved_size], at_least=10,
                  detail=f"{saved_size / 1e6:.1f} MB against {size / 1e6:.0f} MB")
     yield speedup(f"{work}, opened by `info`", "the trace", [CAIRN, "info", saved],

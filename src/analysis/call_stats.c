@@ -71,9 +71,10 @@ struct call_stats *call_stats_create(const struct view *view, const struct call_
 	gathering_init(&gathering, view, grouping);
 	call_walk(view, grouping, gather, &gathering);
 	parallel_for(2, describe, &gathering);
+	if (!view->profile->counters[COUNTER_LOST_EVENTS])
+		return TAKE(gathering.stats);
 	/* A loss names no thread or function, so no group can be sure to have all its calls. */
-	for (size_t group = 0; view->profile->counters[COUNTER_LOST_EVENTS] && group < grouping->count;
-	     group++) {
+	for (size_t group = 0; group < grouping->count; group++) {
 		struct call_stats *stats = &gathering.stats[group];
 		stats->inexact_count = stats->duration.inexact = stats->self.inexact = true;
 	}
