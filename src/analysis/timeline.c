@@ -130,3 +130,12 @@ void timeline_deinit(struct timeline *timeline)
 		vec_deinit(&track->moments);
 	vec_deinit(&timeline->tracks);
 }
+
+bool timeline_has_negative_weights(const struct timeline *timeline)
+{
+	vec_foreach (track, &timeline->tracks)
+		vec_foreach (moment, &track->moments)
+			if (moment->weight < 0)
+				return true;
+	return false;
+}

@@ -27,3 +27,4 @@ struct timeline {
 
 void timeline_init(struct timeline *timeline, const struct view *view);
 void timeline_deinit(struct timeline *timeline);
+bool timeline_has_negative_weights(const struct timeline *timeline);

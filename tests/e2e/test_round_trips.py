@@ -51,7 +51,7 @@ def test_odd_weights(tmp_path, to, stacks):
     assert folded(exported(write_folded(tmp_path / "in", stacks), to)) == stacks
 
 
-@pytest.mark.parametrize("to", ["speedscope", "pmcstat", "callgrind"])
+@pytest.mark.parametrize("to", ["speedscope", "pmcstat", "callgrind", "trace-event"])
 def test_negative_weights_are_refused_where_they_cannot_be_written(tmp_path, to):
     source = write_folded(tmp_path / "in", {"a": -1})
     assert "negative costs" in cairn("convert", source, "--to", to, "-o", tmp_path / "out", status=1).stderr

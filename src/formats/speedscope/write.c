@@ -126,21 +126,12 @@ static void write_frames(struct writer *writer)
 	json_end_array(json);
 }
 
-static bool has_negative_weights(const struct timeline *timeline)
-{
-	vec_foreach (track, &timeline->tracks)
-		vec_foreach (moment, &track->moments)
-			if (moment->weight < 0)
-				return true;
-	return false;
-}
-
 struct error *speedscope_write(const struct view *view, const struct write_options *options, FILE *out)
 {
 	(void)options;
 	SCOPED(timeline_deinit) struct timeline timeline;
 	timeline_init(&timeline, view);
-	if (has_negative_weights(&timeline))
+	if (timeline_has_negative_weights(&timeline))
 		return export_negative_error("speedscope");
 
 	SCOPED(writer_deinit) struct writer writer = {.view = view};

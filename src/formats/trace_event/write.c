@@ -7,6 +7,7 @@
 #include "analysis/timeline.h"
 #include "base/json_writer.h"
 #include "base/map.h"
+#include "formats/export.h"
 #include "formats/trace_event/trace_event.h"
 
 /* A slice that has begun. */
@@ -203,17 +204,15 @@ static void write_track(struct writer *writer, const struct track *track)
 	change_stack(writer, track->thread, &(id_vec){0}, now);
 }
 
-static void write_samples(struct writer *writer)
-{
-	SCOPED(timeline_deinit) struct timeline timeline;
-	timeline_init(&timeline, writer->view);
-	vec_foreach (track, &timeline.tracks)
-		write_track(writer, track);
-}
-
 struct error *trace_event_write(const struct view *view, const struct write_options *options, FILE *out)
 {
 	(void)options;
+	SCOPED(timeline_deinit) struct timeline samples = {0};
+	if (!view->is_trace)
+		timeline_init(&samples, view);
+	if (timeline_has_negative_weights(&samples))
+		return export_negative_error("trace-event");
+
 	SCOPED(writer_deinit) struct writer writer;
 	writer_init(&writer, view, out);
 	json_begin_object(&writer.json, NULL);
@@ -221,8 +220,8 @@ struct error *trace_event_write(const struct view *view, const struct write_opti
 	json_begin_array(&writer.json, "traceEvents");
 	if (view->is_trace)
 		write_calls(&writer);
-	else
-		write_samples(&writer);
+	vec_foreach (track, &samples.tracks)
+		write_track(&writer, track);
 	json_end_array(&writer.json);
 	json_end_object(&writer.json);
 	return NULL;
