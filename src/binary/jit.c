@@ -1,9 +1,11 @@
 #include "binary/jit.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/param.h>
 
 #include "base/bounds.h"
+#include "base/clock.h"
 #include "base/strbuf.h"
 #include "binary/files.h"
 #include "binary/jit_code.h"
@@ -12,12 +14,16 @@
 
 /* Code is filed under each block of addresses that it touches. */
 enum { BLOCK_BITS = 12, LARGEST_CODE = 16 << 20, MOST_LINKS = 1 << 24, READ_BYTES = 1 << 20 };
+enum { TAIL_BYTES = 256, START_TIME_FIELD = 22 };
+
+#define FILE_CLOCK_LAG_NS (20 * NS_PER_MS) /* files are stamped with the time of the last tick */
 
 struct growing_file {
 	char *path;
 	int fd;
 	bool is_dump, is_given_up;
 	uint64_t offset;
+	uint64_t tail_hash; /* of the bytes just before `offset` */
 	struct strbuf unread;
 	struct jitdump_reader dump;
 };
@@ -30,6 +36,7 @@ struct jit_symbols {
 	const char *sysroot;
 	struct file_view view;
 	bool knows_owner;
+	int64_t process_start; /* 0 if it is unknown */
 	VEC(struct growing_file) files;
 	struct jit_codes codes;
 	size_t filed;
@@ -47,11 +54,30 @@ static void add_file(struct jit_symbols *jit, struct str path, bool is_dump)
 	vec_push(&jit->files, (struct growing_file){.path = TAKE(whole), .fd = -1, .is_dump = is_dump});
 }
 
+/* By the clock that files are stamped with. */
+static int64_t read_process_start(int32_t pid)
+{
+	AUTO(free) char *path = xasprintf("/proc/%d/stat", pid);
+	AUTO(close) int fd = open(path, O_RDONLY | O_CLOEXEC);
+	char text[1024];
+	ssize_t size = read(fd, text, sizeof text);
+	const char *name_end = size > 0 ? memrchr(text, ')', (size_t)size) : NULL;
+	struct str fields = name_end ? str_between(name_end + 1, text + size) : STR("");
+	for (int field = 3; field < START_TIME_FIELD; field++)
+		str_next_word(&fields);
+	uint64_t ticks;
+	if (!str_to_u64(str_next_word(&fields), &ticks))
+		return 0;
+	int64_t boot = clock_ns(CLOCK_REALTIME) - clock_ns(CLOCK_BOOTTIME);
+	return boot + (int64_t)ticks * (NS_PER_SECOND / sysconf(_SC_CLK_TCK));
+}
+
 struct jit_symbols *jit_symbols_create(const struct search_paths *paths, int32_t pid, bool live)
 {
 	struct jit_symbols *jit = xcalloc(1, sizeof *jit);
 	jit->sysroot = paths && paths->sysroot ? paths->sysroot : "";
 	jit->knows_owner = live && file_view_of_process(&jit->view, pid);
+	jit->process_start = live ? read_process_start(pid) : 0;
 	AUTO(free) char *map = xasprintf("/tmp/perf-%d.map", jit->knows_owner ? jit->view.inner_pid : pid);
 	add_file(jit, str_from(map), false);
 	return jit;
@@ -98,6 +124,21 @@ static struct error *open_file(struct jit_symbols *jit, struct growing_file *fil
 	return NULL;
 }
 
+/* Maps stay behind, and pids come round again: in a container, at each start. */
+static bool is_left_over(const struct jit_symbols *jit, const struct stat *file)
+{
+	cost_t written = (cost_t)file->st_mtim.tv_sec * NS_PER_SECOND + file->st_mtim.tv_nsec;
+	return jit->process_start && written < jit->process_start - FILE_CLOCK_LAG_NS;
+}
+
+static uint64_t hash_tail(const struct growing_file *file)
+{
+	char tail[TAIL_BYTES];
+	size_t wanted = MIN(file->offset, sizeof tail);
+	ssize_t size = pread(file->fd, tail, wanted, (off_t)(file->offset - wanted));
+	return hash_bytes((struct str){tail, (size_t)MAX(size, 0)});
+}
+
 static struct error *read_news(struct jit_symbols *jit, struct growing_file *file)
 {
 	struct stat status;
@@ -107,7 +148,11 @@ static struct error *read_news(struct jit_symbols *jit, struct growing_file *fil
 		return error_errno("%s", file->path);
 	if ((uint64_t)status.st_size > MAX_WHOLE_BYTES)
 		return error_new("%s is too large, so the rest of it is not read", file->path);
-	if ((uint64_t)status.st_size < file->offset && !file->is_dump)
+	if (!file->is_dump && !file->offset && is_left_over(jit, &status)) {
+		close(take_fd(&file->fd));
+		return NULL;
+	}
+	if (!file->is_dump && hash_tail(file) != file->tail_hash)
 		file->offset = file->unread.len = 0; /* written anew, as each jcmd Compiler.perfmap does */
 	while (file->offset < (uint64_t)status.st_size) {
 		vec_reserve(&file->unread, READ_BYTES);
@@ -125,6 +170,7 @@ static struct error *read_news(struct jit_symbols *jit, struct growing_file *fil
 			return error_new("%s: an entry is too long, so the rest is not read", file->path);
 		memmove(file->unread.data, unread.ptr, unread.len);
 		file->unread.len = unread.len;
+		file->tail_hash = hash_tail(file);
 	}
 	return NULL;
 }

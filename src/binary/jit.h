@@ -11,7 +11,7 @@
 struct jit_symbols;
 
 /* If `live`, call it while the process runs: it holds on to the process's root folder and notes its rights.
- */
+ * A map that is older than the process is then not used. */
 NEVER_NULL struct jit_symbols *jit_symbols_create(const struct search_paths *paths, int32_t pid, bool live);
 void jit_symbols_destroy(struct jit_symbols *jit);
 DEFINE_AUTO(jit_symbols_destroy, struct jit_symbols *)

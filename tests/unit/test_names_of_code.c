@@ -1,5 +1,7 @@
 /* Demangling, ranges, kallsyms, JIT files, and opening files for another user. */
+#include <fcntl.h>
 #include <stdio.h>
+#include <time.h>
 
 #include "binary/demangle.h"
 #include "binary/files.h"
@@ -128,6 +130,45 @@ static void jitdump_that_grows_and_reuses_an_address(void **state)
 	assert_null(jit_symbols_lookup(jit, 0x1040, 250));
 }
 
+static void write_own_map(const char *text, time_t age)
+{
+	AUTO(free) char *path = xasprintf("/tmp/perf-%d.map", getpid());
+	AUTO(close) int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC, 0600);
+	assert_int_equal(write(fd, text, strlen(text)), strlen(text));
+	struct timespec written = {.tv_sec = time(NULL) - age};
+	assert_int_equal(futimens(fd, age ? (struct timespec[]){written, written} : NULL), 0);
+}
+
+static int remove_own_map(void **state)
+{
+	AUTO(free) char *path = xasprintf("/tmp/perf-%d.map", getpid());
+	return unlink(path);
+}
+
+static void map_of_an_earlier_process_with_the_same_pid(void **state)
+{
+	write_own_map("1000 40 stale\n2000 40 stale too\n", 3600);
+	AUTO(jit_symbols_destroy) struct jit_symbols *jit = jit_symbols_create(NULL, getpid(), true);
+	assert_false(jit_symbols_refresh(jit));
+	write_own_map("1000 40 fresh\n", 0);
+	assert_true(jit_symbols_refresh(jit));
+	assert_string_equal(jit_symbols_lookup(jit, 0x1010, NO_TIME)->name, "fresh");
+	assert_null(jit_symbols_lookup(jit, 0x2010, NO_TIME));
+}
+
+static void map_that_is_written_anew(void **state)
+{
+	AUTO(jit_symbols_destroy) struct jit_symbols *jit = jit_symbols_create(NULL, getpid(), true);
+	const char *const names[] = {"first", "a longer one", "short", "equal"};
+	for (size_t i = 0; i < ARRAY_LEN(names); i++) {
+		AUTO(free) char *line = xasprintf("1000 40 %s\n", names[i]);
+		write_own_map(line, 0);
+		assert_true(jit_symbols_refresh(jit));
+		assert_string_equal(jit_symbols_lookup(jit, 0x1010, NO_TIME)->name, names[i]);
+		assert_false(jit_symbols_refresh(jit));
+	}
+}
+
 static void root_opens_with_the_users_rights(void **state)
 {
 	if (geteuid() != 0)
@@ -150,6 +191,8 @@ int main(void)
 		cmocka_unit_test(sealed_ranges_agree_with_a_scan),
 		cmocka_unit_test(kallsyms_of_another_boot),
 		cmocka_unit_test(jitdump_that_grows_and_reuses_an_address),
+		cmocka_unit_test_teardown(map_of_an_earlier_process_with_the_same_pid, remove_own_map),
+		cmocka_unit_test_teardown(map_that_is_written_anew, remove_own_map),
 		cmocka_unit_test(root_opens_with_the_users_rights),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
