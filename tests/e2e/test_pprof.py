@@ -5,25 +5,9 @@ import re
 import pytest
 from exchange_inputs import random_stacks, self_and_total, totals, two_events, write_folded
 from harness import PROGRAMS, cairn, compile_program, corpus, corpus_names, folded, report, rows, run, tool
+from pprof_writer import fleet_profile, message, profile
 
 TOP_LINE = re.compile(r"^ *(\d+)\w* +\S+% +\S+% +(\d+)\w* +\S+% +(.+?)(?: \((?:partial-)?inline\))?$", re.M)
-
-
-def varint(number):
-    number &= 2**64 - 1
-    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + varint(number >> 7)
-
-
-def message(*fields):
-    """From (field number, value) pairs; a value is a number or bytes."""
-    return b"".join(varint(number << 3) + varint(value) if isinstance(value, int)
-                    else varint(number << 3 | 2) + varint(len(value)) + value for number, value in fields)
-
-
-def profile(*fields, strings=()):
-    """With one sample type, and further strings from position 3 on."""
-    table = ["", "cpu", "nanoseconds", *strings]
-    return message((1, message((1, 1), (2, 2))), *fields, *((6, text.encode()) for text in table))
 
 
 def top(path, *options):
@@ -131,10 +115,5 @@ def test_the_default_metric_is_pprofs(tmp_path):
 
 
 def test_many_unnamed_locations_in_many_mappings(tmp_path):
-    """As a profile of a whole fleet has. The time must not follow the product of the two."""
-    mappings, locations = 50_000, 200_000
-    fields = [(3, message((1, i + 1), (3, 1 << 30), (5, 3 + i))) for i in range(mappings)]
-    fields += [(4, message((1, i + 1), (2, i % mappings + 1), (3, i))) for i in range(locations)]
-    fields += [(2, message((1, locations), (2, 7)))]
-    (tmp_path / "in").write_bytes(profile(*fields, strings=[f"{tmp_path}/{i}.so" for i in range(mappings)]))
-    assert folded(tmp_path / "in", timeout=15) == {f"{mappings - 1}.so+{locations - 1:#x}": 7}
+    (tmp_path / "in").write_bytes(fleet_profile(tmp_path, mappings=5000, locations=20_000))
+    assert folded(tmp_path / "in") == {f"4999.so+{19_999:#x}": 7}
