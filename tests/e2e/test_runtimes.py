@@ -12,6 +12,7 @@ import pytest
 
 from harness import EXAMPLES, PROGRAMS, cairn, compile_program, folded, run, tool
 from recording import environment, need_engine, open_folder, record
+from servers import free_port
 from symbolizing import assert_whole_chain, build_chain, split_off_debug_file, symbolize
 
 
@@ -101,10 +102,11 @@ def has_scanned(port):
 def test_debuginfod(tmp_path):
     program, address = build_chain(tmp_path)
     served = split_off_debug_file(program, tmp_path / "served" / "chain.debug").parent
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    with subprocess.Popen([tool("debuginfod"), "-p", str(port), "-d", tmp_path / "index", "-F", served],
-                          stderr=subprocess.DEVNULL, env=environment(DEBUGINFOD_URLS="")) as server:
+    port = free_port()
+    fence = compile_program(tmp_path / "fence.so", PROGRAMS / "loopback_only.c", "-shared", "-fPIC")
+    with subprocess.Popen([tool("debuginfod"), "-p", port, "-d", tmp_path / "index", "-F", served],
+                          stderr=subprocess.DEVNULL,
+                          env=environment(DEBUGINFOD_URLS="", LD_PRELOAD=str(fence))) as server:
         try:
             deadline = time.monotonic() + 60
             while not has_scanned(port):
