@@ -1,6 +1,5 @@
 #include "analysis/filters.h"
 
-#include "analysis/metrics.h"
 #include "analysis/near_names.h"
 #include "base/map.h"
 #include "base/pattern.h"
@@ -95,14 +94,6 @@ static bool parse_moment(struct str text, int64_t first, int64_t last, int64_t *
 	return !__builtin_add_overflow(first, offset, moment);
 }
 
-static void find_waits(struct view *view)
-{
-	const struct profile *profile = view->profile;
-	view->metric_has_waits = xcalloc(profile->metrics.len, sizeof *view->metric_has_waits);
-	for (size_t i = 0; i < profile->metrics.len; i++)
-		view->metric_has_waits[i] = metric_has_waits(profile, &profile->metrics.data[i]);
-}
-
 static struct error *select_time(struct view *view)
 {
 	view->from = INT64_MIN;
@@ -118,10 +109,7 @@ static struct error *select_time(struct view *view)
 	    !parse_moment(str_between(dots + 2, str_end(range)), first, last, &view->to) ||
 	    view->from > view->to)
 		return error_usage("--time '%s' is not a range such as 1.5..3, 200ms.. or ..50%%", range.ptr);
-	/* The first wait began before the first moment, at which it ended. */
-	if (view->from == first)
-		view->from = NO_TIME + 1;
-	find_waits(view);
+	view->metric_has_waits = profile_find_waits(view->profile);
 	return timed ? NULL : error_new("--time cannot be used: this profile has no times");
 }
 

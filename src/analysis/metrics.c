@@ -69,10 +69,3 @@ struct error *metric_choose(const struct profile *profile, const char *name, uin
 	return error_new("no metric is called '%s'; this profile has: %s", name,
 			 known.len ? strbuf_cstr(&known) : "none");
 }
-
-bool metric_has_waits(const struct profile *profile, const struct metric *metric)
-{
-	struct str name = profile_str(profile, metric->name);
-	return (str_equal(name, STR(METRIC_OFF_CPU)) || str_equal(name, STR(METRIC_WALL))) &&
-	       str_equal(profile_str(profile, metric->unit), STR(UNIT_NANOSECONDS)) && !metric->decimals;
-}

@@ -9,9 +9,6 @@
 #define METRIC_AFTER "after"
 bool metrics_are_comparison(const struct profile *profile);
 
-/* Whether its samples stand for spans of time, long enough that a range of time must cut them. */
-bool metric_has_waits(const struct profile *profile, const struct metric *metric);
-
 struct metric_total {
 	cost_t total;	/* times 10^decimals */
 	cost_t samples; /* calls, for a trace */

@@ -26,13 +26,30 @@ const char *profile_module_name(const struct profile *profile, uint32_t module)
 	return str_basename(profile_str(profile, profile->modules.data[module].path)).ptr;
 }
 
+bool metric_has_waits(const struct profile *profile, const struct metric *metric)
+{
+	struct str name = profile_str(profile, metric->name);
+	return (str_equal(name, STR(METRIC_OFF_CPU)) || str_equal(name, STR(METRIC_WALL))) &&
+	       str_equal(profile_str(profile, metric->unit), STR(UNIT_NANOSECONDS)) && !metric->decimals;
+}
+
+bool *profile_find_waits(const struct profile *profile)
+{
+	bool *has_waits = xcalloc(profile->metrics.len, sizeof *has_waits);
+	for (size_t i = 0; i < profile->metrics.len; i++)
+		has_waits[i] = metric_has_waits(profile, &profile->metrics.data[i]);
+	return has_waits;
+}
+
 bool profile_time_span(const struct profile *profile, int64_t *first, int64_t *last)
 {
+	AUTO(free) bool *has_waits = profile_find_waits(profile);
 	int64_t low = INT64_MAX, high = NO_TIME;
 	vec_foreach (sample, &profile->samples) {
 		if (sample->time == NO_TIME)
 			continue;
-		low = MIN(low, sample->time);
+		int64_t length = has_waits[sample->metric] ? MAX(sample->weight, 0) : 0;
+		low = MIN(low, sample->time - MIN(length, sample->time + MAX_TIME));
 		high = MAX(high, sample->time);
 	}
 	vec_foreach (call, &profile->calls) {

@@ -110,6 +110,8 @@ enum stack_end {
 
 enum stack_status { STATUS_COMPLETE, STATUS_JOINED, STATUS_TRUNCATED, STATUS_UNKNOWN, STACK_STATUS_COUNT };
 
+/* Times stay within this of zero, so that differences and sums of two cannot overflow. */
+#define MAX_TIME (INT64_MAX / 2)
 #define NO_TIME INT64_MIN
 #define NO_CPU 0x3fff
 
@@ -216,5 +218,9 @@ static inline uint64_t sample_count(const struct profile *profile, const struct 
 
 /* The module's file name without its folder; "" for no module. */
 const char *profile_module_name(const struct profile *profile, uint32_t module);
-/* The first and last moment of any sample or call. False if nothing has a time. */
+/* Whether its samples stand for spans of time, long enough that a range of time must cut them. */
+bool metric_has_waits(const struct profile *profile, const struct metric *metric);
+/* For each metric, the same. The caller frees it. */
+NEVER_NULL bool *profile_find_waits(const struct profile *profile);
+/* The first and last moment of any sample, wait or call. False if nothing has a time. */
 bool profile_time_span(const struct profile *profile, int64_t *first, int64_t *last);

@@ -1,6 +1,5 @@
 #include "render/html.h"
 
-#include "analysis/metrics.h"
 #include "base/text.h"
 #include "render/html/notices.h"
 #include "render/html/packing.h"

@@ -236,11 +236,12 @@ static void a_time_range_cuts_waits_and_no_other_samples(void **state)
 	static const struct {
 		const char *metric, *range;
 		int64_t total;
-	} cases[] = {{METRIC_OFF_CPU, "10ns..30ns", 20},
-		     {METRIC_OFF_CPU, "90ns..130ns", 40},
-		     {METRIC_OFF_CPU, "0..", 300},
-		     {"cpu-clock", "10ns..30ns", 0},
-		     {"cpu-clock", "90ns..130ns", 100}};
+	} cases[] = {{METRIC_OFF_CPU, "10ns..30ns", 20}, {METRIC_OFF_CPU, "90ns..130ns", 40},
+		     {METRIC_OFF_CPU, "0..", 300},	 {"cpu-clock", "10ns..30ns", 0},
+		     {METRIC_OFF_CPU, "..50%", 150},	 {"cpu-clock", "90ns..130ns", 100}};
+	int64_t first, last;
+	assert_true(profile_time_span(builder.profile, &first, &last));
+	assert_int_equal(first, 0); /* where the first wait began */
 	for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
 		AUTO(view_destroy)
 		struct view *view = view_of(builder.profile, (struct view_options){.metric = cases[i].metric,

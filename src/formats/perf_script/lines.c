@@ -1,7 +1,5 @@
 #include "formats/perf_script/lines.h"
 
-#include "profile/validate.h"
-
 /* The least columns that perf prints these in. The period's include the blank before it. */
 enum { CPU_WIDTH = 5, PERIOD_WIDTH = 11, ADDRESS_WIDTH = 16 };
 

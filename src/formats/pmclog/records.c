@@ -5,7 +5,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "profile/validate.h"
+#include "profile/profile.h"
 
 enum {
 	MAGIC = 0xee,

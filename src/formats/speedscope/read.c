@@ -4,7 +4,6 @@
 #include "formats/speedscope/document.h"
 #include "formats/speedscope/speedscope.h"
 #include "profile/call_builder.h"
-#include "profile/validate.h"
 
 struct unit {
 	const char *name;

@@ -4,7 +4,6 @@
 #include "formats/trace_event/threads.h"
 #include "formats/trace_event/trace_event.h"
 #include "formats/v8/trace_profiles.h"
-#include "profile/validate.h"
 
 /* The members of an event may come in any order, so they are gathered first. */
 struct event {

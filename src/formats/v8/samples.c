@@ -5,7 +5,6 @@
 #include "base/map.h"
 #include "formats/import.h"
 #include "formats/v8/profile.h"
-#include "profile/validate.h"
 
 #define LOST_PARENT (NO_ID - 1)
 
