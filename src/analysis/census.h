@@ -8,7 +8,8 @@ struct module_share {
 	cost_t total; /* of the stacks that pass through it */
 };
 
-/* Counts are of the samples that the filters keep: of every metric, unless the options name one. */
+/* Counts are of the samples that the filters keep: of every metric but `wall`, which repeats others,
+ * unless the options name one. */
 struct census {
 	cost_t samples;
 	cost_t by_status[STACK_STATUS_COUNT], by_end[STACK_END_COUNT];

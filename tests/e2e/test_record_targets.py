@@ -182,8 +182,10 @@ def test_known_waits(engine):
     for function, nanoseconds in true.items():
         assert weight_under(waits, function) == pytest.approx(nanoseconds, rel=0.03)
     assert weight_under(waits, "one_long_sleep", "[blocked]") >= 0.89e9
-    totals = {metric["name"]: metric["total"] for metric in info(profile)["metrics"]}
-    assert totals["wall"] == totals["cpu-clock"] + totals["off-cpu"]
+    facts = info(profile)
+    metrics = {metric["name"]: metric for metric in facts["metrics"]}
+    assert metrics["wall"]["total"] == metrics["cpu-clock"]["total"] + metrics["off-cpu"]["total"]
+    assert facts["samples"] == metrics["cpu-clock"]["samples"] + metrics["off-cpu"]["samples"]
 
 
 def test_preemption_is_told_from_blocking():
