@@ -79,8 +79,6 @@ static bool opens(const struct event *event)
 
 static struct error *explain_failure(const struct event *event)
 {
-	if (is_refusal(errno) && event->role == ROLE_WAITS)
-		return permission_error(PARANOIA_FOR_KERNEL, "record waits (--off-cpu)");
 	if (is_refusal(errno))
 		return event->attr.exclude_kernel
 			       ? permission_error(PARANOIA_FOR_USER, "use perf events")

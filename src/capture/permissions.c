@@ -49,6 +49,9 @@ static void permissions_add_remedy(struct strbuf *text, enum paranoia needed)
 		      "\n  sudo setcap cap_perfmon,cap_bpf,cap_sys_ptrace,cap_syslog,cap_ipc_lock+ep %s",
 		      strbuf_cstr(&quoted));
 	int paranoid = perf_event_paranoid();
+	/* Debian's and Ubuntu's kernels then accept only CAP_SYS_ADMIN, which is too much to hand out. */
+	if (paranoid > PARANOIA_FOR_USER)
+		strbuf_printf(text, " && sudo sysctl kernel.perf_event_paranoid=%d", PARANOIA_FOR_USER);
 	if (needed != PARANOIA_IRRELEVANT && paranoid > (int)needed)
 		strbuf_printf(text, "\n  sudo sysctl kernel.perf_event_paranoid=%d    # it is %d now", needed,
 			      paranoid);
@@ -56,7 +59,9 @@ static void permissions_add_remedy(struct strbuf *text, enum paranoia needed)
 	if (geteuid() == 0 || (needed != PARANOIA_IRRELEVANT && paranoid <= (int)needed))
 		strbuf_printf(text,
 			      "\n  docker run --cap-add PERFMON --cap-add BPF --cap-add SYS_PTRACE ...    "
-			      "# in a container");
+			      "# in a container%s",
+			      paranoid > PARANOIA_FOR_USER ? ", with kernel.perf_event_paranoid=2 on its host"
+							   : "");
 }
 
 struct error *permission_error(enum paranoia needed, const char *doing, ...)
@@ -71,4 +76,9 @@ struct error *permission_error(enum paranoia needed, const char *doing, ...)
 	struct error *err = error_new("no permission to %s", strbuf_cstr(&text));
 	err->errnum = EPERM;
 	return err;
+}
+
+struct error *cpus_permission_error(void)
+{
+	return permission_error(PARANOIA_FOR_CPUS, "record whole CPUs or a cgroup");
 }

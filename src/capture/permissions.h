@@ -21,3 +21,4 @@ bool is_refusal(int errnum);
 
 /* "no permission to DOING", and the remedy. */
 NEVER_NULL PRINTF_LIKE(2) struct error *permission_error(enum paranoia needed, const char *doing, ...);
+NEVER_NULL struct error *cpus_permission_error(void);

@@ -11,13 +11,32 @@
 
 enum { SPARE_FILES = 256 }; /* for the binaries, the output and the rest */
 
-static struct error *choose_events(struct setup *setup, const struct recorder_options *options,
-				   const struct target *target)
+static struct error *bpf_permission_error(void)
+{
+	return permission_error(PARANOIA_IRRELEVANT, "use the bpf engine");
+}
+
+/* The greatest need goes first, so that one remedy is enough. The kernel would refuse the least first. */
+static struct error *check_options(const struct recorder_options *options, const struct target *target)
 {
 	if (options->rate.frequency && options->rate.period)
 		return error_usage("only one of -F and -c can be given");
 	if (options->off_cpu && target->cpus.len)
 		return error_usage("--off-cpu cannot go with -C: a wait may end on any CPU");
+	if (has_capability(CAP_PERFMON))
+		return NULL;
+	if (options->engine == ENGINE_BPF)
+		return bpf_permission_error();
+	bool wants_cpus = target->kind == TARGET_MACHINE || target->kind == TARGET_CGROUP;
+	if (wants_cpus && perf_event_paranoid() > PARANOIA_FOR_CPUS)
+		return cpus_permission_error();
+	if (options->off_cpu && perf_event_paranoid() > PARANOIA_FOR_KERNEL)
+		return permission_error(PARANOIA_FOR_KERNEL, "record waits (--off-cpu)");
+	return NULL;
+}
+
+static struct error *choose_events(struct setup *setup, const struct recorder_options *options)
+{
 	vec_foreach (names, &options->events)
 		TRY(events_add(&setup->events, *names, options->rate));
 	if (options->off_cpu)
@@ -115,7 +134,8 @@ static void describe(struct setup *setup, const struct error *why_not_bpf)
 struct error *setup_init(struct setup *setup, const struct recorder_options *options,
 			 const struct target *target)
 {
-	TRY(choose_events(setup, options, target));
+	TRY(check_options(options, target));
+	TRY(choose_events(setup, options));
 	AUTO_VEC id_vec cpus = {0};
 	cpus_online(&cpus);
 	setup->taps_whole_cpus = needs_whole_cpus(setup, target, cpus.len);
@@ -123,7 +143,7 @@ struct error *setup_init(struct setup *setup, const struct recorder_options *opt
 	struct error *no_bpf =
 		options->engine == ENGINE_PERF ? NULL : load_bpf(setup, options, target, &cpus);
 	if (no_bpf && options->engine == ENGINE_BPF)
-		return no_bpf->errnum == EPERM ? permission_error(PARANOIA_IRRELEVANT, "use the bpf engine")
+		return no_bpf->errnum == EPERM ? bpf_permission_error()
 					       : error_new("cannot use the bpf engine: %s; use --engine perf",
 							   no_bpf->message);
 	TRY(open_rings(setup, &cpus));

@@ -24,7 +24,7 @@ static struct error *explain_failure(const struct taps *taps, const struct event
 {
 	if (is_refusal(errno))
 		return tid == ANY_THREAD
-			       ? permission_error(PARANOIA_FOR_CPUS, "record whole CPUs or a cgroup")
+			       ? cpus_permission_error()
 			       : permission_error(PARANOIA_IRRELEVANT,
 						  "record process %d, which is another user's or privileged",
 						  tid);

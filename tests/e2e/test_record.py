@@ -186,7 +186,7 @@ def test_refusals_come_with_remedies(option):
             pytest.skip("this kernel refuses ordinary users too little")
     message = attempt(option, "--", "true", status=1, **unprivileged())
     assert "no permission" in message and "\n  sudo /" in message and "sudo setcap cap_perfmon" in message
-    assert ("sudo sysctl kernel.perf_event_paranoid=" in message) == (option != "--engine=bpf")
+    assert ("\n  sudo sysctl kernel.perf_event_paranoid=" in message) == (option != "--engine=bpf")
 
 
 def test_a_disk_that_fills_leaves_a_readable_file_and_the_command_running(deep):

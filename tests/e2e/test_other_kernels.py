@@ -1,0 +1,33 @@
+"""What `record` says where the kernel is set up otherwise. Mounts over its files make it look that way."""
+import re
+
+import pytest
+
+from harness import EXAMPLES, need, run, tool
+from recording import IS_ROOT, NOBODY, environment, need_engine, open_folder, program, public_cairn
+
+
+def after_mounting(mount, *command):
+    """Runs the command in a mount namespace of its own, so the machine does not change."""
+    need(IS_ROOT and run(tool("unshare"), "--mount", "true", status=None).returncode == 0, "mount namespaces")
+    return run(tool("unshare"), "--mount", "sh", "-c", f'mount {mount} && exec "$@"', "sh", *command,
+               status=None, cwd=open_folder(), env=environment())
+
+
+@pytest.mark.parametrize("options, level", [(["--off-cpu"], 1), (["-a"], 0), (["-a", "--off-cpu"], 0)])
+def test_each_remedy_is_enough_at_debians_default(tmp_path, options, level):
+    (tmp_path / "setting").write_text("3\n")
+    result = after_mounting(f"--bind {tmp_path}/setting /proc/sys/kernel/perf_event_paranoid",
+                            tool("setpriv"), f"--reuid={NOBODY.pw_uid}", public_cairn(), "record", *options,
+                            "--", "true")
+    assert result.returncode == 1
+    assert f"+ep {public_cairn()} && sudo sysctl kernel.perf_event_paranoid=2\n" in result.stderr
+    assert f"\n  sudo sysctl kernel.perf_event_paranoid={level}    # it is 3 now" in result.stderr
+
+
+def test_a_kernel_without_btf_gets_the_perf_engine():
+    need_engine("bpf")
+    deep = program(EXAMPLES / "deep.c")
+    result = after_mounting("-t tmpfs none /sys/kernel/btf", public_cairn(), "record", "--", deep, 8, 0.2)
+    assert result.returncode == 0 and "leaf" in result.stderr
+    assert re.search("engine perf.*; not bpf, as this kernel has no BTF", result.stderr)
