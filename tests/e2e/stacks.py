@@ -32,5 +32,5 @@ def total(stacks):
 def assert_share(stacks, pattern, share=0.99, at_least=10):
     """There are enough samples, and this share of them matches. One stray sample is always allowed."""
     others = {stack[:300]: count for stack, count in stacks.items() if not re.search(pattern, stack)}
-    assert total(stacks) >= at_least, stacks
+    assert total(stacks) >= at_least, [(stack[:300], count) for stack, count in stacks.items()]
     assert total(stacks) - total(matching(stacks, pattern)) <= max(1, (1 - share) * total(stacks)), others

@@ -42,7 +42,7 @@ def test_exec_of_a_program_at_the_same_address(engine):
     programs = {name: plugin(name, "-no-pie") for name in PADDING}
     stacks = record_script("{first}; exec {other}", engine, **programs)
     for name in PADDING:
-        assert_share(matching(stacks, f"^{name};.*in_"), whole(name))
+        assert_share(matching(stacks, f"^{name};.*;in_"), whole(name))
 
 
 @pytest.mark.parametrize("engine", ENGINES)
@@ -56,7 +56,7 @@ def test_processes_that_live_two_milliseconds(engine):
 def test_a_program_deleted_while_it_runs(engine):
     copy = open_folder() / "deleted"
     script = "cp {first} {copy}; exec 3<{copy}; rm {copy}; /proc/self/fd/3 0.5"
-    assert_share(matching(record_script(script, engine, first=plugin("first"), copy=copy), "in_|truncated"),
+    assert_share(matching(record_script(script, engine, first=plugin("first"), copy=copy), ";in_|truncated"),
                  whole("first"), share=0.95)
 
 
@@ -72,7 +72,7 @@ def test_a_program_rebuilt_during_the_recording(flags, replace, engine):
     stacks = record_script(script, engine, folder=folder, path=folder / "program",
                            **{name: plugin(name, *flags) for name in PADDING})
     assert total(matching(stacks, "^first;")) > 50 and not matching(stacks, "^first;.*in_other")
-    assert_share(matching(stacks, "^other;.*in_"), whole("other"))
+    assert_share(matching(stacks, "^other;.*;in_"), whole("other"))
 
 
 def test_a_program_rebuilt_after_perf_recorded_it(tmp_path):
@@ -92,4 +92,4 @@ def test_a_container_that_has_gone():
     need(IS_ROOT and run(tool("unshare"), "-mpf", "true", status=None).returncode == 0, "mount namespaces")
     inside = "mount -t tmpfs none $1; cp $2 $1/contained; $1/contained 0.5"
     stacks = user_stacks(record("unshare", "-mpf", "sh", "-ec", inside, "sh", open_folder(), plugin("first")))
-    assert_share(matching(stacks, "^contained;.*(in_|truncated)"), whole("first"), share=0.95)
+    assert_share(matching(stacks, "^contained;.*(;in_|truncated)"), whole("first"), share=0.95)
