@@ -109,6 +109,10 @@ struct error *image_read_section(struct image *image, Elf_Scn *section, struct s
 	struct packed packed;
 	if (read_packing(image, &header, data_bytes(data), &packed)) {
 		TRY(error_wrap(inflate_in_place(image, &packed, data), "%s: %s", image->name, name));
+		/* Older versions of libdw ask for a section's data, and newer ones for its raw data. */
+		Elf_Data *raw = elf_rawdata(section, NULL);
+		if (raw)
+			*raw = *data;
 		header.sh_flags &= ~(GElf_Xword)SHF_COMPRESSED;
 		gelf_update_shdr(section, &header);
 	}
