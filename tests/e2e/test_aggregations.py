@@ -68,6 +68,7 @@ BOTH = "main;read;entry_SYSCALL_64_after_hwframe_[k];vfs_read_[k]"
     (f"@bytes[my app, 42, {USER}]: 4096", "my app-42/42;main;read 4096"),
     (f"@[, {USER}, app]: 5\n@[, , idle]: 2", "app;main;read 5\nidle 2"),
     ("@[\n\t7f10 read+16 (/lib/libc.so.6)\n\t5510 0x5510 ([unknown])\n]: 1", "0x5510;read 1"),
+    ("@[\n, \n        leaf+1\n        main+2\n]: 1", "main;leaf 1"),
     ("@[\n    [inlined] inner+4@a.h:3\n    main+4@a.c:9\n]: 1", "main;inner_[i] 1"),
 ])
 def test_bpftrace(entry, expected):

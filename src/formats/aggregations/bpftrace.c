@@ -172,7 +172,8 @@ static enum fit sniff_bpftrace(struct str head)
 			continue;
 		if (in_entry && char_is_blank(line.ptr[0]))
 			return FIT_CERTAIN;
-		in_entry = strip_opening(&text, &part) && (!text.len || str_ends_with(text, STR(",")));
+		bool has_keys = strip_opening(&text, &part) || (in_entry && text.ptr[0] == ',');
+		in_entry = has_keys && (!text.len || str_ends_with(text, STR(",")));
 	}
 	return FIT_NONE;
 }
