@@ -37,7 +37,8 @@ def below_main(stacks):
 def test_stacks_agree_with_perf_script(tmp_path, mode):
     program = compile_program(tmp_path / "shares", EXAMPLES / "shares.c", "-fno-omit-frame-pointer")
     data = perf_record(tmp_path / "perf.data", MODES[mode], program, 2000)
-    script = run(tool("perf"), "script", "-i", data, "--no-inline", "-F", "ip,sym").stdout
+    # perf 6.12 would demangle the function c to "char".
+    script = run(tool("perf"), "script", "-i", data, "--no-inline", "--no-demangle", "-F", "ip,sym").stdout
     theirs = below_main(([line.split()[1] for line in reversed(sample.strip().splitlines())], 1)
                         for sample in script.split("\n\n") if sample.strip())
     ours = below_main((stack.split(";"), count)

@@ -190,7 +190,7 @@ def recording(tmp_path_factory):
 @pytest.mark.parametrize("fields", ["+pid", "+srcline", "+misc", "-time,-period", "comm,ip,sym",
                                     "ip,sym,dso"])
 def test_what_perf_really_prints(recording, fields):
-    text = run(tool("perf"), "script", "-i", recording, "--inline", "--header", "-F", fields).stdout
+    text = run(tool("perf"), "script", "-i", recording, "--inline", "--no-demangle", "--header", "-F", fields).stdout
     count = len(run(tool("perf"), "script", "-i", recording, "-G", "-F", "tid").stdout.splitlines())
     stacks = folded("-", "--weight", "samples", "--mark-inlined", input=text)
     assert sum(stacks.values()) == count

@@ -20,7 +20,8 @@ def test_cpp_compilers(compiler, engine):
 @pytest.mark.parametrize("engine", ENGINES)
 def test_rustc(engine):
     source = shutil.copy(PROGRAMS / "count_words.rs", open_folder())
-    profile = record_without_loss(tool("rustc"), "-O", source, engine=engine)
+    twice = '"$@" && "$@"'  # for enough samples to tell 99% from 99.5%
+    profile = record_without_loss("sh", "-c", twice, "sh", tool("rustc"), "-O", source, engine=engine)
     assert whole_share(profile) >= LEAST_SHARE[engine]
 
 

@@ -76,7 +76,7 @@ def test_go(flags, engine):
                  r"(main.descend;){50}main.inlined;main.leaf$")
     # The collector runs on the system stack, and its goroutine's stack can only be joined.
     assert_share(matching(stacks, "gcBgMarkWorker.func2"),
-                 r"^[^;]+;(runtime.goexit;runtime.gcBgMarkWorker|\[truncated\]);runtime.systemstack;")
+                 r"^[^;]+;(runtime.goexit;([^;]+gowrap1;)?runtime.gcBgMarkWorker|\[truncated\]);runtime.systemstack;")
 
 
 def test_rust_shows_its_inlined_iterators():
