@@ -2,6 +2,7 @@
 import gzip
 import os
 import random
+import re
 
 import pytest
 
@@ -194,5 +195,6 @@ def test_what_perf_really_prints(recording, fields):
     count = len(run(tool("perf"), "script", "-i", recording, "-G", "-F", "tid").stdout.splitlines())
     stacks = folded("-", "--weight", "samples", "--mark-inlined", input=text)
     assert sum(stacks.values()) == count
-    assert sum(weight for stack, weight in stacks.items() if ";main;a;" in stack) > count / 2
-    assert any(";a;b_[i];" in stack for stack in stacks)
+    # perf 6.12 leaves out a function that holds an inlined one.
+    path = ";main;a;b_[i];" if re.search(r"^\s+[0-9a-f]+ a\b", text, re.MULTILINE) else ";main;b;"
+    assert sum(weight for stack, weight in stacks.items() if path in stack) > count / 2

@@ -88,9 +88,9 @@ def test_the_top_50_functions_agree_with_perf_report(tmp_path):
     theirs = {name: (float(total), float(own)) for total, own, name in listed if copies[name] == 1}
     ours = {row["name"]: (row["total_percent"], row["self_percent"])
             for row in report(data, "--no-inline")["rows"] if row["module"].startswith("python")}
-    # Now and then perf's unwinder gives up on a stack that Cairn completes.
+    # perf's unwinder gives up on some stacks that Cairn completes, in version 6.12 on several percent.
     abandoned = ours["Py_BytesMain"][0] - theirs["Py_BytesMain"][0]
-    assert len(theirs) >= 100 and -ROUNDING <= abandoned <= 5
+    assert len(theirs) >= 100 and -ROUNDING <= abandoned <= 15
     for name in list(theirs)[:50] + sorted(theirs, key=lambda name: -theirs[name][1])[:50]:
         assert ours[name][1] == pytest.approx(theirs[name][1], abs=ROUNDING), name
         assert -ROUNDING <= ours[name][0] - theirs[name][0] <= abandoned + 2 * ROUNDING, name
