@@ -14,7 +14,9 @@
 enum {
 	MOST_QUEUED_BYTES = 384 << 20,
 	TICK_MS = 20,
-	JOINING_TICK_MS = 4, /* a stack is completed from the live process, so the sooner the better */
+	JOINING_TICK_MS = 8, /* a stack is completed from the live process, so the sooner the better */
+	HURRIED_TICK_MS = 1, /* this costs too much to keep up where nothing needs it */
+	HURRY_MS = 1000,
 	DRAIN_NICENESS = -15,
 	DRAIN_SLICE_NS = 300000,
 };
@@ -31,6 +33,7 @@ struct drain {
 	int ready_fd, stop_fd;
 	pthread_t thread;
 	bool has_thread;
+	int64_t hurried_until_ms; /* atomic */
 
 	pthread_mutex_t reading; /* guards the rings and the next two */
 	struct kernel_reader reader;
@@ -110,6 +113,19 @@ static void ask_for_promptness(void)
 	setpriority(PRIO_PROCESS, gettid(), DRAIN_NICENESS);
 }
 
+void drain_hurry(struct drain *drain)
+{
+	__atomic_store_n(&drain->hurried_until_ms, monotonic_ms() + HURRY_MS, __ATOMIC_RELAXED);
+}
+
+static int tick_ms(const struct drain *drain)
+{
+	if (drain->bpf)
+		return TICK_MS;
+	bool is_hurried = monotonic_ms() < __atomic_load_n(&drain->hurried_until_ms, __ATOMIC_RELAXED);
+	return is_hurried ? HURRIED_TICK_MS : JOINING_TICK_MS;
+}
+
 static void *keep_draining(void *context)
 {
 	struct drain *drain = context;
@@ -122,7 +138,7 @@ static void *keep_draining(void *context)
 	if (drain->bpf)
 		vec_push(&fds, (struct pollfd){bpf_engine_fd(drain->bpf), POLLIN, 0});
 	while (!fds.data[0].revents) {
-		poll(fds.data, fds.len, drain->bpf ? TICK_MS : JOINING_TICK_MS);
+		poll(fds.data, fds.len, tick_ms(drain));
 		drain_catch_up(drain);
 	}
 	return NULL;
@@ -142,6 +158,7 @@ struct error *drain_create(struct rings *rings, const struct taps *taps, struct 
 				.reader = {.taps = taps, .batch = &drain->batch},
 				.batch.budget = MIN(MOST_QUEUED_BYTES, memory / 8),
 				.queueing = PTHREAD_MUTEX_INITIALIZER};
+	drain_hurry(drain); /* a short program gives no second chance */
 	struct error *err = drain->ready_fd < 0 || drain->stop_fd < 0
 				    ? error_errno("cannot make an eventfd")
 				    : start_background_thread(&drain->thread, keep_draining, drain);

@@ -77,6 +77,7 @@ static void add_sample(struct feed *feed, const struct tap *tap, const struct re
 		resolver_repeat_sample(feed->resolver, feed->waits.wall_metric, sample.weight);
 	if (stack->guessed_bytes && (end == END_COPY_EXHAUSTED || end == END_JOINED))
 		bpf_engine_reach_beyond(feed->bpf, stack->guessed_bytes);
+	feed->missed_joins += end == END_COPY_EXHAUSTED || end == END_UNREADABLE;
 	feed->builder->profile->counters[COUNTER_THINNED] += record->passed_over;
 }
 

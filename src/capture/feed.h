@@ -18,6 +18,7 @@ struct feed {
 	bool has_members;   /* the taps see all processes, but only these and their children are wanted */
 	struct map members; /* pid -> whether it is one */
 
+	uint64_t missed_joins;
 	uint64_t lost;		   /* to full rings, as the kernel has announced so far */
 	uint64_t lost_by_hardware; /* precise samples that never came as far as a ring */
 };

@@ -141,8 +141,11 @@ int recorder_fd(const struct recorder *recorder)
 void recorder_work(struct recorder *recorder)
 {
 	int64_t deadline = monotonic_ns() + WORK_SLICE_NS;
+	uint64_t missed_joins = recorder->feed.missed_joins;
 	for (struct record *record; monotonic_ns() < deadline && (record = drain_next(recorder->drain));)
 		feed_record(&recorder->feed, record);
+	if (recorder->feed.missed_joins > missed_joins)
+		drain_hurry(recorder->drain);
 }
 
 /* Works through all that has happened until now, and gives that time. */
