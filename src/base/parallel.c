@@ -40,7 +40,7 @@ void parallel_for(size_t count, void (*job)(void *context, size_t index), void *
 {
 	struct batch batch = {.job = job, .context = context, .count = count};
 	pthread_t helpers[MOST_THREADS];
-	size_t started = 0, wanted = MIN(count, parallel_threads());
+	size_t started = 0, wanted = count > 1 ? MIN(count, parallel_threads()) : count;
 	while (started + 1 < wanted && pthread_create(&helpers[started], NULL, work, &batch) == 0)
 		started++;
 	work(&batch);
