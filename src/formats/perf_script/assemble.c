@@ -102,13 +102,14 @@ static void apply_columns(struct builder *builder, const struct script_columns *
 	sample->weight = columns->period < 0 ? 1 : columns->period;
 }
 
-void assembler_add(struct assembler *assembler, const struct scanner *scanner, built_line_vec *built)
+void assembler_add(struct assembler *assembler, const struct scanner *scanner, const struct scan *scan,
+		   built_line_vec *built)
 {
 	vec_resize(built, scanner->lines.items.len, 0);
-	const uint32_t *ids = scanner->line_ids.data;
+	const uint32_t *ids = scan->line_ids.data;
 	const struct script_columns *previous = NULL;
 	struct sample sample = {.count = 1};
-	vec_foreach (scanned, &scanner->samples) {
+	vec_foreach (scanned, &scan->samples) {
 		assembler->steps.len = scanned->shared;
 		struct chain_step step =
 			scanned->shared ? vec_last(&assembler->steps) : (struct chain_step){.source = NO_ID};
@@ -122,7 +123,7 @@ void assembler_add(struct assembler *assembler, const struct scanner *scanner, b
 		sample.end = step.truncated ? END_CUT : END_UNKNOWN;
 		builder_add_sample(assembler->builder, sample);
 	}
-	assembler->builder->profile->counters[COUNTER_LOST] += scanner->lost_samples;
+	assembler->builder->profile->counters[COUNTER_LOST] += scan->lost_samples;
 }
 
 void assembler_truncate_last(struct assembler *assembler)

@@ -36,6 +36,7 @@ struct assembler {
 };
 
 void assembler_deinit(struct assembler *assembler);
-void assembler_add(struct assembler *assembler, const struct scanner *scanner, built_line_vec *built);
+void assembler_add(struct assembler *assembler, const struct scanner *scanner, const struct scan *scan,
+		   built_line_vec *built);
 /* Says of the last sample that its outer frames are missing. */
 void assembler_truncate_last(struct assembler *assembler);

@@ -1,7 +1,7 @@
 /*
- * `perf script` text. Each thread takes the next piece of the input, scans it, and waits for its turn to add
- * the result to the profile. So reading, scanning and assembling overlap, and the order stays that of the
- * text.
+ * `perf script` text. Each thread takes the next piece of the input, scans it, and adds the result to the
+ * profile in its turn. Until that comes, it scans further pieces. So reading, scanning and assembling
+ * overlap, and the order stays that of the text.
  */
 #include <inttypes.h>
 #include <pthread.h>
@@ -11,12 +11,14 @@
 #include "base/parallel.h"
 #include "formats/perf_script/assemble.h"
 
-enum { PIECE_BYTES = 1 << 20, MOST_THREADS = 8 };
+enum { PIECE_BYTES = 1 << 20, MOST_THREADS = 8, MOST_HELD = 4 /* pieces, by each thread */ };
 
 struct piece {
 	struct str text;
 	struct str unfinished; /* a line after the text, at which the input stops */
 	size_t number;
+	struct strbuf copy; /* of the text, since the bytes of a stream last only until the next peek */
+	struct scan scan;
 };
 
 struct reader {
@@ -62,29 +64,36 @@ static struct str peek_samples(struct reader *reader)
 	return STR("");
 }
 
-/* The bytes of a stream last only until the next peek, so they move to `copy`. */
-static struct piece cut_piece(struct reader *reader, struct strbuf *copy)
+static void cut_piece(struct reader *reader, struct piece *piece)
 {
-	struct piece piece = {.text = peek_samples(reader), .number = reader->pieces_taken++};
+	piece->text = peek_samples(reader);
+	piece->number = reader->pieces_taken++;
 	if (!input_is_whole(reader->source->input)) {
-		copy->len = 0;
-		strbuf_add(copy, piece.text);
-		piece.text = strbuf_str(copy);
+		piece->copy.len = 0;
+		strbuf_add(&piece->copy, piece->text);
+		piece->text = strbuf_str(&piece->copy);
 	}
-	input_skip(reader->source->input, piece.text.len);
-	piece.unfinished = reader->ended ? unfinished_line(piece.text, &reader->layout) : STR("");
-	piece.text.len -= piece.unfinished.len;
-	return piece;
+	input_skip(reader->source->input, piece->text.len);
+	piece->unfinished = reader->ended ? unfinished_line(piece->text, &reader->layout) : STR("");
+	piece->text.len -= piece->unfinished.len;
 }
 
-static bool take_piece(struct reader *reader, struct strbuf *copy, struct piece *piece)
+static bool take_piece(struct reader *reader, struct piece *piece)
 {
 	pthread_mutex_lock(&reader->input_lock);
 	bool more = !reader->ended;
 	if (more)
-		*piece = cut_piece(reader, copy);
+		cut_piece(reader, piece);
 	pthread_mutex_unlock(&reader->input_lock);
 	return more;
+}
+
+static bool has_turn(struct reader *reader, const struct piece *piece)
+{
+	pthread_mutex_lock(&reader->turn_lock);
+	bool has = reader->pieces_done == piece->number;
+	pthread_mutex_unlock(&reader->turn_lock);
+	return has;
 }
 
 static void await_turn(struct reader *reader, const struct piece *piece)
@@ -106,16 +115,17 @@ static void pass_turn(struct reader *reader)
 static void add_piece(struct reader *reader, const struct piece *piece, const struct scanner *scanner,
 		      built_line_vec *built)
 {
-	assembler_add(&reader->assembler, scanner, built);
+	const struct scan *scan = &piece->scan;
+	assembler_add(&reader->assembler, scanner, scan, built);
 	if (!reader->strays.count)
-		reader->strays.first = reader->line_count + scanner->strays.first;
-	reader->strays.count += scanner->strays.count;
-	reader->line_count += scanner->line_count;
+		reader->strays.first = reader->line_count + scan->strays.first;
+	reader->strays.count += scan->strays.count;
+	reader->line_count += scan->line_count;
 	if (!piece->unfinished.len)
 		return;
 	builder_warn(reader->assembler.builder, "%s: cut short in line %" PRIu64 "; showing what came before",
 		     reader->source->path, reader->line_count + 1);
-	if (reader->layout.has_chains && char_is_blank(piece->unfinished.ptr[0]) && scanner->samples.len)
+	if (reader->layout.has_chains && char_is_blank(piece->unfinished.ptr[0]) && scan->samples.len)
 		assembler_truncate_last(&reader->assembler);
 }
 
@@ -125,13 +135,27 @@ static void read_pieces(void *context, size_t thread)
 	struct reader *reader = context;
 	const struct script_layout layout = reader->layout;
 	SCOPED(scanner_deinit) struct scanner scanner = {0};
-	SCOPED(strbuf_deinit) struct strbuf copy = {0};
 	AUTO_VEC built_line_vec built = {0};
-	for (struct piece piece; take_piece(reader, &copy, &piece);) {
-		scanner_run(&scanner, &layout, piece.text);
-		await_turn(reader, &piece);
-		add_piece(reader, &piece, &scanner, &built);
-		pass_turn(reader);
+	struct piece held[MOST_HELD] = {0};
+	for (size_t scanned = 0, added = 0;;) {
+		struct piece *oldest = &held[added % MOST_HELD], *next = &held[scanned % MOST_HELD];
+		bool should_add =
+			scanned - added == MOST_HELD || (scanned > added && has_turn(reader, oldest));
+		if (!should_add && take_piece(reader, next)) {
+			scanner_run(&scanner, &layout, next->text, &next->scan);
+			scanned++;
+		} else if (scanned > added) {
+			await_turn(reader, oldest);
+			add_piece(reader, oldest, &scanner, &built);
+			pass_turn(reader);
+			added++;
+		} else {
+			break;
+		}
+	}
+	for (size_t i = 0; i < MOST_HELD; i++) {
+		strbuf_deinit(&held[i].copy);
+		scan_deinit(&held[i].scan);
 	}
 }
 

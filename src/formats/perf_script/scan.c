@@ -6,12 +6,16 @@ typedef char byte_vector __attribute__((vector_size(16), aligned(1), may_alias))
 typedef uint64_t word_vector __attribute__((vector_size(16)));
 enum { STRIDE = 4 * sizeof(byte_vector) };
 
+void scan_deinit(struct scan *scan)
+{
+	vec_deinit(&scan->samples);
+	vec_deinit(&scan->line_ids);
+}
+
 void scanner_deinit(struct scanner *scanner)
 {
 	strset_deinit(&scanner->lines);
 	vec_deinit(&scanner->known);
-	vec_deinit(&scanner->samples);
-	vec_deinit(&scanner->line_ids);
 	vec_deinit(&scanner->previous_lines);
 }
 
@@ -138,8 +142,9 @@ static struct chain_line keep_shared_lines(struct scanner *scanner, struct str c
 static void add_sample(struct scanner *scanner, const struct script_layout *layout,
 		       const struct script_columns *columns, struct str chain)
 {
+	struct scan *scan = scanner->scan;
 	struct chain_line line = keep_shared_lines(scanner, chain);
-	size_t shared = scanner->previous_lines.len, ids_before = scanner->line_ids.len;
+	size_t shared = scanner->previous_lines.len, ids_before = scan->line_ids.len;
 	size_t strays = 0, first_stray = 0;
 	for (struct str rest = str_head(chain, chain.len - line.tail); rest.len;) {
 		enum script_line kind = take_chain_line(scanner, &rest, &line.id);
@@ -147,7 +152,7 @@ static void add_sample(struct scanner *scanner, const struct script_layout *layo
 		line.number++;
 		line.has_frames |= kind == LINE_FRAME;
 		if (kind == LINE_FRAME || kind == LINE_SOURCE) {
-			vec_push(&scanner->line_ids, line.id);
+			vec_push(&scan->line_ids, line.id);
 			vec_push(&scanner->previous_lines, line);
 		}
 		if (kind == LINE_STRAY) {
@@ -155,37 +160,37 @@ static void add_sample(struct scanner *scanner, const struct script_layout *layo
 			first_stray = line.number;
 		}
 	}
-	scanner->line_count += line.number;
+	scan->line_count += line.number;
 	if (strays) /* they must be counted again if they come again */
 		scanner->previous_lines.len = 0;
 	while (strays--)
-		stray_lines_add(&scanner->strays, scanner->line_count + 1 - first_stray);
+		stray_lines_add(&scan->strays, scan->line_count + 1 - first_stray);
 
 	struct str own_frame = line.has_frames ? STR("") : script_own_frame(columns, layout);
 	if (own_frame.len)
-		vec_push(&scanner->line_ids, intern_line(scanner, own_frame, false));
-	size_t added = scanner->line_ids.len - ids_before;
+		vec_push(&scan->line_ids, intern_line(scanner, own_frame, false));
+	size_t added = scan->line_ids.len - ids_before;
 	if (layout->has_columns || shared + added)
-		vec_push(&scanner->samples, (struct scanned_sample){*columns, shared, added});
+		vec_push(&scan->samples, (struct scanned_sample){*columns, shared, added});
 }
 
 /* Lines that belong to no sample. */
-static void skip_lines(struct scanner *scanner, struct str text)
+static void skip_lines(struct scan *scan, struct str text)
 {
 	while (text.len) {
-		scanner->line_count++;
+		scan->line_count++;
 		if (script_classify(str_split(&text, '\n')) != LINE_NOTHING)
-			stray_lines_add(&scanner->strays, scanner->line_count);
+			stray_lines_add(&scan->strays, scan->line_count);
 	}
 }
 
-static void add_side_record(struct scanner *scanner, const struct script_columns *columns, struct str after)
+static void add_side_record(struct scan *scan, const struct script_columns *columns, struct str after)
 {
 	struct str rest = str_trim(columns->rest);
 	uint64_t lost;
 	if (str_strip_prefix(&rest, STR("PERF_RECORD_LOST lost ")) && str_to_u64(rest, &lost))
-		scanner->lost_samples += lost;
-	skip_lines(scanner, after);
+		scan->lost_samples += lost;
+	skip_lines(scan, after);
 }
 
 /* Removes the lines before the next one that starts a sample, which it gives, and that line too. */
@@ -203,23 +208,25 @@ static bool take_until_columns(struct str *text, const struct script_layout *lay
 	return false;
 }
 
-void scanner_run(struct scanner *scanner, const struct script_layout *layout, struct str text)
+void scanner_run(struct scanner *scanner, const struct script_layout *layout, struct str text,
+		 struct scan *scan)
 {
-	scanner->samples.len = scanner->line_ids.len = scanner->previous_lines.len = 0;
-	scanner->line_count = scanner->lost_samples = 0;
-	scanner->strays = (struct stray_lines){0};
+	scanner->scan = scan;
+	scan->samples.len = scan->line_ids.len = scanner->previous_lines.len = 0;
+	scan->line_count = scan->lost_samples = 0;
+	scan->strays = (struct stray_lines){0};
 	scanner->previous_chain = STR("");
 
 	struct script_columns next;
 	struct str lines;
 	bool more = take_until_columns(&text, layout, &lines, &next);
-	skip_lines(scanner, lines);
+	skip_lines(scan, lines);
 	while (more) {
 		struct script_columns columns = next;
-		scanner->line_count++;
+		scan->line_count++;
 		more = take_until_columns(&text, layout, &lines, &next);
 		if (script_is_side_record(&columns))
-			add_side_record(scanner, &columns, lines);
+			add_side_record(scan, &columns, lines);
 		else
 			add_sample(scanner, layout, &columns, lines);
 	}

@@ -31,25 +31,30 @@ struct chain_line {
 	bool has_frames; /* in those bytes */
 };
 
+/* What a piece was reduced to. Zero-initialized is ready. */
+struct scan {
+	VEC(struct scanned_sample) samples;
+	id_vec line_ids; /* outermost first, so a source line comes before its frame */
+	uint64_t line_count, lost_samples;
+	struct stray_lines strays; /* numbered within the piece */
+};
+
 /* Zero-initialized is ready. */
 struct scanner {
 	/* Kept from piece to piece. */
 	struct strset lines;
 	VEC(struct known_line) known;
 
-	/* The results for the last piece. */
-	VEC(struct scanned_sample) samples;
-	id_vec line_ids; /* outermost first, so a source line comes before its frame */
-	uint64_t line_count, lost_samples;
-	struct stray_lines strays; /* numbered within the piece */
-
+	struct scan *scan;
 	struct str previous_chain;
 	VEC(struct chain_line) previous_lines;
 };
 
+void scan_deinit(struct scan *scan);
 void scanner_deinit(struct scanner *scanner);
-/* `text` ends where a sample starts, or with the input. */
-void scanner_run(struct scanner *scanner, const struct script_layout *layout, struct str text);
+/* `text` ends where a sample starts, or with the input. Replaces what `scan` held. */
+void scanner_run(struct scanner *scanner, const struct script_layout *layout, struct str text,
+		 struct scan *scan);
 
 /* The offset of the last whole line in `text` that starts a sample; 0 if there is none. */
 size_t script_last_sample_start(struct str text, const struct script_layout *layout);
