@@ -56,12 +56,14 @@ static void permissions_add_remedy(struct strbuf *text, enum paranoia needed)
 		strbuf_printf(text, "\n  sudo sysctl kernel.perf_event_paranoid=%d    # it is %d now", needed,
 			      paranoid);
 	/* Then it is a seccomp filter or a user namespace that refuses. */
-	if (geteuid() == 0 || (needed != PARANOIA_IRRELEVANT && paranoid <= (int)needed))
+	if (geteuid() == 0 || (needed != PARANOIA_IRRELEVANT && paranoid <= (int)needed)) {
 		strbuf_printf(text,
 			      "\n  docker run --cap-add PERFMON --cap-add BPF --cap-add SYS_PTRACE ...    "
-			      "# in a container%s",
-			      paranoid > PARANOIA_FOR_USER ? ", with kernel.perf_event_paranoid=2 on its host"
-							   : "");
+			      "# in a container");
+		if (paranoid > PARANOIA_FOR_USER)
+			strbuf_printf(text, ", with kernel.perf_event_paranoid=%d on its host",
+				      PARANOIA_FOR_USER);
+	}
 }
 
 struct error *permission_error(enum paranoia needed, const char *doing, ...)

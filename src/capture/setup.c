@@ -16,6 +16,11 @@ static struct error *bpf_permission_error(void)
 	return permission_error(PARANOIA_IRRELEVANT, "use the bpf engine");
 }
 
+static bool wants_whole_cpus(const struct target *target)
+{
+	return target->kind == TARGET_MACHINE || target->kind == TARGET_CGROUP;
+}
+
 /* The greatest need goes first, so that one remedy is enough. The kernel would refuse the least first. */
 static struct error *check_options(const struct recorder_options *options, const struct target *target)
 {
@@ -27,8 +32,7 @@ static struct error *check_options(const struct recorder_options *options, const
 		return NULL;
 	if (options->engine == ENGINE_BPF)
 		return bpf_permission_error();
-	bool wants_cpus = target->kind == TARGET_MACHINE || target->kind == TARGET_CGROUP;
-	if (wants_cpus && perf_event_paranoid() > PARANOIA_FOR_CPUS)
+	if (wants_whole_cpus(target) && perf_event_paranoid() > PARANOIA_FOR_CPUS)
 		return cpus_permission_error();
 	if (options->off_cpu && perf_event_paranoid() > PARANOIA_FOR_KERNEL)
 		return permission_error(PARANOIA_FOR_KERNEL, "record waits (--off-cpu)");
@@ -59,7 +63,7 @@ static bool needs_whole_cpus(const struct setup *setup, const struct target *tar
 	uint64_t files = (threads * setup->events.len + 2) * cpus + SPARE_FILES;
 	bool fits = raise_file_limit(2 * files) >= files;
 	if (target->kind != TARGET_PROCESSES)
-		return target->kind != TARGET_COMMAND;
+		return wants_whole_cpus(target);
 	return !fits && (has_capability(CAP_PERFMON) || perf_event_paranoid() <= PARANOIA_FOR_CPUS);
 }
 

@@ -140,9 +140,8 @@ static struct chain_line keep_shared_lines(struct scanner *scanner, struct str c
 }
 
 static void add_sample(struct scanner *scanner, const struct script_layout *layout,
-		       const struct script_columns *columns, struct str chain)
+		       const struct script_columns *columns, struct str chain, struct scan *scan)
 {
-	struct scan *scan = scanner->scan;
 	struct chain_line line = keep_shared_lines(scanner, chain);
 	size_t shared = scanner->previous_lines.len, ids_before = scan->line_ids.len;
 	size_t strays = 0, first_stray = 0;
@@ -211,7 +210,6 @@ static bool take_until_columns(struct str *text, const struct script_layout *lay
 void scanner_run(struct scanner *scanner, const struct script_layout *layout, struct str text,
 		 struct scan *scan)
 {
-	scanner->scan = scan;
 	scan->samples.len = scan->line_ids.len = scanner->previous_lines.len = 0;
 	scan->line_count = scan->lost_samples = 0;
 	scan->strays = (struct stray_lines){0};
@@ -228,6 +226,6 @@ void scanner_run(struct scanner *scanner, const struct script_layout *layout, st
 		if (script_is_side_record(&columns))
 			add_side_record(scan, &columns, lines);
 		else
-			add_sample(scanner, layout, &columns, lines);
+			add_sample(scanner, layout, &columns, lines, scan);
 	}
 }

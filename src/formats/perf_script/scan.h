@@ -45,7 +45,6 @@ struct scanner {
 	struct strset lines;
 	VEC(struct known_line) known;
 
-	struct scan *scan;
 	struct str previous_chain;
 	VEC(struct chain_line) previous_lines;
 };
