@@ -90,7 +90,8 @@ def test_the_top_50_functions_agree_with_perf_report(tmp_path):
             for row in report(data, "--no-inline")["rows"] if row["module"].startswith("python")}
     # perf's unwinder gives up on some stacks that Cairn completes, in version 6.12 on several percent.
     abandoned = ours["Py_BytesMain"][0] - theirs["Py_BytesMain"][0]
-    assert len(theirs) >= 100 and -ROUNDING <= abandoned <= 15
+    version = tuple(map(int, re.findall(r"\d+", run(tool("perf"), "--version").stdout)[:2]))
+    assert len(theirs) >= 100 and -ROUNDING <= abandoned <= (5 if version <= (6, 1) else 15)
     for name in list(theirs)[:50] + sorted(theirs, key=lambda name: -theirs[name][1])[:50]:
         assert ours[name][1] == pytest.approx(theirs[name][1], abs=ROUNDING), name
         assert -ROUNDING <= ours[name][0] - theirs[name][0] <= abandoned + 2 * ROUNDING, name
