@@ -2,7 +2,7 @@
 #include "base/strbuf.h"
 #include "binary/binary_private.h"
 #include "binary/dwarf/file.h"
-#include "binary/warnings.h"
+#include "binary/names/warnings.h"
 
 static void *inflate_sections(void *image)
 {

@@ -7,9 +7,9 @@
 #pragma once
 
 #include "base/input.h"
-#include "binary/frame_table.h"
-#include "binary/search_paths.h"
-#include "binary/symbol.h"
+#include "binary/elf/frame_table.h"
+#include "binary/locate/search_paths.h"
+#include "binary/names/symbol.h"
 #include "profile/profile.h"
 
 /* What is known of a module. Only `path` is needed. A file that contradicts the rest is never used. */

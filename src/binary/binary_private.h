@@ -5,9 +5,9 @@
 
 #include "binary/binary.h"
 #include "binary/dwarf/debug_info.h"
-#include "binary/go.h"
-#include "binary/locate.h"
-#include "binary/plt.h"
+#include "binary/elf/plt.h"
+#include "binary/go/go.h"
+#include "binary/locate/locate.h"
 
 struct binary {
 	struct locator locator;

@@ -3,7 +3,7 @@
 
 #include "base/arena.h"
 #include "base/error.h"
-#include "binary/search_paths.h"
+#include "binary/locate/search_paths.h"
 
 struct finding {
 	const char *subject; /* "unwind tables", "symbols", "inline information" and so on */

@@ -2,10 +2,10 @@
 
 #include <linux/capability.h>
 
-#include "capture/permissions.h"
+#include "capture/host/permissions.h"
+#include "capture/host/system.h"
 #include "capture/setup.h"
-#include "capture/system.h"
-#include "resolve/event_names.h"
+#include "resolve/perf/event_names.h"
 
 struct trial {
 	const char *subject, *when_good, *event;

@@ -6,13 +6,13 @@
 #include <sys/param.h>
 
 #include "base/clock.h"
-#include "capture/cpus.h"
-#include "capture/drain.h"
-#include "capture/feed.h"
-#include "capture/permissions.h"
-#include "capture/running.h"
+#include "capture/host/cpus.h"
+#include "capture/host/permissions.h"
+#include "capture/host/system.h"
 #include "capture/setup.h"
-#include "capture/system.h"
+#include "capture/stream/drain.h"
+#include "capture/stream/feed.h"
+#include "capture/target/running.h"
 
 #define WORK_SLICE_NS (30 * NS_PER_MS)
 #define LONG_WAIT_NS (400 * NS_PER_MS) /* a longer one reaches the profile in parts, before it has ended */

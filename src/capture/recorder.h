@@ -4,9 +4,9 @@
  */
 #pragma once
 
-#include "binary/search_paths.h"
-#include "capture/events.h"
-#include "capture/target.h"
+#include "binary/locate/search_paths.h"
+#include "capture/events/events.h"
+#include "capture/target/target.h"
 #include "profile/builder.h"
 
 enum engine { ENGINE_AUTO, ENGINE_BPF, ENGINE_PERF };

@@ -5,9 +5,9 @@
 #include <linux/capability.h>
 
 #include "base/file_limit.h"
-#include "capture/cpus.h"
-#include "capture/permissions.h"
-#include "capture/system.h"
+#include "capture/host/cpus.h"
+#include "capture/host/permissions.h"
+#include "capture/host/system.h"
 
 enum { SPARE_FILES = 256 }; /* for the binaries, the output and the rest */
 

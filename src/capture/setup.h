@@ -1,8 +1,8 @@
 /* Chooses the events and the engine for a recording, and opens all that the kernel has to provide. */
 #pragma once
 
+#include "capture/perf/taps.h"
 #include "capture/recorder.h"
-#include "capture/taps.h"
 
 /* Its parts point at each other, so it must not move. */
 struct setup {

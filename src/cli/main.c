@@ -1,8 +1,8 @@
 #include <locale.h>
 
 #include "base/output.h"
-#include "cli/help.h"
 #include "cli/messages.h"
+#include "cli/usage/help.h"
 
 enum { EXIT_USAGE = 2 };
 

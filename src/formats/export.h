@@ -1,7 +1,7 @@
 /* What the writers of other tools' formats share. */
 #pragma once
 
-#include "analysis/view.h"
+#include "analysis/view/view.h"
 
 #define EXPORTER "cairn"
 

@@ -3,9 +3,9 @@
 
 #include <stdio.h>
 
-#include "analysis/view.h"
+#include "analysis/view/view.h"
 #include "base/input.h"
-#include "binary/search_paths.h"
+#include "binary/locate/search_paths.h"
 #include "formats/depth_limit.h"
 #include "profile/builder.h"
 

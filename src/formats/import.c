@@ -1,7 +1,7 @@
 #include "formats/import.h"
 
 #include "base/bounds.h"
-#include "binary/demangle.h"
+#include "binary/names/demangle.h"
 #include "resolve/resolver.h"
 
 void import_symbol(struct builder *builder, struct function *function, struct str symbol)

@@ -1,7 +1,7 @@
 /* A view's tallies with the other metrics beside them, for the formats that hold several at once. */
 #pragma once
 
-#include "analysis/view.h"
+#include "analysis/view/view.h"
 
 /* These formats have whole numbers only, so a metric with fractions gets this before its unit. */
 #define MILLIONTHS_PREFIX "millionths of "

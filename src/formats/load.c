@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 
 #include "base/text.h"
-#include "resolve/rename.h"
+#include "resolve/naming/rename.h"
 
 /* A merged profile names its formats as "a+b". */
 static void note_format(struct builder *builder, const struct format *format)

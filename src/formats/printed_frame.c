@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "binary/demangle.h"
+#include "binary/names/demangle.h"
 
 #define KERNEL_START UINT64_C(0xffff000000000000)
 

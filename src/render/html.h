@@ -7,8 +7,8 @@
 
 #include <stdio.h>
 
-#include "analysis/source_file.h"
-#include "analysis/view.h"
+#include "analysis/annotate/source_file.h"
+#include "analysis/view/view.h"
 
 struct html_options {
 	const char *title; /* any bytes; usually the input's name */

@@ -1,7 +1,7 @@
 /* Costs as people read them. Machine-readable outputs use cost_text(), which is exact. */
 #pragma once
 
-#include "analysis/view.h"
+#include "analysis/view/view.h"
 
 /* "1.23 ms": three significant digits. */
 struct cost_text duration_text(double nanoseconds);

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "analysis/view.h"
+#include "analysis/view/view.h"
 
 void summary_write_text(const struct view *view, FILE *out);
 void summary_write_json(const struct view *view, FILE *out);

@@ -1,5 +1,5 @@
-#include "analysis/census.h"
-#include "analysis/metrics.h"
+#include "analysis/tables/census.h"
+#include "analysis/view/metrics.h"
 #include "base/json_writer.h"
 #include "profile/vocabulary.h"
 #include "render/summary.h"

@@ -1,9 +1,9 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
-#include "analysis/census.h"
-#include "analysis/cost_table.h"
-#include "analysis/metrics.h"
+#include "analysis/tables/census.h"
+#include "analysis/tables/cost_table.h"
+#include "analysis/view/metrics.h"
 #include "profile/vocabulary.h"
 #include "render/name_fit.h"
 #include "render/quantity.h"

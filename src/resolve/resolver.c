@@ -1,8 +1,8 @@
 #include <sys/param.h>
 
-#include "resolve/late_names.h"
-#include "resolve/module_warnings.h"
-#include "resolve/placement.h"
+#include "resolve/modules/module_warnings.h"
+#include "resolve/modules/placement.h"
+#include "resolve/naming/late_names.h"
 #include "resolve/state.h"
 
 /* A module holds up to three files, and 1024 is a common limit. */

@@ -9,7 +9,7 @@
 #pragma once
 
 #include "base/input.h"
-#include "binary/search_paths.h"
+#include "binary/locate/search_paths.h"
 #include "profile/builder.h"
 #include "unwind/snapshot.h"
 

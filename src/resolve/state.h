@@ -1,9 +1,9 @@
 /* What the files that make up the resolver share. */
 #pragma once
 
-#include "resolve/joiner.h"
-#include "resolve/namer.h"
-#include "resolve/processes.h"
+#include "resolve/naming/namer.h"
+#include "resolve/processes/processes.h"
+#include "resolve/stacks/joiner.h"
 
 /* The kernel is the first of the processes. */
 #define KERNEL_PROCESS 0

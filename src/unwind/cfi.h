@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
-#include "binary/frame_table.h"
+#include "binary/elf/frame_table.h"
 #include "unwind/cpu.h"
 
 /* False if the table has no row for the ELF address, or is damaged there. `row_end` is where the row stops

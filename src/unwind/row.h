@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "binary/frame_table.h"
+#include "binary/elf/frame_table.h"
 #include "unwind/rule.h"
 
 #define MAX_REMEMBERED_ROWS 32

@@ -1,5 +1,5 @@
 /* The input is a perf map, and also a jitdump file. */
-#include "binary/jit_code.h"
+#include "binary/jit/jit_code.h"
 #include "fuzz.h"
 
 static void read_both(struct jit_codes *codes, struct str bytes)

@@ -1,6 +1,6 @@
 /* The input is a copy of /proc/kallsyms, and also a listing by nm. */
 #include "as_file.h"
-#include "binary/kernel.h"
+#include "binary/kernel/kernel.h"
 #include "formats/ctf/symbol_files.h"
 #include "fuzz.h"
 

@@ -1,7 +1,7 @@
 /* For the readers of profiles: reads one, and computes and exports what it gave. */
 #pragma once
 
-#include "analysis/cost_table.h"
+#include "analysis/tables/cost_table.h"
 #include "formats/format.h"
 
 static inline void use(const struct profile *profile)

@@ -1,7 +1,7 @@
 /* The input is a function's unwind rules, and also its code, its registers and its stack. */
 #include "unwind/unwinder.h"
 #include "../unit/elf_fixture.c" // NOLINT(bugprone-suspicious-include): a fuzzer is one file
-#include "binary/image.h"
+#include "binary/elf/image.h"
 #include "fuzz.h"
 #include "unwind/cfi.h"
 

@@ -1,8 +1,8 @@
 /* What must hold of every table and tree, on seeded random profiles. */
 #include "support.h"
 
-#include "analysis/call_tree.h"
-#include "analysis/cost_table.h"
+#include "analysis/tables/cost_table.h"
+#include "analysis/trees/call_tree.h"
 #include "profile/builder.h"
 #include "render/name_fit.h"
 

@@ -1,4 +1,4 @@
-#include "analysis/call_stats.h"
+#include "analysis/calls/call_stats.h"
 #include "profile/call_builder.h"
 #include "support.h"
 

@@ -2,9 +2,9 @@
 
 #include "capture/bpf/protocol.h"
 #include "capture/bpf/reassembly.h"
-#include "capture/cpus.h"
-#include "capture/feed.h"
-#include "capture/rings.h"
+#include "capture/host/cpus.h"
+#include "capture/perf/rings.h"
+#include "capture/stream/feed.h"
 
 static void lists_of_cpus(void **state)
 {

@@ -3,11 +3,11 @@
 #include <stdio.h>
 #include <time.h>
 
-#include "binary/demangle.h"
-#include "binary/files.h"
-#include "binary/jit.h"
-#include "binary/kernel.h"
-#include "binary/ranges.h"
+#include "binary/jit/jit.h"
+#include "binary/kernel/kernel.h"
+#include "binary/locate/files.h"
+#include "binary/names/demangle.h"
+#include "binary/names/ranges.h"
 #include "profile/profile.h"
 #include "support.h"
 

@@ -3,7 +3,7 @@
 #include <elf.h>
 
 #include "elf_fixture.h"
-#include "resolve/processes.h"
+#include "resolve/processes/processes.h"
 #include "resolve/resolver.h"
 #include "support.h"
 

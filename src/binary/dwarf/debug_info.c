@@ -5,7 +5,7 @@
 
 #include "binary/dwarf/units.h"
 #include "binary/dwarf/walk.h"
-#include "binary/warnings.h"
+#include "binary/names/warnings.h"
 
 static struct error *open_common_file(struct debug_info *info, struct image *image)
 {

@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "binary/locate.h"
-#include "binary/symtab.h"
+#include "binary/elf/symtab.h"
+#include "binary/locate/locate.h"
 
 struct debug_info;
 

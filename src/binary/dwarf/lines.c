@@ -4,7 +4,7 @@
 
 #include "base/arena.h"
 #include "base/strbuf.h"
-#include "binary/ranges.h"
+#include "binary/names/ranges.h"
 
 struct path_entry {
 	struct str name;

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "binary/image.h"
+#include "binary/elf/image.h"
 
 struct line_sections {
 	const struct image *image;

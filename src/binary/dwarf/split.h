@@ -6,8 +6,8 @@
 #pragma once
 
 #include "binary/dwarf/file.h"
-#include "binary/locate.h"
-#include "binary/ranges.h"
+#include "binary/locate/locate.h"
+#include "binary/names/ranges.h"
 
 struct split_unit {
 	struct image *image;

@@ -8,8 +8,8 @@
 
 #include "capture/bpf/protocol.h"
 #include "capture/bpf/reassembly.h"
-#include "capture/permissions.h"
-#include "capture/rings.h"
+#include "capture/host/permissions.h"
+#include "capture/perf/rings.h"
 #include "sampler.skel.h"
 
 #define FIRST_PID_NAMESPACE 0xeffffffc /* PROC_PID_INIT_INO */

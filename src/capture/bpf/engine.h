@@ -1,7 +1,7 @@
 /* The bpf engine's side in user space: loads the program, attaches it to events, and reads its rings. */
 #pragma once
 
-#include "capture/record.h"
+#include "capture/stream/record.h"
 
 struct bpf_engine_options {
 	const id_vec *cpus;

@@ -1,7 +1,7 @@
 /* Puts the headers and pieces of one BPF ring together into records. Zero-initialized is empty. */
 #pragma once
 
-#include "capture/record.h"
+#include "capture/stream/record.h"
 
 struct assembly {
 	struct record *record;

@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "binary/demangle.h"
-#include "binary/image.h"
+#include "binary/elf/image.h"
+#include "binary/names/demangle.h"
 #include "formats/ctf/reader.h"
 #include "formats/ctf/symbol_files.h"
 #include "formats/import.h"

@@ -1,7 +1,7 @@
 /* The samples that `perf data convert --to-ctf` writes. With --all it adds mappings, forks and names. */
 #include "formats/ctf/reader.h"
 #include "formats/import.h"
-#include "resolve/perf_records.h"
+#include "resolve/perf/perf_records.h"
 
 /* Where the fields are in one kind of sample. */
 struct sample_kind {

@@ -3,7 +3,7 @@
 #include <fcntl.h>
 
 #include "base/input.h"
-#include "binary/image.h"
+#include "binary/elf/image.h"
 
 /* "ADDRESS [SIZE] TYPE NAME [\tFILE:LINE]"; a demangled name may hold spaces. */
 static void read_line(struct symbol_file *file, struct str line)

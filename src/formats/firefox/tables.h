@@ -1,7 +1,7 @@
 /* The tables that the threads of a Firefox Profiler file share. Each is an object of columns. */
 #pragma once
 
-#include "analysis/timeline.h"
+#include "analysis/view/timeline.h"
 #include "base/json_writer.h"
 #include "base/map.h"
 

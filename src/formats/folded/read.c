@@ -1,7 +1,7 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
-#include "analysis/metrics.h"
+#include "analysis/view/metrics.h"
 #include "base/bounds.h"
 #include "formats/folded/folded.h"
 #include "formats/stray_lines.h"

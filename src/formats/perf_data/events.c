@@ -4,7 +4,7 @@
 
 #include "base/bounds.h"
 #include "base/strbuf.h"
-#include "resolve/event_names.h"
+#include "resolve/perf/event_names.h"
 
 void perf_events_deinit(struct perf_events *events)
 {

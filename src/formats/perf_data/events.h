@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "resolve/perf_records.h"
+#include "resolve/perf/perf_records.h"
 
 struct perf_event {
 	struct perf_event_attr attr; /* cut or zero-extended to this system's size */

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "base/vec.h"
-#include "resolve/perf_records.h"
+#include "resolve/perf/perf_records.h"
 
 struct waiting_record {
 	uint64_t time, sequence;

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
-#include "binary/kernel.h"
+#include "binary/kernel/kernel.h"
 #include "formats/import.h"
 #include "formats/perf_data/samples.h"
 

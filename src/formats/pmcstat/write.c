@@ -1,6 +1,6 @@
 #include <sys/param.h>
 
-#include "analysis/call_tree.h"
+#include "analysis/trees/call_tree.h"
 #include "formats/export.h"
 #include "formats/pmcstat/pmcstat.h"
 

@@ -1,4 +1,4 @@
-#include "analysis/timeline.h"
+#include "analysis/view/timeline.h"
 #include "base/json_writer.h"
 #include "base/map.h"
 #include "formats/export.h"

@@ -4,7 +4,7 @@
  */
 #include <sys/param.h>
 
-#include "analysis/timeline.h"
+#include "analysis/view/timeline.h"
 #include "base/json_writer.h"
 #include "base/map.h"
 #include "formats/export.h"

@@ -1,7 +1,7 @@
 /* What a page tells its reader before they trust the figures. */
 #pragma once
 
-#include "analysis/view.h"
+#include "analysis/view/view.h"
 #include "base/json_writer.h"
 
 /* Adds a string for each notice to the open array, each after `prefix`. */

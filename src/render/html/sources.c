@@ -1,6 +1,6 @@
 #include "render/html/sources.h"
 
-#include "analysis/cost_table.h"
+#include "analysis/tables/cost_table.h"
 #include "base/bounds.h"
 
 #define LEAST_HOT_PERCENT 0.1

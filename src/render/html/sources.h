@@ -1,8 +1,8 @@
 /* The source files that --embed-source puts in a page. */
 #pragma once
 
-#include "analysis/source_file.h"
-#include "analysis/view.h"
+#include "analysis/annotate/source_file.h"
+#include "analysis/view/view.h"
 #include "base/json_writer.h"
 
 /* Adds an object to the open array for each of the view's hot files: its lines, or why they are missing. */

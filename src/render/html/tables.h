@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "analysis/view.h"
+#include "analysis/view/view.h"
 #include "base/map.h"
 
 struct page_symbol {

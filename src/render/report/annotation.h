@@ -1,7 +1,7 @@
 /* What `cairn annotate` writes. */
 #pragma once
 
-#include "analysis/annotation.h"
+#include "analysis/annotate/annotation.h"
 #include "render/report/sheet.h"
 
 void annotation_write(const struct annotation *annotation, const char *title,

@@ -1,7 +1,7 @@
 /* What tables, trees and the report on one function show of a trace's call statistics. */
 #pragma once
 
-#include "analysis/call_stats.h"
+#include "analysis/calls/call_stats.h"
 #include "render/report/columns.h"
 
 #define INEXACT_MARK "~"

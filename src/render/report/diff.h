@@ -1,7 +1,7 @@
 /* What `cairn diff` writes, other than pictures. */
 #pragma once
 
-#include "analysis/diff.h"
+#include "analysis/diff/diff.h"
 #include "formats/format.h"
 #include "render/report/sheet.h"
 

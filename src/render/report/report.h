@@ -1,8 +1,8 @@
 /* What `cairn report` writes: a table, a call tree, or one function with its callers and callees. */
 #pragma once
 
-#include "analysis/call_tree.h"
-#include "analysis/cost_table.h"
+#include "analysis/tables/cost_table.h"
+#include "analysis/trees/call_tree.h"
 #include "render/report/sheet.h"
 
 /* In the order of the words of --statistics. */

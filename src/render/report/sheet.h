@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "analysis/view.h"
+#include "analysis/view/view.h"
 #include "base/json_writer.h"
 
 /* In the order of the words of --format. */

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "analysis/tree_stats.h"
+#include "analysis/trees/tree_stats.h"
 #include "base/text.h"
 #include "render/quantity.h"
 #include "render/report/header.h"

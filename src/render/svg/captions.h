@@ -1,7 +1,7 @@
 /* The words of a flame graph. All are appended as plain text. */
 #pragma once
 
-#include "analysis/call_stats.h"
+#include "analysis/calls/call_stats.h"
 #include "render/svg/graph.h"
 
 void caption_add_title(struct strbuf *out, const struct flame_graph *graph);

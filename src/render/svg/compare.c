@@ -4,7 +4,7 @@
  */
 #include <math.h>
 
-#include "analysis/diff.h"
+#include "analysis/diff/diff.h"
 #include "render/svg/graph.h"
 
 struct path {

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "analysis/view.h"
+#include "analysis/view/view.h"
 
 /* The words of --palette, in the order of the table in colours.c. */
 #define FLAME_PALETTES "hot|module|java|js|perl|mem|io|wakeup|chain|red|green|blue|aqua|yellow|purple|orange"

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "analysis/call_tree.h"
+#include "analysis/trees/call_tree.h"
 #include "render/svg/flame.h"
 
 enum { SIDE_MARGIN = 10 }; /* pixels */

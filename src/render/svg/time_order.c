@@ -1,5 +1,5 @@
 /* The flame chart: each thread's stacks in the order of time, merged only with their neighbours. */
-#include "analysis/timeline.h"
+#include "analysis/view/timeline.h"
 #include "render/svg/graph.h"
 
 struct chart {

@@ -6,7 +6,7 @@
 
 #include <curses.h>
 
-#include "analysis/call_tree.h"
+#include "analysis/trees/call_tree.h"
 #include "base/pattern.h"
 #include "render/terminal/terminal.h"
 

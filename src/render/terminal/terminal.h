@@ -1,7 +1,7 @@
 /* The browser of `cairn top`, on the terminal of standard output. It needs a UTF-8 locale. */
 #pragma once
 
-#include "analysis/annotation.h"
+#include "analysis/annotate/annotation.h"
 
 struct live_source {
 	/* Called at the start, when it must give a profile, and then about once a second. Hands over a

@@ -1,4 +1,4 @@
-/** Statistics of a trace's calls. The rules are those of src/analysis/call_walk.c and call_stats.c. */
+/** Statistics of a trace's calls. The rules are those of src/analysis/calls/call_walk.c and call_stats.c. */
 import { countBelow } from "./arrays";
 import { CallSeries, Thread } from "./profile";
 import { OUTSIDE, Selection, timeWithin } from "./selection";

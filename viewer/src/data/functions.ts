@@ -1,4 +1,4 @@
-/** Costs by function. The rules are those of src/analysis/cost_table.c. */
+/** Costs by function. The rules are those of src/analysis/tables/cost_table.c. */
 import { entry, markOutermost } from "./arrays";
 import { Costs } from "./costs";
 import { CallGraph } from "./graph";

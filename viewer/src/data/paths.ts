@@ -1,6 +1,6 @@
 /**
  * Paths are the profile's stacks after the page's filters, made of functions and no longer of lines.
- * The rules are those of src/analysis/filter_stacks.c.
+ * The rules are those of src/analysis/view/filter_stacks.c.
  */
 import { INLINED, KIND_MASK, MARKER, Profile } from "./profile";
 

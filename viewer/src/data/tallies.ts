@@ -1,4 +1,4 @@
-/** Sums the chosen samples, or the calls' self times, by stack. The rules are those of src/analysis/view.c. */
+/** Sums the chosen samples, or the calls' self times, by stack. The rules are those of src/analysis/view/view.c. */
 import { countBelow } from "./arrays";
 import { CallSeries, SampleSeries, Series } from "./profile";
 import { Interval, OUTSIDE, Selection, samplesWithin, timeWithin } from "./selection";

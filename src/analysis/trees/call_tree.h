@@ -1,0 +1,80 @@
+/*
+ * Call trees over a view, in a flat array in which a parent's id is below its children's.
+ *
+ * A callees tree runs from the outermost frames down, and is complete when created. A callers tree runs from
+ * where the cost was spent up to the outermost frames. It can be quadratic in the size of the profile, so its
+ * nodes get their children only in call_tree_expand().
+ */
+#pragma once
+
+#include "analysis/view/view.h"
+#include "base/map.h"
+
+#define ROOT_NODE 0
+
+enum tree_direction { TREE_CALLEES, TREE_CALLERS };
+
+enum thread_roots {
+	THREADS_MERGED,
+	THREADS_BY_NAME, /* one node for all the threads of a name, as in folded stacks */
+	THREADS_APART,	 /* "name-pid/tid" */
+};
+
+/* Zero-initialized is the merged callees tree, sorted by cost. */
+struct tree_options {
+	enum tree_direction direction;
+	enum thread_roots threads; /* an input that knows no threads gets no nodes for them */
+	bool by_name;		   /* the order of siblings; otherwise the largest total comes first */
+	uint32_t symbol;	   /* unless 0: only the stacks that hold this function, starting from it */
+};
+
+/* A node's total is its self plus its children's totals. So in a callers tree, self is the cost of the
+ * stacks that have no further caller. The root's or a thread's self is that of stacks without frames. */
+struct call_node {
+	cost_t self, total;
+	cost_t samples;	 /* behind `total` */
+	uint64_t calls;	 /* of this node's function; in a callers tree, of the function at the path's start */
+	uint32_t parent; /* NO_ID for the root */
+	uint32_t depth;	 /* 0 for the root */
+	uint32_t symbol; /* NO_ID for the root and for threads */
+	uint32_t frame;	 /* one of the profile's frames that it stands for; or one of its threads */
+	uint32_t first_child, child_count; /* in the tree's `children` */
+	uint8_t kind;			   /* enum frame_kind; FRAME_MARKER for the root and threads */
+	bool inlined;			   /* always, in a callees tree; in the path of `frame` otherwise */
+	bool expanded;
+};
+
+struct call_tree {
+	const struct view *view;
+	struct tree_options options;
+	VEC(struct call_node) nodes;
+	id_vec children;
+
+	bool has_thread_nodes; /* as the root's children */
+	struct strset labels;
+	uint32_t *label_of_thread;
+	uint32_t *node_of_stack;     /* without thread nodes */
+	struct map node_of_labelled; /* with them: by label and stack */
+	struct caller_index *callers;
+};
+
+/* Borrows the view. */
+NEVER_NULL struct call_tree *call_tree_create(const struct view *view, struct tree_options options);
+void call_tree_destroy(struct call_tree *tree);
+DEFINE_AUTO(call_tree_destroy, struct call_tree *)
+
+/* Gives the node its children, unless it has them. This may move `nodes`. */
+void call_tree_expand(struct call_tree *tree, uint32_t id);
+/* Expands every node whose total is at least `least` in magnitude, from the root down. */
+void call_tree_expand_above(struct call_tree *tree, cost_t least);
+
+static inline uint32_t call_tree_child(const struct call_tree *tree, uint32_t node, uint32_t index)
+{
+	return tree->children.data[tree->nodes.data[node].first_child + index];
+}
+
+/* The function's name, the thread's label, or "all". */
+struct str call_tree_name(const struct call_tree *tree, uint32_t id);
+
+/* In a callees tree: the node for one of the view's stacks in one of the profile's threads, or NO_ID. */
+uint32_t call_tree_find(const struct call_tree *tree, uint32_t thread, uint32_t stack);

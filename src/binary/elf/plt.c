@@ -1,0 +1,147 @@
+#include "binary/elf/plt.h"
+
+#include "base/map.h"
+#include "binary/names/demangle.h"
+
+static const char *const stub_sections[] = {".plt", ".plt.sec", ".plt.got", ".iplt"};
+
+struct plt_reader {
+	struct plt *plt;
+	struct image *image;
+	struct map stubs_by_slot; /* x86-64: from the GOT slot that a stub jumps through */
+};
+
+static size_t add_stub(struct plt *plt, uint64_t start, uint64_t size)
+{
+	size_t id = vec_push(&plt->targets, NULL);
+	vec_push(&plt->stubs, (struct range){start, start + size, (uint32_t)id});
+	return id;
+}
+
+/* Linkers differ in the order and size of stubs, but each holds one `jmp *slot(%rip)`. */
+static void find_x86_stubs(struct plt_reader *reader, const char *section)
+{
+	enum { JUMP_BYTES = 6, SHORT_STUB = 8, LONG_STUB = 16 };
+	GElf_Shdr header;
+	if (!image_section(reader->image, section, &header))
+		return;
+	struct str code = image_section_bytes(reader->image, section);
+	size_t size = str_starts_with(str_skip(code, JUMP_BYTES), STR("\x66\x90")) ? SHORT_STUB : LONG_STUB;
+	for (size_t at = 0; at < code.len; at += size) {
+		struct str stub = str_head(str_skip(code, at), size);
+		const char *jump = str_find(stub, STR("\xff\x25"));
+		if (!jump)
+			continue;
+		struct cursor operand =
+			image_cursor(reader->image, section, str_between(jump + 2, str_end(stub)));
+		uint64_t slot = header.sh_addr + (uint64_t)(jump - code.ptr) + JUMP_BYTES +
+				(uint64_t)(int32_t)cursor_u32(&operand);
+		*map_slot(&reader->stubs_by_slot, slot) =
+			(uint32_t)add_stub(reader->plt, header.sh_addr + at, size);
+	}
+}
+
+/* Elsewhere the stubs follow a header, in the order of their relocations. */
+static void find_ordered_stubs(struct plt_reader *reader)
+{
+	static const struct {
+		uint16_t machine, header, size;
+	} layouts[] = {{EM_386, 16, 16}, {EM_ARM, 20, 12}, {EM_AARCH64, 32, 16}, {EM_RISCV, 32, 16}};
+	GElf_Shdr header;
+	size_t len = image_section_bytes(reader->image, ".plt").len;
+	for (size_t i = 0; i < ARRAY_LEN(layouts); i++)
+		if (layouts[i].machine == reader->image->machine &&
+		    image_section(reader->image, ".plt", &header))
+			for (size_t at = layouts[i].header; at < len; at += layouts[i].size)
+				add_stub(reader->plt, header.sh_addr + at, layouts[i].size);
+}
+
+static bool read_relocation(Elf_Data *table, int index, GElf_Rela *relocation)
+{
+	GElf_Rel plain;
+	if (table->d_type == ELF_T_RELA)
+		return gelf_getrela(table, index, relocation);
+	if (!gelf_getrel(table, index, &plain))
+		return false;
+	*relocation = (GElf_Rela){plain.r_offset, plain.r_info, 0};
+	return true;
+}
+
+static const char *target_name(const struct plt_reader *reader, Elf_Scn *symbols, const GElf_Rela *relocation)
+{
+	if (!GELF_R_SYM(relocation->r_info)) {
+		const struct elf_symbol *chooser =
+			symtab_find(reader->plt->symtab, (uint64_t)relocation->r_addend);
+		return chooser ? chooser->name : NULL;
+	}
+	GElf_Shdr header;
+	GElf_Sym symbol;
+	if (!gelf_getshdr(symbols, &header) ||
+	    !gelf_getsym(elf_getdata(symbols, NULL), (int)GELF_R_SYM(relocation->r_info), &symbol))
+		return NULL;
+	return elf_strptr(reader->image->elf, header.sh_link, symbol.st_name);
+}
+
+static void name_stubs(struct plt_reader *reader, const char *section_name)
+{
+	GElf_Shdr header;
+	Elf_Scn *section = image_section(reader->image, section_name, &header);
+	Elf_Data *table = section ? elf_getdata(section, NULL) : NULL;
+	GElf_Rela relocation;
+	bool by_slot = reader->image->machine == EM_X86_64;
+	for (int i = 0; table && read_relocation(table, i, &relocation); i++) {
+		if (by_slot && GELF_R_TYPE(relocation.r_info) == R_X86_64_RELATIVE)
+			continue;
+		uint32_t stub = by_slot ? map_get(&reader->stubs_by_slot, relocation.r_offset) : (uint32_t)i;
+		if (stub < reader->plt->targets.len)
+			reader->plt->targets.data[stub] = target_name(
+				reader, elf_getscn(reader->image->elf, header.sh_link), &relocation);
+	}
+}
+
+static void read_stubs(struct plt *plt)
+{
+	struct plt_reader reader = {.plt = plt, .image = plt->image};
+	if (plt->image->machine == EM_X86_64) {
+		for (size_t i = 0; i < ARRAY_LEN(stub_sections); i++)
+			find_x86_stubs(&reader, stub_sections[i]);
+		name_stubs(&reader, ".rela.dyn");
+	} else {
+		find_ordered_stubs(&reader);
+	}
+	name_stubs(&reader, ".rela.plt");
+	name_stubs(&reader, ".rel.plt");
+	ranges_seal(&plt->stubs);
+	map_deinit(&reader.stubs_by_slot);
+	plt->unread_sections.len = 0;
+}
+
+void plt_init(struct plt *plt, struct image *image, const struct symtab *symtab)
+{
+	*plt = (struct plt){.image = image, .symtab = symtab};
+	GElf_Shdr header;
+	for (size_t i = 0; i < ARRAY_LEN(stub_sections); i++)
+		if (image_section(image, stub_sections[i], &header))
+			vec_push(&plt->unread_sections,
+				 (struct range){header.sh_addr, header.sh_addr + header.sh_size, 0});
+	ranges_seal(&plt->unread_sections);
+}
+
+void plt_deinit(struct plt *plt)
+{
+	vec_deinit(&plt->unread_sections);
+	vec_deinit(&plt->stubs);
+	vec_deinit(&plt->targets);
+}
+
+uint32_t plt_function(struct plt *plt, uint64_t address, struct function_table *functions)
+{
+	if (ranges_at(&plt->unread_sections, address))
+		read_stubs(plt);
+	uint32_t stub = ranges_find(&plt->stubs, address);
+	if (stub == NO_ID || !plt->targets.data[stub])
+		return NO_ID;
+	AUTO(free)
+	char *symbol = xasprintf("%.*s@plt", STR_ARG(symbol_base_name(str_from(plt->targets.data[stub]))));
+	return function_table_add_symbol(functions, str_from(symbol));
+}

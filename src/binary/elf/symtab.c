@@ -1,0 +1,151 @@
+#include "binary/elf/symtab.h"
+
+#include <lzma.h>
+#include <sys/param.h>
+
+#include "base/bounds.h"
+
+void symtab_deinit(struct symtab *symtab)
+{
+	vec_deinit(&symtab->symbols);
+	vec_deinit(&symtab->ranges);
+}
+
+/* For each section, where its code ends; 0 if it has none. A kernel module's sections all start at 0, so
+ * there only .text counts. */
+static void find_code_ends(const struct image *image, u64_vec *ends)
+{
+	GElf_Shdr header;
+	for (Elf_Scn *section; (section = elf_getscn(image->elf, ends->len));) {
+		bool is_code =
+			gelf_getshdr(section, &header) && header.sh_flags & SHF_EXECINSTR &&
+			(image->type != ET_REL || strcmp(image_section_name(image, &header), ".text") == 0);
+		vec_push(ends, is_code ? header.sh_addr + header.sh_size : 0);
+	}
+}
+
+/* Assembly routines often have no type. Neither have local labels and ARM's mapping symbols. */
+static bool names_code(const GElf_Sym *symbol, const char *name)
+{
+	int type = GELF_ST_TYPE(symbol->st_info);
+	return type == STT_FUNC || type == STT_GNU_IFUNC ||
+	       (type == STT_NOTYPE && name[0] != '$' && name[0] != '.');
+}
+
+static void add_symbols(struct symtab *symtab, const struct image *image, Elf_Data *table, struct str names)
+{
+	AUTO_VEC u64_vec code_ends = {0};
+	find_code_ends(image, &code_ends);
+	uint64_t thumb_bit = image->machine == EM_ARM;
+	GElf_Sym symbol;
+	for (int i = 1; gelf_getsym(table, i, &symbol); i++) {
+		uint64_t code_end = symbol.st_shndx < code_ends.len ? code_ends.data[symbol.st_shndx] : 0;
+		uint64_t start = symbol.st_value & ~thumb_bit;
+		if (start >= code_end || !symbol.st_name || symbol.st_name >= names.len ||
+		    !names_code(&symbol, names.ptr + symbol.st_name))
+			continue;
+		size_t id = vec_push(&symtab->symbols,
+				     (struct elf_symbol){names.ptr + symbol.st_name, start, NO_ID,
+							 GELF_ST_BIND(symbol.st_info) == STB_LOCAL,
+							 symbol.st_size > 0});
+		uint64_t end = symbol.st_size ? start + MIN(symbol.st_size, code_end - start) : code_end;
+		vec_push(&symtab->ranges, (struct range){start, end, (uint32_t)id});
+	}
+}
+
+bool symtab_add(struct symtab *symtab, struct image *image, uint32_t type)
+{
+	GElf_Shdr header;
+	for (Elf_Scn *section = NULL; image && (section = elf_nextscn(image->elf, section));) {
+		if (!gelf_getshdr(section, &header) || header.sh_type != type)
+			continue;
+		Elf_Data *table = elf_getdata(section, NULL);
+		struct str names = STR("");
+		error_destroy(image_read_section(image, elf_getscn(image->elf, header.sh_link), &names));
+		if (!table || !str_ends_with(names, STR("\0")))
+			return false;
+		add_symbols(symtab, image, table, names);
+		return true;
+	}
+	return false;
+}
+
+/* Prefers malloc to __libc_malloc and __GI___libc_malloc, and free to cfree. */
+static bool is_better_alias(const struct elf_symbol *a, const struct elf_symbol *b)
+{
+	int order = COMPARE(b->has_size, a->has_size);
+	if (!order)
+		order = COMPARE(strspn(a->name, "_"), strspn(b->name, "_"));
+	if (!order)
+		order = COMPARE(a->is_local, b->is_local);
+	if (!order)
+		order = COMPARE(strcspn(a->name, "@"), strcspn(b->name, "@"));
+	return (order ? order : strcmp(a->name, b->name)) < 0;
+}
+
+void symtab_seal(struct symtab *symtab)
+{
+	const struct elf_symbol *symbols = symtab->symbols.data;
+	range_vec *ranges = &symtab->ranges;
+	ranges_sort(ranges);
+	size_t kept = 0;
+	uint64_t covered_to = 0;
+	for (size_t i = 0; i < ranges->len;) {
+		struct range best = ranges->data[i];
+		while (++i < ranges->len && ranges->data[i].start == best.start)
+			if (is_better_alias(&symbols[ranges->data[i].id], &symbols[best.id]))
+				best = ranges->data[i];
+		/* A symbol without a size reaches to the next one, unless it is a label within a function. */
+		if (!symbols[best.id].has_size && best.start < covered_to)
+			continue;
+		if (!symbols[best.id].has_size && i < ranges->len)
+			best.end = MIN(best.end, ranges->data[i].start);
+		covered_to = MAX(covered_to, best.end);
+		ranges->data[kept++] = best;
+	}
+	ranges->len = kept;
+	ranges_seal(ranges);
+}
+
+struct elf_symbol *symtab_find(const struct symtab *symtab, uint64_t address)
+{
+	uint32_t id = ranges_find(&symtab->ranges, address);
+	return id == NO_ID ? NULL : &symtab->symbols.data[id];
+}
+
+uint32_t symtab_function(struct elf_symbol *symbol, struct function_table *functions)
+{
+	if (symbol->function == NO_ID)
+		symbol->function = function_table_add_symbol(functions, str_from(symbol->name));
+	return symbol->function;
+}
+
+static bool unpack_xz(struct str packed, struct strbuf *out)
+{
+	enum { STEP = 256 << 10, MOST_MEMORY = 256 << 20 };
+	lzma_stream stream = LZMA_STREAM_INIT;
+	lzma_ret status = lzma_stream_decoder(&stream, MOST_MEMORY, 0);
+	stream.next_in = (const uint8_t *)packed.ptr;
+	stream.avail_in = packed.len;
+	while (status == LZMA_OK && out->len < MIN(MAX_WHOLE_BYTES, packed.len * MAX_EXPANSION)) {
+		vec_reserve(out, STEP);
+		stream.next_out = (uint8_t *)out->data + out->len;
+		stream.avail_out = STEP;
+		status = lzma_code(&stream, LZMA_FINISH);
+		out->len += STEP - stream.avail_out;
+	}
+	lzma_end(&stream);
+	return status == LZMA_STREAM_END;
+}
+
+struct error *symtab_open_embedded(struct image *image, struct image **result)
+{
+	struct str packed = image_section_bytes(image, ".gnu_debugdata");
+	if (!packed.len)
+		return NULL;
+	AUTO(free) char *name = xasprintf("%s: .gnu_debugdata", image->name);
+	SCOPED(strbuf_deinit) struct strbuf plain = {0};
+	if (!unpack_xz(packed, &plain))
+		return error_new("%s: damaged compressed data", name);
+	return image_from_memory(strbuf_str(&plain), name, result);
+}

@@ -1,0 +1,32 @@
+/* The code symbols of a module, from any number of ELF symbol tables. */
+#pragma once
+
+#include "binary/elf/image.h"
+#include "binary/names/functions.h"
+#include "binary/names/ranges.h"
+
+struct elf_symbol {
+	const char *name; /* in its image */
+	uint64_t address;
+	uint32_t function; /* NO_ID until symtab_function() has demangled it */
+	bool is_local, has_size;
+};
+
+/* Zero-initialized is empty. */
+struct symtab {
+	VEC(struct elf_symbol) symbols;
+	range_vec ranges;
+};
+
+void symtab_deinit(struct symtab *symtab);
+/* Adds the table of this type, SHT_SYMTAB or SHT_DYNSYM. False if the image has none. */
+bool symtab_add(struct symtab *symtab, struct image *image, uint32_t type);
+/* After the last addition. Of several names for one address it keeps the one that people know. */
+void symtab_seal(struct symtab *symtab);
+
+/* The symbol that covers an address, or NULL. */
+struct elf_symbol *symtab_find(const struct symtab *symtab, uint64_t address);
+uint32_t symtab_function(struct elf_symbol *symbol, struct function_table *functions);
+
+/* The image within .gnu_debugdata (MiniDebugInfo), whose table completes .dynsym; NULL if there is none. */
+struct error *symtab_open_embedded(struct image *image, struct image **result);

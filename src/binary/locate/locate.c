@@ -1,0 +1,98 @@
+#include "binary/locate/locate.h"
+
+#include <inttypes.h>
+#include <sys/auxv.h>
+
+#include "binary/locate/search.h"
+
+void locator_init(struct locator *locator, const struct search_paths *paths,
+		  const struct binary_request *request, struct strset *warnings)
+{
+	static const struct search_paths no_paths;
+	struct str path = request->path;
+	str_strip_suffix(&path, STR(" (deleted)"));
+	*locator = (struct locator){.paths = paths ? paths : &no_paths,
+				    .access = request->pid > 0 ? IMAGE_COPIED : IMAGE_MAPPED,
+				    .path = xasprintf("%.*s", STR_ARG(path)),
+				    .warnings = warnings};
+	strbuf_add(&locator->build_id, request->build_id);
+}
+
+void locator_deinit(struct locator *locator)
+{
+	file_view_deinit(&locator->view);
+	strbuf_deinit(&locator->build_id);
+	free(locator->path);
+	image_destroy(locator->downloaded_common);
+}
+
+static struct error *check_binary(const struct search *search, struct image *image)
+{
+	const struct binary_request *request = search->context;
+	bool is_32_bit_guest = (request->machine == EM_X86_64 && image->machine == EM_386) ||
+			       (request->machine == EM_AARCH64 && image->machine == EM_ARM);
+	if (request->machine && image->machine != request->machine && !is_32_bit_guest &&
+	    !search->build_id.len)
+		return error_new("%s is for another kind of CPU, so it is not used", image->name);
+	if (request->pid > 0 && request->inode && !search->build_id.len && image->opened.st_ino &&
+	    image->opened.st_ino != request->inode)
+		return error_new("%s was replaced after it was loaded, so it is not used", image->name);
+	return image->segments.len ? NULL
+				   : error_new("%s: damaged ELF file: it has no segments", image->name);
+}
+
+/* The links in /proc lead to the very file that was mapped, even if it has been deleted since. */
+static void try_live_process(struct search *search, const struct binary_request *request)
+{
+	if (!search->build_id.len && !request->inode)
+		return;
+	search_path(search, &own_files,
+		    xasprintf("/proc/%d/map_files/%" PRIx64 "-%" PRIx64, request->pid, request->start,
+			      request->end));
+	search_path(search, &own_files, xasprintf("/proc/%d/exe", request->pid));
+	error_destroy(TAKE(search->refusal)); /* the process may have moved on to another program */
+	if (search->found) {
+		free(search->found->name);
+		search->found->name = xstrdup(search->locator->path);
+	}
+}
+
+static void try_own_vdso(struct search *search, const struct binary_request *request)
+{
+	const Elf64_Ehdr *header = (const Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR);
+	bool is_32_bit_process = request->end && request->end <= UINT32_MAX;
+	if (!header || is_32_bit_process)
+		return;
+	struct str bytes = {(const char *)header, header->e_shoff + header->e_shnum * sizeof(Elf64_Shdr)};
+	struct image *image = NULL;
+	error_destroy(image_from_memory(bytes, "[vdso]", &image));
+	if (image)
+		search_image(search, image);
+	error_destroy(TAKE(search->refusal)); /* a recording from another kernel is nothing to warn of */
+}
+
+struct image *locate_binary(struct locator *locator, const struct binary_request *request,
+			    struct error **refusal)
+{
+	struct search search = {locator, request->build_id, check_binary, request, NULL, NULL};
+	bool has_gone = request->pid > 0 && !file_view_of_process(&locator->view, request->pid);
+	bool is_vdso = strcmp(locator->path, "[vdso]") == 0;
+	if (is_vdso) {
+		try_own_vdso(&search, request);
+	} else {
+		if (request->pid > 0)
+			try_live_process(&search, request);
+		search_recorded_path(&search, xstrdup(locator->path));
+		search_debug_dirs(&search, str_from(locator->path), "");
+	}
+	search_build_id_trees(&search, "", is_vdso ? "/vdso" : "/elf");
+	if (search.found) {
+		error_destroy(TAKE(search.refusal));
+		if (has_gone)
+			file_view_act_as_owner(&locator->view, &search.found->opened);
+		locator->build_id.len = 0;
+		strbuf_add(&locator->build_id, search.found->build_id);
+	}
+	*refusal = search.refusal;
+	return search.found;
+}

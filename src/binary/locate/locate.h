@@ -1,0 +1,35 @@
+/* Finding a module's file, and the files that hold its debug information. docs/symbols.md lists the places.
+ */
+#pragma once
+
+#include "base/strbuf.h"
+#include "base/strset.h"
+#include "binary/binary.h"
+#include "binary/locate/files.h"
+
+struct locator {
+	const struct search_paths *paths;
+	struct file_view view; /* for every path that the target or its files name */
+	enum image_access access;
+	char *path;		/* as recorded, without " (deleted)" */
+	struct strbuf build_id; /* as recorded, or else that of the file found */
+	struct strset *warnings;
+	struct image *downloaded_common; /* for locate_common_file() to hand over */
+};
+
+void locator_init(struct locator *locator, const struct search_paths *paths,
+		  const struct binary_request *request, struct strset *warnings);
+void locator_deinit(struct locator *locator);
+
+/* Each gives NULL if there is no such file, and the caller owns the image. */
+
+/* The error, which stays with the caller, is why the most promising file would not do, if there was one. */
+struct image *locate_binary(struct locator *locator, const struct binary_request *request,
+			    struct error **refusal);
+/* `binary` is NULL if it is missing. */
+struct image *locate_debug_file(struct locator *locator, struct image *binary);
+/* The file that dwz moved the common parts of `debug` to. Its absence is an error. */
+struct error *locate_common_file(struct locator *locator, struct image *debug, struct image **result);
+struct str common_file_build_id(struct image *debug);
+/* A .dwo file, whose `name` is relative to `folder` unless it is absolute. */
+struct image *locate_split_file(struct locator *locator, const char *folder, const char *name);

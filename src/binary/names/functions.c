@@ -1,0 +1,44 @@
+#include "binary/names/functions.h"
+
+#include "binary/names/demangle.h"
+
+void function_table_deinit(struct function_table *table)
+{
+	strset_deinit(&table->names);
+	vec_deinit(&table->frames);
+	arena_deinit(&table->arena);
+	strbuf_deinit(&table->scratch);
+}
+
+static uint32_t add(struct function_table *table, struct str name, struct str linkage_name)
+{
+	uint32_t id = strset_add(&table->names, name);
+	if (id == table->frames.len)
+		vec_push(&table->frames,
+			 (struct symbol_frame){.name = table->names.items.data[id].ptr,
+					       .linkage_name = arena_copy(&table->arena, linkage_name),
+					       .file = "",
+					       .declared_file = ""});
+	return id;
+}
+
+uint32_t function_table_add_name(struct function_table *table, struct str name)
+{
+	return add(table, name, STR(""));
+}
+
+uint32_t function_table_add_symbol(struct function_table *table, struct str symbol)
+{
+	symbol = symbol_base_name(symbol);
+	table->scratch.len = 0;
+	return demangle(symbol, &table->scratch) ? add(table, strbuf_str(&table->scratch), symbol)
+						 : function_table_add_name(table, symbol);
+}
+
+void function_table_answer(struct function_table *table, const struct symbol_frame *frames, size_t count,
+			   struct symbol_query *query)
+{
+	struct symbol_frame *copy = arena_alloc(&table->arena, count * sizeof *copy);
+	memcpy(copy, frames, count * sizeof *copy);
+	*query = (struct symbol_query){.address = query->address, .frames = copy, .frame_count = count};
+}

@@ -1,0 +1,28 @@
+/*
+ * The functions of one module, told apart by their demangled names. So a function has one identity whether a
+ * symbol or DWARF names it, and a constructor's variants and a function's clones are that function.
+ */
+#pragma once
+
+#include "base/strbuf.h"
+#include "base/strset.h"
+#include "binary/names/symbol.h"
+
+/* Zero-initialized is empty. */
+struct function_table {
+	struct strset names;
+	VEC(struct symbol_frame) frames; /* by id: each function, with no place of execution yet */
+	struct arena arena;		 /* also holds the answers to queries */
+	struct strbuf scratch;
+};
+
+typedef VEC(struct symbol_frame) symbol_frame_vec;
+
+void function_table_deinit(struct function_table *table);
+/* The id of the function that a symbol, mangled or not, belongs to. */
+uint32_t function_table_add_symbol(struct function_table *table, struct str symbol);
+/* The same for a name that is to stay as it is. */
+uint32_t function_table_add_name(struct function_table *table, struct str name);
+/* Makes a copy of the frames the query's answer. */
+void function_table_answer(struct function_table *table, const struct symbol_frame *frames, size_t count,
+			   struct symbol_query *query);

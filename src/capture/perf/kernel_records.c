@@ -1,0 +1,78 @@
+#include "capture/perf/kernel_records.h"
+
+#include "unwind/cpu.h"
+
+void kernel_reader_deinit(struct kernel_reader *reader)
+{
+	perf_chain_deinit(&reader->chain);
+}
+
+static void add_record(struct kernel_reader *reader, struct record *record, const struct perf_sample *fields)
+{
+	record->time = (int64_t)fields->time;
+	record->pid = fields->pid;
+	record->tid = fields->tid;
+	record->cpu = fields->cpu;
+	record->event_id = fields->id;
+	record->period = fields->period;
+	record_batch_add(reader->batch, record);
+}
+
+static void take_user_state(struct record *record, const struct perf_sample *sample)
+{
+	const struct cpu *cpu = &x86_64_cpu;
+	struct snapshot *snapshot = &record->snapshot;
+	struct str registers = {sample->registers.at, sample->registers.left};
+	if (!cpu_load_perf_registers(cpu, cpu->perf_mask, registers, snapshot) || !snapshot->pc) {
+		record->end = END_KERNEL_ONLY;
+	} else if (sample->registers_abi != PERF_SAMPLE_REGS_ABI_64) {
+		record->end = END_OTHER_CPU;
+	} else {
+		snapshot->may_join = true;
+		if (sample->stack.len)
+			record_add_stack(record, snapshot->registers[cpu->stack_pointer], sample->stack);
+	}
+}
+
+static void take_sample(struct kernel_reader *reader, const struct perf_record *raw)
+{
+	struct cursor identifier = raw->body;
+	const struct tap *tap = taps_find(reader->taps, cursor_u64(&identifier));
+	if (!tap)
+		return;
+	const struct event *event = tap_event(reader->taps, tap);
+	struct perf_sample sample;
+	/* Thread 0 is the idle loop, or one outside this PID namespace. */
+	if (event->stack_source == STACK_FROM_BPF || !perf_sample_decode(&event->attr, raw, &sample) ||
+	    !sample.tid)
+		return;
+	perf_chain_split(&reader->chain, sample.callchain, true);
+	struct record *record =
+		record_batch_reserve(reader->batch, reader->chain.kernel.len, 1, sample.stack.len);
+	if (!record)
+		return;
+	record_set_kernel_chain(record, reader->chain.kernel.data, reader->chain.kernel.len);
+	take_user_state(record, &sample);
+	add_record(reader, record, &sample);
+}
+
+static void take_notice(struct kernel_reader *reader, const struct perf_record *raw)
+{
+	struct perf_sample trailer;
+	/* All events have the same trailer. */
+	if (!perf_trailer_decode(&reader->taps->events->data[0].attr, raw, &trailer))
+		return;
+	struct record *record = record_batch_reserve_notice(reader->batch, raw->body.left);
+	if (!record)
+		return;
+	record_set_notice(record, raw);
+	add_record(reader, record, &trailer);
+}
+
+void kernel_reader_take(void *context, const struct perf_record *raw)
+{
+	if (raw->type == PERF_RECORD_SAMPLE)
+		take_sample(context, raw);
+	else
+		take_notice(context, raw);
+}

@@ -1,0 +1,128 @@
+#include "capture/perf/rings.h"
+
+#include <errno.h>
+#include <linux/capability.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <sys/resource.h>
+
+#include "capture/events/events.h"
+#include "capture/host/permissions.h"
+#include "capture/host/system.h"
+
+enum {
+	LEAST_RING_BYTES = 64 << 10,
+	ALL_RINGS_BYTES = 256 << 20,
+	MOST_COPY_BYTES = 65528, /* a record's size has 16 bits */
+	LEAST_COPY_BYTES = 8192,
+	LEAST_COPIES_IN_RING = 16,
+};
+
+static const size_t wanted_bytes[] = {
+	[RINGS_FOR_TASKS] = 1 << 20, [RINGS_FOR_SWITCHES] = 4 << 20, [RINGS_FOR_STACKS] = 16 << 20};
+
+size_t ring_size_between(size_t wanted, size_t least, size_t most)
+{
+	while (most > wanted && most > least)
+		most /= 2;
+	return most;
+}
+
+/* A user may lock perf_event_mlock_kb for each CPU, and beyond that each process its own limit. */
+static size_t budget_for_each(size_t cpus)
+{
+	struct rlimit limit;
+	if (has_capability(CAP_IPC_LOCK) || getrlimit(RLIMIT_MEMLOCK, &limit) < 0)
+		return ALL_RINGS_BYTES / cpus;
+	size_t allowance = read_number("/proc/sys/kernel/perf_event_mlock_kb", 0) * 1024;
+	return allowance + MIN(limit.rlim_cur, ALL_RINGS_BYTES) / cpus;
+}
+
+static void close_rings(struct rings *rings)
+{
+	vec_foreach (ring, &rings->each) {
+		munmap(ring->page, getpagesize() + rings->bytes);
+		close(ring->fd);
+	}
+	rings->each.len = 0;
+}
+
+/* Leaves `too_large` set, and no error, if smaller rings might fit. */
+static struct error *open_rings(struct rings *rings, const id_vec *cpus, enum ring_load load, bool *too_large)
+{
+	struct perf_event_attr attr = event_base_attr();
+	attr.watermark = true;
+	attr.wakeup_watermark = load == RINGS_FOR_TASKS ? 1 : rings->bytes / 4;
+	*too_large = false;
+	vec_foreach (cpu, cpus) {
+		AUTO(close) int fd = event_open(&attr, 0, (int)*cpu, 0);
+		if (fd < 0)
+			return error_errno("cannot open a perf event on CPU %u", *cpu);
+		void *page =
+			mmap(NULL, getpagesize() + rings->bytes, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+		if (page == MAP_FAILED) {
+			*too_large = errno == EPERM || errno == ENOMEM;
+			return *too_large ? NULL : error_errno("cannot map a perf ring");
+		}
+		vec_push(&rings->each, (struct ring){take_fd(&fd), *cpu, page});
+	}
+	return NULL;
+}
+
+struct error *rings_init(struct rings *rings, const id_vec *cpus, enum ring_load load)
+{
+	*rings = (struct rings){
+		.bytes = ring_size_between(budget_for_each(cpus->len), LEAST_RING_BYTES, wanted_bytes[load])};
+	/* The user's other recordings may hold part of the allowance. */
+	for (bool too_large; rings->bytes >= LEAST_RING_BYTES; rings->bytes /= 2) {
+		TRY(open_rings(rings, cpus, load, &too_large));
+		if (!too_large)
+			return NULL;
+		close_rings(rings);
+	}
+	return error_new("too little locked memory is left for the sample buffers; raise 'ulimit -l', or:\n"
+			 "  sudo sysctl kernel.perf_event_mlock_kb=8196");
+}
+
+void rings_deinit(struct rings *rings)
+{
+	close_rings(rings);
+	vec_deinit(&rings->each);
+	strbuf_deinit(&rings->wrapped);
+}
+
+uint32_t rings_copy_bytes(const struct rings *rings)
+{
+	return MAX(LEAST_COPY_BYTES, MIN(rings->bytes / LEAST_COPIES_IN_RING, MOST_COPY_BYTES));
+}
+
+/* Records are multiples of 8 bytes, so a header never wraps. */
+static struct str record_at(struct rings *rings, const struct ring *ring, uint64_t position)
+{
+	const char *data = (const char *)ring->page + ring->page->data_offset;
+	size_t at = position & (rings->bytes - 1), to_end = rings->bytes - at;
+	size_t size = ((const struct perf_event_header *)(data + at))->size;
+	if (size <= to_end)
+		return (struct str){data + at, size};
+	rings->wrapped.len = 0;
+	strbuf_add(&rings->wrapped, (struct str){data + at, to_end});
+	strbuf_add(&rings->wrapped, (struct str){data, size - to_end});
+	return strbuf_str(&rings->wrapped);
+}
+
+void rings_read(struct rings *rings, void (*take)(void *context, const struct perf_record *record),
+		void *context)
+{
+	vec_foreach (ring, &rings->each) {
+		uint64_t head = __atomic_load_n(&ring->page->data_head, __ATOMIC_ACQUIRE);
+		for (uint64_t tail = ring->page->data_tail; tail < head;) {
+			struct perf_record record = {
+				.body = cursor_over("perf ring", record_at(rings, ring, tail), 0)};
+			record.type = cursor_u32(&record.body);
+			record.misc = cursor_u16(&record.body);
+			tail += cursor_u16(&record.body);
+			take(context, &record);
+			__atomic_store_n(&ring->page->data_tail, tail, __ATOMIC_RELEASE);
+		}
+	}
+}

@@ -1,0 +1,36 @@
+/* The perf rings: one for each CPU, shared by all events on it and sized to the locked memory that is left.
+ */
+#pragma once
+
+#include "base/strbuf.h"
+#include "resolve/perf/perf_records.h"
+
+struct ring {
+	int fd; /* of an idle event that only owns the ring */
+	uint32_t cpu;
+	struct perf_event_mmap_page *page;
+};
+
+struct rings {
+	VEC(struct ring) each; /* in the order of the CPUs given */
+	size_t bytes;	       /* of data in each */
+	struct strbuf wrapped; /* a record that ran over a ring's end, in one piece */
+};
+
+enum ring_load {
+	RINGS_FOR_TASKS, /* these wake their reader at once, so that it finds a short process's files */
+	RINGS_FOR_SWITCHES,
+	RINGS_FOR_STACKS,
+};
+
+/* A perf or BPF ring's size is a power of two: the largest that is not above `wanted`, within two others. */
+size_t ring_size_between(size_t wanted, size_t least, size_t most);
+
+struct error *rings_init(struct rings *rings, const id_vec *cpus, enum ring_load load);
+void rings_deinit(struct rings *rings);
+/* How much of a stack the kernel should copy, so that a ring holds enough samples. */
+uint32_t rings_copy_bytes(const struct rings *rings);
+
+/* Passes on every record that the rings hold. Its bytes last only during the call. */
+void rings_read(struct rings *rings, void (*take)(void *context, const struct perf_record *record),
+		void *context);

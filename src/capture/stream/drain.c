@@ -1,0 +1,230 @@
+#include "capture/stream/drain.h"
+
+#include <poll.h>
+#include <sys/eventfd.h>
+#include <sys/param.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+
+#include "base/clock.h"
+#include "base/parallel.h"
+#include "capture/host/system.h"
+#include "capture/perf/kernel_records.h"
+
+enum {
+	MOST_QUEUED_BYTES = 384 << 20,
+	TICK_MS = 20,
+	JOINING_TICK_MS = 8, /* a stack is completed from the live process, so the sooner the better */
+	HURRIED_TICK_MS = 1, /* this costs too much to keep up where nothing needs it */
+	HURRY_MS = 1000,
+	DRAIN_NICENESS = -15,
+	DRAIN_SLICE_NS = 300000,
+};
+
+struct record_list {
+	struct record *first, *last;
+	int64_t horizon; /* all earlier records are in the list, or have been */
+};
+
+struct drain {
+	struct rings *rings;
+	struct bpf_engine *bpf;
+	int64_t clock_offset;
+	int ready_fd, stop_fd;
+	pthread_t thread;
+	bool has_thread;
+	int64_t hurried_until_ms; /* atomic */
+
+	pthread_mutex_t reading; /* guards the rings and the next two */
+	struct kernel_reader reader;
+	struct record_batch batch;
+
+	pthread_mutex_t queueing;
+	struct record_list queue;
+
+	struct record_list taken; /* the consumer's */
+	int64_t reached;
+};
+
+/* How far monotonic_ns() is ahead of the kernel's time stamps: 0 outside a time namespace. */
+static int64_t time_namespace_offset(void)
+{
+	SCOPED(strbuf_deinit) struct strbuf text = {0};
+	read_text(&text, "/proc/self/timens_offsets");
+	struct str offset = text_field(strbuf_str(&text), STR("monotonic"));
+	int64_t seconds, nanoseconds;
+	if (!str_to_i64(str_next_word(&offset), &seconds) ||
+	    !str_to_i64(str_next_word(&offset), &nanoseconds))
+		return 0;
+	return seconds * NS_PER_SECOND + nanoseconds;
+}
+
+static int by_time(const void *left, const void *right, void *context)
+{
+	(void)context;
+	const struct record *a = *(struct record *const *)left, *b = *(struct record *const *)right;
+	return a->time != b->time ? COMPARE(a->time, b->time) : COMPARE(a->order, b->order);
+}
+
+static void queue_until(struct drain *drain, int64_t horizon)
+{
+	__auto_type records = &drain->batch.records;
+	vec_sort(records, by_time, NULL);
+	size_t count = PARTITION_POINT(i, records->len, records->data[i]->time < horizon);
+	struct record_list *queue = &drain->queue;
+	pthread_mutex_lock(&drain->queueing);
+	bool wakes = count && !queue->first;
+	for (size_t i = 0; i < count; i++)
+		queue->last = *(queue->first ? &queue->last->next : &queue->first) = records->data[i];
+	queue->horizon = horizon;
+	pthread_mutex_unlock(&drain->queueing);
+	if (wakes)
+		eventfd_write(drain->ready_fd, 1);
+	records->len -= count;
+	if (count)
+		memmove(records->data, records->data + count, records->len * sizeof *records->data);
+}
+
+int64_t drain_catch_up(struct drain *drain)
+{
+	pthread_mutex_lock(&drain->reading);
+	int64_t horizon = monotonic_ns() - drain->clock_offset;
+	if (drain->bpf)
+		bpf_engine_read(drain->bpf, &drain->batch);
+	rings_read(drain->rings, kernel_reader_take, &drain->reader);
+	queue_until(drain, horizon);
+	pthread_mutex_unlock(&drain->reading);
+	return horizon;
+}
+
+/* Anyone may ask for a short time slice, which since Linux 6.12 lets a waking thread in sooner. A higher
+ * priority needs privileges. */
+static void ask_for_promptness(void)
+{
+	struct {
+		uint32_t size, policy;
+		uint64_t flags;
+		int32_t nice;
+		uint32_t priority;
+		uint64_t slice_ns, deadline, period;
+	} attr = {.size = sizeof attr, .nice = getpriority(PRIO_PROCESS, 0), .slice_ns = DRAIN_SLICE_NS};
+	if (sched_getscheduler(0) == SCHED_OTHER)
+		syscall(SYS_sched_setattr, 0, &attr, 0);
+	setpriority(PRIO_PROCESS, gettid(), DRAIN_NICENESS);
+}
+
+void drain_hurry(struct drain *drain)
+{
+	__atomic_store_n(&drain->hurried_until_ms, monotonic_ms() + HURRY_MS, __ATOMIC_RELAXED);
+}
+
+static int tick_ms(const struct drain *drain)
+{
+	if (drain->bpf)
+		return TICK_MS;
+	bool is_hurried = monotonic_ms() < __atomic_load_n(&drain->hurried_until_ms, __ATOMIC_RELAXED);
+	return is_hurried ? HURRIED_TICK_MS : JOINING_TICK_MS;
+}
+
+static void *keep_draining(void *context)
+{
+	struct drain *drain = context;
+	pthread_setname_np(pthread_self(), "cairn-drain");
+	ask_for_promptness();
+	AUTO_VEC VEC(struct pollfd) fds = {0};
+	vec_push(&fds, (struct pollfd){drain->stop_fd, POLLIN, 0});
+	vec_foreach (ring, &drain->rings->each)
+		vec_push(&fds, (struct pollfd){ring->fd, POLLIN, 0});
+	if (drain->bpf)
+		vec_push(&fds, (struct pollfd){bpf_engine_fd(drain->bpf), POLLIN, 0});
+	while (!fds.data[0].revents) {
+		poll(fds.data, fds.len, tick_ms(drain));
+		drain_catch_up(drain);
+	}
+	return NULL;
+}
+
+struct error *drain_create(struct rings *rings, const struct taps *taps, struct bpf_engine *bpf,
+			   struct drain **result)
+{
+	size_t memory = (size_t)sysconf(_SC_PHYS_PAGES) * getpagesize();
+	struct drain *drain = xmalloc(sizeof *drain);
+	*drain = (struct drain){.rings = rings,
+				.bpf = bpf,
+				.clock_offset = time_namespace_offset(),
+				.ready_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
+				.stop_fd = eventfd(0, EFD_CLOEXEC),
+				.reading = PTHREAD_MUTEX_INITIALIZER,
+				.reader = {.taps = taps, .batch = &drain->batch},
+				.batch.budget = MIN(MOST_QUEUED_BYTES, memory / 8),
+				.queueing = PTHREAD_MUTEX_INITIALIZER};
+	drain_hurry(drain); /* a short program gives no second chance */
+	struct error *err = drain->ready_fd < 0 || drain->stop_fd < 0
+				    ? error_errno("cannot make an eventfd")
+				    : start_background_thread(&drain->thread, keep_draining, drain);
+	drain->has_thread = !err;
+	if (err)
+		drain_destroy(drain);
+	else
+		*result = drain;
+	return err;
+}
+
+void drain_destroy(struct drain *drain)
+{
+	if (!drain)
+		return;
+	if (drain->has_thread) {
+		eventfd_write(drain->stop_fd, 1);
+		pthread_join(drain->thread, NULL);
+	}
+	queue_until(drain, INT64_MAX);
+	for (struct record *record; (record = drain_next(drain));)
+		free(record);
+	vec_deinit(&drain->batch.records);
+	kernel_reader_deinit(&drain->reader);
+	close_at_exit(&drain->ready_fd);
+	close_at_exit(&drain->stop_fd);
+	free(drain);
+}
+
+int drain_fd(const struct drain *drain)
+{
+	return drain->ready_fd;
+}
+
+static void take_queue(struct drain *drain)
+{
+	pthread_mutex_lock(&drain->queueing);
+	drain->taken = drain->queue;
+	drain->queue.first = NULL;
+	eventfd_t wakeups;
+	if (!drain->taken.first) {
+		eventfd_read(drain->ready_fd, &wakeups);
+		drain->reached = drain->taken.horizon;
+	}
+	pthread_mutex_unlock(&drain->queueing);
+}
+
+struct record *drain_next(struct drain *drain)
+{
+	if (!drain->taken.first)
+		take_queue(drain);
+	struct record *record = drain->taken.first;
+	if (!record)
+		return NULL;
+	drain->taken.first = record->next;
+	drain->reached = MAX(drain->reached, record->time);
+	record_batch_release(&drain->batch, record);
+	return record;
+}
+
+int64_t drain_reached(const struct drain *drain)
+{
+	return drain->reached;
+}
+
+uint64_t drain_dropped(const struct drain *drain)
+{
+	return __atomic_load_n(&drain->batch.dropped, __ATOMIC_RELAXED);
+}

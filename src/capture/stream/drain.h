@@ -1,0 +1,30 @@
+/*
+ * The thread that keeps the kernel's rings empty, whatever the resolver is busy with, and the queue that it
+ * fills: all rings merged in order of time, within a budget of memory.
+ *
+ * A record is written before anything that depends on it can happen. So once all rings have been read, the
+ * records from before the reading began are in their final order; later ones wait for the next round.
+ */
+#pragma once
+
+#include "capture/perf/taps.h"
+
+struct drain;
+
+/* Borrows all three, which nobody else may read from or change meanwhile. `bpf` may be NULL. */
+struct error *drain_create(struct rings *rings, const struct taps *taps, struct bpf_engine *bpf,
+			   struct drain **result);
+void drain_destroy(struct drain *drain);
+
+/* Becomes readable when there are records, and stays so until drain_next() has run out. */
+int drain_fd(const struct drain *drain);
+/* Hands over the next record, or gives NULL. */
+struct record *drain_next(struct drain *drain);
+/* The time up to which drain_next() has given all records. */
+int64_t drain_reached(const struct drain *drain);
+/* Makes the perf engine's records come sooner for a while, so that more stacks can be joined. */
+void drain_hurry(struct drain *drain);
+/* Queues all that has happened until now, and gives that time as the kernel stamps it. */
+int64_t drain_catch_up(struct drain *drain);
+/* The records for which the budget had no room. */
+uint64_t drain_dropped(const struct drain *drain);

@@ -1,0 +1,88 @@
+#include "capture/stream/record.h"
+
+struct record *record_create(size_t kernel_frames, size_t pieces, size_t bytes)
+{
+	size_t size = sizeof(struct record) + pieces * sizeof(struct stack_piece) +
+		      kernel_frames * sizeof(uint64_t) + bytes;
+	struct record *record = xmalloc(size);
+	*record = (struct record){
+		.size = size, .snapshot.pieces = record->pieces, .unused = (char *)(record->pieces + pieces)};
+	return record;
+}
+
+static struct str keep_bytes(struct record *record, struct str bytes)
+{
+	struct str kept = {record->unused, bytes.len};
+	if (bytes.len)
+		record->unused = mempcpy(record->unused, bytes.ptr, bytes.len);
+	return kept;
+}
+
+void record_set_kernel_chain(struct record *record, const void *addresses, size_t count)
+{
+	struct str kept = keep_bytes(record, (struct str){addresses, count * sizeof(uint64_t)});
+	record->kernel = (struct address_chain){(const uint64_t *)kept.ptr, count};
+}
+
+void record_add_stack(struct record *record, uint64_t address, struct str bytes)
+{
+	struct str kept = keep_bytes(record, bytes);
+	size_t count = record->snapshot.piece_count;
+	if (count && record->pieces[count - 1].address + record->pieces[count - 1].bytes.len == address)
+		record->pieces[count - 1].bytes.len += kept.len;
+	else
+		record->pieces[record->snapshot.piece_count++] = (struct stack_piece){address, kept};
+}
+
+void record_set_notice(struct record *record, const struct perf_record *notice)
+{
+	record->kind = RECORD_NOTICE;
+	record->notice = *notice;
+	record->notice.body.at = keep_bytes(record, (struct str){notice->body.at, notice->body.left}).ptr;
+}
+
+void record_lend_user_stack(const struct record *record, struct raw_sample *sample)
+{
+	sample->end = record->end;
+	if (record->end == END_UNKNOWN)
+		sample->snapshot = &record->snapshot;
+	else if (record->end == END_OTHER_CPU)
+		sample->user = (struct address_chain){&record->snapshot.pc, 1};
+}
+
+static bool has_room(struct record_batch *batch, size_t budget)
+{
+	if (__atomic_load_n(&batch->in_use, __ATOMIC_RELAXED) < budget)
+		return true;
+	__atomic_add_fetch(&batch->dropped, 1, __ATOMIC_RELAXED);
+	return false;
+}
+
+static struct record *charge(struct record_batch *batch, struct record *record)
+{
+	__atomic_add_fetch(&batch->in_use, record->size, __ATOMIC_RELAXED);
+	return record;
+}
+
+struct record *record_batch_reserve(struct record_batch *batch, size_t kernel_frames, size_t pieces,
+				    size_t bytes)
+{
+	return has_room(batch, batch->budget) ? charge(batch, record_create(kernel_frames, pieces, bytes))
+					      : NULL;
+}
+
+struct record *record_batch_reserve_notice(struct record_batch *batch, size_t bytes)
+{
+	return has_room(batch, batch->budget / 4 * 5) ? charge(batch, record_create(0, 0, bytes)) : NULL;
+}
+
+void record_batch_add(struct record_batch *batch, struct record *record)
+{
+	record->order = batch->arrivals++;
+	vec_push(&batch->records, record);
+}
+
+void record_batch_release(struct record_batch *batch, const struct record *record)
+{
+	__atomic_sub_fetch(&batch->in_use, record->size, __ATOMIC_RELAXED);
+}

@@ -1,0 +1,39 @@
+#include "capture/stream/threads.h"
+
+static void forget(struct live_thread *thread)
+{
+	vec_deinit(&thread->taps);
+	free(thread->tracepoint_stack);
+	free(thread->waiting_stack);
+	*thread = (struct live_thread){.has_exited = true};
+}
+
+void threads_deinit(struct threads *threads)
+{
+	vec_foreach (thread, &threads->each)
+		forget(thread);
+	vec_deinit(&threads->each);
+	map_deinit(&threads->by_tid);
+}
+
+void threads_start(struct threads *threads, int32_t pid, int32_t tid)
+{
+	uint32_t *index = map_slot(&threads->by_tid, (uint32_t)tid);
+	if (*index == NO_ID)
+		*index = vec_push(&threads->each, (struct live_thread){0});
+	forget(&threads->each.data[*index]);
+	threads->each.data[*index] = (struct live_thread){.pid = pid, .tid = tid};
+}
+
+void threads_exit(struct threads *threads, int32_t tid)
+{
+	struct live_thread *thread = threads_find(threads, tid);
+	if (thread)
+		forget(thread);
+}
+
+struct live_thread *threads_find(const struct threads *threads, int32_t tid)
+{
+	uint32_t index = map_get(&threads->by_tid, (uint32_t)tid);
+	return index == NO_ID || threads->each.data[index].has_exited ? NULL : &threads->each.data[index];
+}

@@ -1,0 +1,30 @@
+/* What the recorder remembers of each thread between records. Zero-initialized is empty. */
+#pragma once
+
+#include "base/map.h"
+#include "capture/stream/record.h"
+
+struct live_thread {
+	int32_t pid, tid;
+	bool has_exited;
+	id_vec taps;			 /* those whose samples count, where taps may overlap */
+	struct record *tracepoint_stack; /* for the sample that is about to follow */
+
+	bool has_switched; /* since sampling was last enabled */
+	bool is_waiting, is_preempted;
+	int64_t waiting_since;
+	uint32_t waiting_cpu;
+	struct record *waiting_stack;
+};
+
+struct threads {
+	VEC(struct live_thread) each;
+	struct map by_tid;
+};
+
+void threads_deinit(struct threads *threads);
+/* Forgets any earlier thread with this id. Pointers to threads last until the next call. */
+void threads_start(struct threads *threads, int32_t pid, int32_t tid);
+void threads_exit(struct threads *threads, int32_t tid);
+/* NULL unless it has started and not exited. */
+struct live_thread *threads_find(const struct threads *threads, int32_t tid);

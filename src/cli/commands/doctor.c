@@ -1,0 +1,114 @@
+#include <elfutils/version.h>
+#include <stdio.h>
+#include <sys/utsname.h>
+#include <zlib.h>
+#include <zstd.h>
+
+#include "base/text.h"
+#include "capture/checkup.h"
+#include "capture/host/permissions.h"
+#include "cli/usage/help.h"
+
+#define AT(field) offsetof(struct search_paths, field)
+
+static const struct option_row options[] = {
+	{"debug-dir", 0, "DIR", OPTION_LIST, AT(debug_dirs),
+	 "Also look here for a binary's debug file. Repeatable."},
+	{0},
+};
+
+static const struct example examples[] = {
+	{"cairn doctor", "See which engines and events work for you here."},
+	{"cairn doctor ./program", "See whether a program will give whole, named stacks."},
+	{0},
+};
+
+enum { SUBJECT_WIDTH = 20, DETAIL_COLUMN = SUBJECT_WIDTH + 8 };
+
+static void print_line(struct str text)
+{
+	SCOPED(strbuf_deinit) struct strbuf printable = {0};
+	text_add_printable(&printable, text);
+	puts(strbuf_cstr(&printable));
+}
+
+static void print_detail(const char *detail)
+{
+	SCOPED(strbuf_deinit) struct strbuf printable = {0};
+	text_add_printable(&printable, str_from(detail));
+	print_wrapped(strbuf_str(&printable), DETAIL_COLUMN);
+}
+
+/* A remedy is not wrapped, so that its commands can be pasted. */
+static void print_findings(const char *title, const struct diagnosis *diagnosis)
+{
+	print_line(str_from(title));
+	vec_foreach (finding, &diagnosis->findings) {
+		printf("  %-4s %-*s ", finding->is_good ? "ok" : "no", SUBJECT_WIDTH, finding->subject);
+		print_detail(finding->detail);
+		for (struct str rest = str_from(finding->remedy); rest.len;) {
+			printf("%9s", "");
+			print_line(str_trim(str_split(&rest, '\n')));
+		}
+	}
+}
+
+static void print_build(void)
+{
+	struct utsname system;
+	uname(&system);
+	printf("cairn " CAIRN_VERSION " on Linux %s, as user %u, with kernel.perf_event_paranoid=%d\n",
+	       system.release, geteuid(), perf_event_paranoid());
+	printf("Libraries: elfutils 0.%d, zstd %s, zlib %s, liblzma, libdeflate, xxHash, libiberty, libpfm4, "
+	       "yajl, PCRE2, ncurses\n\n",
+	       _ELFUTILS_VERSION, ZSTD_versionString(), zlibVersion());
+	struct finding features[] = {
+		{"bpf engine", CAIRN_BPF, "libbpf", CAIRN_BPF ? "" : "cmake -B build -DCAIRN_BPF=ON && make"},
+		{"CTF traces", CAIRN_CTF, "libbabeltrace2",
+		 CAIRN_CTF ? "" : "cmake -B build -DCAIRN_CTF=ON && make"},
+		{"annotate --asm", CAIRN_CAPSTONE, "Capstone",
+		 CAIRN_CAPSTONE ? "" : "cmake -B build -DCAIRN_CAPSTONE=ON && make"},
+	};
+	print_findings("Built in", &(struct diagnosis){.findings = {features, ARRAY_LEN(features), 0}});
+}
+
+static void print_checkup(const char *title, void (*check)(struct diagnosis *diagnosis))
+{
+	SCOPED(diagnosis_deinit) struct diagnosis diagnosis = {0};
+	check(&diagnosis);
+	putchar('\n');
+	print_findings(title, &diagnosis);
+}
+
+static struct error *run(struct invocation *invocation)
+{
+	for (size_t i = 0; i < invocation->argument_count; i++) {
+		SCOPED(diagnosis_deinit) struct diagnosis diagnosis = {0};
+		TRY(diagnose_binary(invocation->settings, invocation->arguments[i], &diagnosis));
+		if (i)
+			putchar('\n');
+		print_findings(invocation->arguments[i], &diagnosis);
+	}
+	if (!invocation->argument_count) {
+		print_build();
+		print_checkup("Recording", checkup_abilities);
+		print_checkup("Events", checkup_events);
+	}
+	return NULL;
+}
+
+const struct command doctor_command = {
+	.name = "doctor",
+	.summary = "say what can be recorded here, and how to mend the rest",
+	.arguments = "[BINARY...]",
+	.description = "Shows the version and the features built in, and tries each engine and event as this "
+		       "user on this kernel. For each that does not work it gives the reason, and the "
+		       "command that mends it.\n\n"
+		       "Given a program or library, it says instead whether that file has unwind tables, "
+		       "symbols and inline information, and how to get what it lacks.",
+	.examples = examples,
+	.options = options,
+	.settings_size = sizeof(struct search_paths),
+	.may_record = true,
+	.run = run,
+};

@@ -1,0 +1,105 @@
+#include "cli/common/browser.h"
+#include "cli/messages.h"
+#include "cli/recording/record_session.h"
+#include "render/summary.h"
+
+struct settings {
+	struct session_options session;
+	bool view;
+};
+
+#define AT(field) offsetof(struct settings, session.field)
+
+static const struct option_row options[] = {
+	{"output", 'o', "FILE", OPTION_TEXT, AT(output),
+	 "Write the profile here. Default: " DEFAULT_PROFILE ". An earlier one is kept as FILE.old."},
+	{"event", 'e', "EVENT", OPTION_LIST, AT(recorder.events),
+	 "Sample this: a software or hardware event, a libpfm4 name or a tracepoint, with :u or :k for user "
+	 "or kernel code only. Repeatable. Default: cycles, or cpu-clock where there are no counters."},
+	{"frequency", 'F', "HZ", OPTION_COUNT, AT(recorder.rate.frequency),
+	 "Take this many samples for each second on a CPU. Default: 999."},
+	{"period", 'c', "PERIOD", OPTION_COUNT, AT(recorder.rate.period),
+	 "Take a sample after this many events instead; for a clock, nanoseconds."},
+	{"off-cpu", 0, NULL, OPTION_FLAG, AT(recorder.off_cpu),
+	 "Also record where threads wait, as the metrics off-cpu and wall. Needs privileges."},
+	{"pid", 'p', "PID[,PID]", OPTION_LIST, AT(target.pids),
+	 "Record these running processes, and the threads and children that they start."},
+	{"all", 'a', NULL, OPTION_FLAG, AT(target.machine), "Record the whole machine. Needs privileges."},
+	{"cgroup", 0, "PATH", OPTION_TEXT, AT(target.cgroup),
+	 "Record a cgroup, such as a container's or a service's. Needs privileges."},
+	{"cpus", 'C', "CPUS", OPTION_TEXT, AT(target.cpus),
+	 "Sample on these CPUs only, such as 0-3,8. Alone, it records all that runs on them."},
+	{"duration", 'd', "SECONDS", OPTION_NUMBER, AT(duration),
+	 "Stop after sampling for this long. A command that still runs is sent SIGTERM."},
+	{"delay", 0, "SECONDS", OPTION_NUMBER, AT(delay), "Wait this long before the first sample."},
+	{"engine", 0, "auto|bpf|perf", OPTION_CHOICE, AT(recorder.engine),
+	 "How stacks are copied. Default: bpf where it is permitted, else perf."},
+	{"debug-dir", 0, "DIR", OPTION_LIST, AT(recorder.paths.debug_dirs),
+	 "Also look here for debug files. Repeatable."},
+	{"view", 0, NULL, OPTION_FLAG, offsetof(struct settings, view),
+	 "Open the profile in the browser afterwards."},
+	{0},
+};
+
+static const struct example examples[] = {
+	{"cairn record -- ./program arguments", "Record a command, with its threads and children."},
+	{"cairn record -p 4242 -d 10", "Record a running process for ten seconds."},
+	{"sudo cairn record --off-cpu --view -- make", "Record running and waiting time, and show them."},
+	{"sudo cairn record -a", "Record the whole machine until Ctrl-C."},
+	{"cairn record -e page-faults -c 1 -- ./program", "Record the stack of every page fault."},
+	{0},
+};
+
+/* The samples have left memory, so the summary comes from the file, as `cairn info` would give it. */
+static struct error *summarize(const char *path)
+{
+	const struct profile_options everything = {0};
+	SCOPED(opened_profile_deinit) struct opened_profile opened;
+	TRY(opened_profile_init(&opened, &everything, &path, 1));
+	say("wrote %s", path);
+	summary_write_brief(opened.view, stderr);
+	return NULL;
+}
+
+static struct error *run(struct invocation *invocation)
+{
+	struct settings settings = *(const struct settings *)invocation->settings;
+	settings.session.target.has_command = invocation->argument_count;
+	SCOPED(caller_deinit) struct caller caller;
+	caller_init(&caller);
+	struct session_result result;
+	TRY(record_session(&settings.session, invocation->arguments, &caller, &result));
+	invocation->exit_status = result.exit_status;
+	if (!result.is_file) {
+		if (settings.view)
+			say("--view opens nothing, as the profile did not go to a file");
+		return NULL;
+	}
+	TRY(caller_enter(&caller));
+	struct error *err = summarize(settings.session.output);
+	caller_leave(&caller);
+	if (err || !settings.view)
+		return err;
+	TRY(caller_become(&caller));
+	return browser_show_file(settings.session.output);
+}
+
+const struct command record_command = {
+	.name = "record",
+	.summary = "record where a program spends its time",
+	.arguments = "(-- COMMAND... | -p PID[,PID] | -a | --cgroup PATH)",
+	.description = "Samples a command, running processes, a cgroup or the whole machine, and writes "
+		       "whole stacks with their names to a file. The program needs no frame pointers.\n\n"
+		       "A command keeps its terminal and signals, and its exit status becomes Cairn's. Under "
+		       "sudo it runs as the user who called sudo, who also owns the file. Given with -p, -a "
+		       "or --cgroup, a command only sets how long to record.\n\n"
+		       "Ctrl-C ends a recording, SIGUSR1 pauses it and SIGUSR2 resumes it. 'cairn doctor' "
+		       "says what works for you on this machine.",
+	.examples = examples,
+	.options = options,
+	.defaults = &(const struct settings){.session.output = DEFAULT_PROFILE},
+	.settings_size = sizeof(struct settings),
+	.takes_command = true,
+	.may_record = true,
+	.run = run,
+};

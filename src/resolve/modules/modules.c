@@ -1,0 +1,206 @@
+#include "resolve/modules/modules.h"
+
+#include "resolve/modules/placement.h"
+#include "unwind/binary_rules.h"
+
+static struct str keep(struct modules *modules, struct str text)
+{
+	return (struct str){arena_copy(&modules->arena, text), text.len};
+}
+
+static uint32_t add(struct modules *modules, enum code_kind kind, enum frame_kind frame_kind, struct str path)
+{
+	struct code_module module = {
+		.kind = kind, .frame_kind = frame_kind, .path = keep(modules, path), .is_recent = true};
+	return (uint32_t)vec_push(&modules->all, module);
+}
+
+void modules_init(struct modules *modules, const struct resolver_options *options)
+{
+	static const struct search_paths no_paths;
+	*modules = (struct modules){.options = *options, .cpu = cpu_find(options->machine)};
+	if (!options->paths)
+		modules->options.paths = &no_paths;
+	add(modules, CODE_UNKNOWN, FRAME_USER, STR(""));
+	add(modules, CODE_LINUX, FRAME_KERNEL, STR("[kernel.kallsyms]"));
+}
+
+void modules_deinit(struct modules *modules)
+{
+	vec_foreach (module, &modules->all)
+		modules_close(modules, module);
+	vec_deinit(&modules->all);
+	table_deinit(&modules->by_identity);
+	vec_deinit(&modules->sites);
+	vec_deinit(&modules->frames);
+	arena_deinit(&modules->arena);
+}
+
+void modules_close(struct modules *modules, struct code_module *module)
+{
+	modules->open_count -= module->binary || module->jit;
+	binary_destroy(TAKE(module->binary));
+	jit_symbols_destroy(TAKE(module->jit));
+	map_deinit(&module->sites);
+	vec_deinit(&module->unnamed);
+	module->is_retired = true;
+}
+
+static struct binary *open_live(const struct modules *modules, const struct mapping_event *event)
+{
+	struct binary_request request = {.path = event->path,
+					 .build_id = event->build_id,
+					 .machine = modules->options.machine,
+					 .pid = event->pid == KERNEL_PID ? 0 : event->pid,
+					 .start = event->start,
+					 .end = event->start + event->size,
+					 .inode = event->inode};
+	return binary_create(modules->options.paths, &request);
+}
+
+static bool is_module_of(const struct code_module *module, const struct mapping_event *event)
+{
+	return !module->is_retired && str_equal(module->path, event->path) &&
+	       str_equal(module->build_id, event->build_id) && module->device == event->device &&
+	       module->inode == event->inode &&
+	       (module->frame_kind == FRAME_KERNEL) == (event->pid == KERNEL_PID);
+}
+
+/* A file may be written over between two runs, and one that an earlier process took with it may be found
+ * through this one. Gives the binary if it is not the one that the module has. */
+static struct binary *reopen_live(const struct modules *modules, const struct code_module *module,
+				  const struct mapping_event *event)
+{
+	const struct image *image = binary_image(module->binary);
+	if (image && !image_has_changed(image))
+		return NULL;
+	AUTO(binary_destroy) struct binary *binary = open_live(modules, event);
+	return image || binary_image(binary) ? TAKE(binary) : NULL;
+}
+
+uint32_t modules_file(struct modules *modules, const struct mapping_event *event)
+{
+	struct binary *binary = NULL;
+	uint64_t hash = hash_pair(hash_bytes(event->path) ^ event->inode, hash_bytes(event->build_id));
+	struct probe probe = table_probe(&modules->by_identity, hash);
+	for (uint32_t id; (id = table_next(&modules->by_identity, &probe)) != NO_ID;) {
+		struct code_module *known = &modules->all.data[id];
+		if (!is_module_of(known, event))
+			continue;
+		known->is_recent = true;
+		if (!modules->options.live || !(binary = reopen_live(modules, known, event)))
+			return id;
+		known->is_retired = true;
+	}
+
+	uint32_t id =
+		add(modules, CODE_FILE, event->pid == KERNEL_PID ? FRAME_KERNEL : FRAME_USER, event->path);
+	struct code_module *module = &modules->all.data[id];
+	module->build_id = keep(modules, event->build_id);
+	module->device = event->device;
+	module->inode = event->inode;
+	if (modules->options.live) {
+		module->binary = binary ? binary : open_live(modules, event);
+		modules->open_count++;
+	}
+	return table_insert(&modules->by_identity, &probe, id);
+}
+
+uint32_t modules_add_jit(struct modules *modules, int32_t pid)
+{
+	AUTO(free) char *path = xasprintf("/tmp/perf-%d.map", pid);
+	uint32_t id = add(modules, CODE_JIT, FRAME_JIT, str_from(path));
+	modules->all.data[id].jit = jit_symbols_create(modules->options.paths, pid, modules->options.live);
+	modules->open_count++;
+	return id;
+}
+
+uint32_t modules_add_linux_part(struct modules *modules, const struct mapping_event *event)
+{
+	uint32_t id = add(modules, CODE_LINUX_PART, FRAME_KERNEL, event->path);
+	modules->all.data[id].build_id = keep(modules, event->build_id);
+	return id;
+}
+
+struct image *modules_image(struct modules *modules, uint32_t id)
+{
+	struct code_module *module = &modules->all.data[id];
+	if (module->kind != CODE_FILE)
+		return NULL;
+	if (!module->binary) {
+		struct binary_request request = {.path = module->path,
+						 .build_id = module->build_id,
+						 .machine = modules->options.machine};
+		module->binary = binary_create(modules->options.paths, &request);
+		modules->open_count++;
+		/* No live samples wait, and the file that comes may have the rules to unwind with. */
+		binary_download(module->binary, modules->options.progress);
+	}
+	return binary_image(module->binary);
+}
+
+uint32_t modules_site(struct modules *modules, uint32_t id, uint64_t address)
+{
+	struct code_module *module = &modules->all.data[id];
+	if (module->kind == CODE_UNKNOWN && !modules->options.addresses)
+		address = 0;
+	uint32_t *site = map_slot(&module->sites, address);
+	if (*site == NO_ID) {
+		*site = (uint32_t)vec_push(&modules->sites, (struct site){.address = address, .module = id});
+		vec_push(&module->unnamed, *site);
+	}
+	return *site;
+}
+
+uint32_t modules_site_in(struct modules *modules, const struct address_space *space, struct mapping *mapping,
+			 uint64_t address)
+{
+	if (mapping->awaits_file) {
+		const struct image *image = modules_image(modules, mapping->module);
+		if (image && !place_in_file(space, mapping, image))
+			*mapping = (struct mapping){mapping->start, mapping->end, .module = UNKNOWN_MODULE};
+		mapping->awaits_file = false;
+	}
+	return modules_site(modules, mapping->module, address - mapping->bias);
+}
+
+static struct rule find_rule(struct modules *modules, const struct site *site)
+{
+	const struct code_module *module = &modules->all.data[site->module];
+	if (module->kind != CODE_FILE)
+		return (struct rule){.kind = RULE_NONE};
+	const struct image *image = binary_image(module->binary);
+	if (!image || image->machine != modules->cpu->machine)
+		return (struct rule){.kind = RULE_MISSING_FILE};
+	struct rule rule = binary_rule(modules->cpu, module->binary, site->address, &modules->arena);
+	return rule.kind == RULE_NONE && image->is_debug_only ? (struct rule){.kind = RULE_MISSING_FILE}
+							      : rule;
+}
+
+struct code modules_code(struct modules *modules, uint32_t site)
+{
+	struct site *known = &modules->sites.data[site];
+	if (known->rule.kind == RULE_UNKNOWN)
+		known->rule = find_rule(modules, known);
+	struct code code = {site, known->rule};
+	if (code.rule.is_trampoline)
+		code.site = modules_site(modules, known->module, known->address + 1);
+	return code;
+}
+
+bool modules_call_leads_elsewhere(struct modules *modules, uint32_t caller_site, uint32_t callee_site)
+{
+	const struct site *caller = &modules->sites.data[caller_site],
+			  *callee = &modules->sites.data[callee_site];
+	struct binary *binary = modules->all.data[caller->module].binary;
+	struct symbol_query ends[] = {{.address = callee->address}, {0}};
+	if (!binary || !binary_image(binary) ||
+	    !binary_call_target(modules->cpu, binary, caller->address, &ends[1].address))
+		return false;
+	if (caller->module != callee->module)
+		return true;
+	binary_lookup(binary, ends, ARRAY_LEN(ends));
+	if (ends[0].frame_count && ends[1].frame_count)
+		return strcmp(ends[0].frames->name, ends[1].frames->name) != 0;
+	return ends[0].function_start != ends[1].function_start;
+}

@@ -1,0 +1,78 @@
+/*
+ * The code that processes run, shared between all that map it, and the "sites" in it: the distinct addresses
+ * that samples have touched. A site is unwound and named once, however many processes and samples reach it.
+ */
+#pragma once
+
+#include "base/map.h"
+#include "binary/binary.h"
+#include "binary/jit/jit.h"
+#include "resolve/processes/address_space.h"
+#include "resolve/resolver.h"
+#include "unwind/unwinder.h"
+
+/* The first two modules always exist. */
+enum { UNKNOWN_MODULE, LINUX_MODULE };
+
+enum code_kind {
+	CODE_UNKNOWN,
+	CODE_LINUX,	 /* all of that kernel, named from kallsyms; its sites have addresses as they ran */
+	CODE_LINUX_PART, /* a mapping in it, which only lends its name to addresses that have no other */
+	CODE_FILE,
+	CODE_JIT, /* all that one process generated; addresses as they ran */
+};
+
+struct code_module {
+	enum code_kind kind;
+	enum frame_kind frame_kind;
+	struct str path, build_id; /* in the arena; the second is raw bytes */
+	uint64_t device, inode;
+
+	struct binary *binary; /* NULL until it is needed */
+	struct jit_symbols *jit;
+	bool is_retired; /* new mappings of the same name get a new module */
+	bool is_recent;	 /* it was mapped since modules were last closed */
+
+	struct map sites;    /* by the module's own address */
+	id_vec unnamed;	     /* sites that await their names */
+	uint32_t in_profile; /* 0 until it has a frame */
+};
+
+struct site {
+	uint64_t address;
+	uint32_t module;
+	uint32_t first_frame, frame_count; /* within modules.frames; none until it is named */
+	struct rule rule;
+};
+
+struct modules {
+	struct resolver_options options;
+	const struct cpu *cpu; /* NULL if it cannot be unwound */
+	VEC(struct code_module) all;
+	struct table by_identity;
+	size_t open_count;
+	VEC(struct site) sites;
+	id_vec frames;
+	struct arena arena;
+};
+
+void modules_init(struct modules *modules, const struct resolver_options *options);
+void modules_deinit(struct modules *modules);
+
+/* The module for a mapped file. It is opened at once when live, while it can still be had. */
+uint32_t modules_file(struct modules *modules, const struct mapping_event *event);
+uint32_t modules_add_jit(struct modules *modules, int32_t pid);
+uint32_t modules_add_linux_part(struct modules *modules, const struct mapping_event *event);
+/* NULL unless the module is a file that was found. */
+struct image *modules_image(struct modules *modules, uint32_t id);
+/* Releases the files of a module that nothing maps any more. */
+void modules_close(struct modules *modules, struct code_module *module);
+
+uint32_t modules_site(struct modules *modules, uint32_t id, uint64_t address);
+/* The site of an address in one of the mappings of `space`. */
+uint32_t modules_site_in(struct modules *modules, const struct address_space *space, struct mapping *mapping,
+			 uint64_t address);
+/* What the unwinder needs to know of a site. */
+struct code modules_code(struct modules *modules, uint32_t site);
+/* Whether the call at one site is seen to lead to a function other than that of the second. */
+bool modules_call_leads_elsewhere(struct modules *modules, uint32_t caller_site, uint32_t callee_site);

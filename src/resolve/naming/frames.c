@@ -1,0 +1,52 @@
+#include "resolve/naming/frames.h"
+
+#include <inttypes.h>
+
+#include "base/strbuf.h"
+
+static uint32_t intern(struct builder *builder, const char *text)
+{
+	return *text ? builder_string(builder, str_from(text)) : 0;
+}
+
+static uint32_t unnamed_function(struct builder *builder, struct frame_origin origin,
+				 const struct symbol_query *answer)
+{
+	SCOPED(strbuf_deinit) struct strbuf name = {0};
+	if (origin.module && origin.kind != FRAME_JIT) {
+		bool merges = answer->function_start && !origin.by_address;
+		strbuf_printf(&name, "%s+0x%" PRIx64, profile_module_name(builder->profile, origin.module),
+			      merges ? answer->function_start : answer->address);
+	} else {
+		strbuf_add(&name, origin.kind == FRAME_JIT ? STR("[jit") : STR("[unknown"));
+		if (origin.by_address)
+			strbuf_printf(&name, " 0x%" PRIx64, answer->address);
+		strbuf_add_char(&name, ']');
+	}
+	return builder_function(builder, (struct function){.name = builder_string(builder, strbuf_str(&name)),
+							   .module = origin.module});
+}
+
+void frames_of_answer(struct builder *builder, struct frame_origin origin, const struct symbol_query *answer,
+		      id_vec *frames)
+{
+	struct frame frame = {.address = answer->address, .kind = origin.kind};
+	if (!answer->frame_count) {
+		frame.function = unnamed_function(builder, origin, answer);
+		vec_push(frames, builder_frame(builder, frame));
+	}
+	for (size_t i = 0; i < answer->frame_count; i++) {
+		const struct symbol_frame *symbol = &answer->frames[i];
+		struct function function = {.name = intern(builder, symbol->name),
+					    .linkage_name = intern(builder, symbol->linkage_name),
+					    .module = origin.module,
+					    .file = intern(builder, symbol->declared_file),
+					    .line = symbol->declared_line};
+		frame.function = builder_function(builder, function);
+		frame.file =
+			symbol->file == symbol->declared_file ? function.file : intern(builder, symbol->file);
+		frame.line = symbol->line;
+		frame.inlined = i > 0;
+		vec_push(frames, builder_frame(builder, frame));
+	}
+}

@@ -1,0 +1,108 @@
+#include "resolve/processes/processes.h"
+
+void processes_deinit(struct processes *processes)
+{
+	vec_foreach (process, &processes->all)
+		address_space_deinit(&process->space);
+	vec_foreach (task, &processes->tasks)
+		vec_deinit(&task->path.steps);
+	vec_deinit(&processes->all);
+	vec_deinit(&processes->tasks);
+	map_deinit(&processes->by_pid);
+	map_deinit(&processes->tasks_by_ids);
+}
+
+struct process *processes_get(struct processes *processes, int32_t pid)
+{
+	uint32_t *id = map_slot(&processes->by_pid, (uint32_t)pid);
+	if (*id == NO_ID) {
+		*id = (uint32_t)vec_push(&processes->all, (struct process){.pid = pid});
+		processes_new_generation(processes, &vec_last(&processes->all));
+	}
+	return &processes->all.data[*id];
+}
+
+struct task *processes_task(struct processes *processes, int32_t pid, int32_t tid)
+{
+	uint32_t *id = map_slot(&processes->tasks_by_ids, id_pair((uint32_t)pid, (uint32_t)tid));
+	if (*id == NO_ID) {
+		const struct process *process = processes_get(processes, pid);
+		*id = (uint32_t)vec_push(&processes->tasks,
+					 (struct task){.process = (uint32_t)(process - processes->all.data)});
+	}
+	return &processes->tasks.data[*id];
+}
+
+static struct task *start_task(struct processes *processes, int32_t pid, int32_t tid, uint32_t name)
+{
+	struct task *task = processes_task(processes, pid, tid);
+	processes->all.data[task->process].tasks += task->state == TASK_RECLAIMED;
+	task->state = TASK_RUNNING;
+	task->name = name;
+	task->thread = 0;
+	return task;
+}
+
+static void forget_mappings(struct processes *processes, struct process *process)
+{
+	address_space_deinit(&process->space);
+	process->jit_module = 0;
+	processes_new_generation(processes, process);
+}
+
+void processes_fork(struct processes *processes, int32_t parent_pid, int32_t parent_tid, int32_t pid,
+		    int32_t tid)
+{
+	struct task forker = *processes_task(processes, parent_pid, parent_tid);
+	const struct task *task = start_task(processes, pid, tid, forker.name);
+	if (pid == parent_pid)
+		return;
+	const struct process *parent = &processes->all.data[forker.process];
+	struct process *child = &processes->all.data[task->process];
+	forget_mappings(processes, child);
+	vec_append(&child->space.mappings, parent->space.mappings.data, parent->space.mappings.len);
+	child->name = forker.name ? forker.name : parent->name;
+	child->is_in_exec = false;
+}
+
+void processes_exec(struct processes *processes, int32_t pid)
+{
+	struct process *process = processes_get(processes, pid);
+	forget_mappings(processes, process);
+	process->is_in_exec = true;
+}
+
+void processes_rename(struct processes *processes, int32_t pid, int32_t tid, uint32_t name)
+{
+	const struct task *task = start_task(processes, pid, tid, name);
+	struct process *process = &processes->all.data[task->process];
+	if (pid == tid || !process->name)
+		process->name = name;
+}
+
+static void reclaim(struct processes *processes, struct task *task)
+{
+	if (task->state != TASK_EXITED)
+		return;
+	task->state = TASK_RECLAIMED;
+	vec_deinit(&task->path.steps);
+	struct process *process = &processes->all.data[task->process];
+	if (--process->tasks == 0)
+		forget_mappings(processes, process);
+}
+
+void processes_exit(struct processes *processes, int32_t pid, int32_t tid)
+{
+	/* The main thread may never have been announced, and must still keep the process alive. */
+	struct task *leader = processes_task(processes, pid, pid);
+	if (leader->state == TASK_RECLAIMED && !leader->name && !leader->thread)
+		start_task(processes, pid, pid, 0);
+
+	struct task *task = processes_task(processes, pid, tid);
+	processes->all.data[task->process].tasks += task->state == TASK_RECLAIMED;
+	task->state = TASK_EXITED;
+	uint32_t *oldest = &processes->exited[processes->exits % EXITS_REMEMBERED];
+	if (processes->exits++ >= EXITS_REMEMBERED)
+		reclaim(processes, &processes->tasks.data[*oldest]);
+	*oldest = (uint32_t)(task - processes->tasks.data);
+}

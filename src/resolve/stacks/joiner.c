@@ -1,0 +1,184 @@
+#include "resolve/stacks/joiner.h"
+
+#include <sys/uio.h>
+
+#define READ_BYTES (64 << 10)
+#define MAX_SIGHTINGS (1 << 19)
+
+/* The frames of the copy that can vouch for a join, as indices into the unwinder's. */
+struct overlap {
+	size_t innermost, end;
+};
+
+void joiner_deinit(struct joiner *joiner)
+{
+	vec_deinit(&joiner->sightings);
+	table_deinit(&joiner->table);
+	map_deinit(&joiner->checked_calls);
+	free(TAKE(joiner->buffer));
+}
+
+void joiner_trim(struct joiner *joiner)
+{
+	if (joiner->sightings.len > MAX_SIGHTINGS)
+		joiner_deinit(joiner);
+}
+
+/* The kernel reads up to the first page that is not mapped. */
+static struct stack_piece read_live(struct joiner *joiner, uint64_t address, size_t size)
+{
+	if (!joiner->buffer)
+		joiner->buffer = xmalloc(READ_BYTES);
+	struct iovec local = {joiner->buffer, size}, remote = {(void *)(uintptr_t)address, size};
+	ssize_t got = process_vm_readv(joiner->pid, &local, 1, &remote, 1, 0);
+	return (struct stack_piece){address, {joiner->buffer, got > 0 ? (size_t)got : 0}};
+}
+
+/* It starts at a page, since the registers that a frame saved lie under its return address. */
+static struct stack_piece fetch_live(void *context, uint64_t address)
+{
+	return read_live(context, address & ~UINT64_C(0xfff), READ_BYTES);
+}
+
+static uint32_t find_sighting(const struct joiner *joiner, struct sighting key, struct probe *probe)
+{
+	*probe = table_probe(&joiner->table,
+			     hash_pair(key.sp + key.other_stack, id_pair(key.generation, key.site)));
+	for (uint32_t id; (id = table_next(&joiner->table, probe)) != NO_ID;) {
+		const struct sighting *known = &joiner->sightings.data[id];
+		if (known->sp == key.sp && known->other_stack == key.other_stack &&
+		    known->generation == key.generation && known->site == key.site)
+			return id;
+	}
+	return NO_ID;
+}
+
+static struct sighting sighting_of(const struct joiner *joiner, const struct unwinder *unwinder,
+				   const struct join_subject *subject, size_t frame)
+{
+	return (struct sighting){.sp = unwinder->stack_pointers.data[frame],
+				 .other_stack = joiner->other_stack,
+				 .generation = subject->map->generation,
+				 .site = unwinder->sites.data[frame]};
+}
+
+/* Narrows the overlap to the outermost frames whose return addresses are still in place. The live stack is
+ * read after the callers were: a thread that had entered other callers then has had time to overwrite these.
+ */
+static void compare_with_live(struct joiner *joiner, const struct unwinder *unwinder,
+			      struct stack_memory copy, struct overlap *overlap)
+{
+	const uint64_t *sps = unwinder->stack_pointers.data;
+	uint64_t top = sps[overlap->end - 1], size = top - sps[overlap->innermost] + STACK_WORD;
+	size = size < READ_BYTES ? size : READ_BYTES;
+	struct stack_piece live = read_live(joiner, top - size, size);
+	size_t frame = overlap->end;
+	for (uint64_t then, now; frame > overlap->innermost; frame--) {
+		uint64_t slot = sps[frame - 1] - STACK_WORD;
+		if (!stack_memory_read(&copy, slot, &then) || !stack_piece_read(&live, slot, &now) ||
+		    then != now)
+			break;
+	}
+	overlap->innermost = frame;
+}
+
+/* Records the callers of each frame of the overlap. False if none of those frames is a witness. */
+static bool note_sightings(struct joiner *joiner, const struct unwinder *unwinder,
+			   const struct join_subject *subject, struct overlap overlap,
+			   struct witnesses *witnesses)
+{
+	struct stack_path *path = subject->path;
+	const uint32_t *sites = unwinder->sites.data;
+	path->depth = 0;
+	stack_path_extend(path, joiner->stacks, sites + overlap.end, unwinder->sites.len - overlap.end);
+	*witnesses = (struct witnesses){NO_ID, NO_ID};
+	for (size_t frame = overlap.end; frame-- > overlap.innermost;) {
+		struct sighting seen = sighting_of(joiner, unwinder, subject, frame);
+		seen.callers = stack_path_end(path);
+		stack_path_extend(path, joiner->stacks, &sites[frame], 1);
+		struct probe probe;
+		uint32_t id = find_sighting(joiner, seen, &probe);
+		if (id == NO_ID)
+			id = table_insert(&joiner->table, &probe, vec_push(&joiner->sightings, seen));
+		if (joiner->sightings.data[id].callers != seen.callers)
+			joiner->sightings.data[id].callers = NO_ID;
+		else
+			*witnesses =
+				(struct witnesses){witnesses->outer == NO_ID ? id : witnesses->outer, id};
+	}
+	return witnesses->outer != NO_ID;
+}
+
+static bool cannot_call(struct joiner *joiner, uint32_t caller, uint32_t callee)
+{
+	uint32_t *answer = map_slot(&joiner->checked_calls, id_pair(caller, callee));
+	if (*answer == NO_ID)
+		*answer = modules_call_leads_elsewhere(joiner->modules, caller, callee);
+	return *answer;
+}
+
+static bool join_live(struct joiner *joiner, struct unwinder *unwinder, const struct join_subject *subject,
+		      struct overlap overlap, struct witnesses *witnesses)
+{
+	bool has_return_addresses = overlap.innermost > unwinder->last_break;
+	struct stack_memory copy = unwinder->machine.memory;
+	if (unwind_further(unwinder, (struct memory_source){fetch_live, joiner}, subject->map) !=
+	    END_COMPLETE)
+		return false;
+	const uint32_t *sites = unwinder->sites.data;
+	if (has_return_addresses)
+		compare_with_live(joiner, unwinder, copy, &overlap);
+	else if (cannot_call(joiner, sites[overlap.end], sites[overlap.end - 1]))
+		return false;
+	return note_sightings(joiner, unwinder, subject, overlap, witnesses);
+}
+
+/* Adds what lies above the copy in `callers`, if the part of it within the copy agrees. */
+static bool adopt_callers(const struct stacks *stacks, uint32_t callers, size_t frame, id_vec *sites)
+{
+	while (++frame < sites->len) {
+		if (callers == EMPTY_STACK || stacks->data[callers].frame != sites->data[frame])
+			return false;
+		callers = stacks->data[callers].parent;
+	}
+	for (; callers != EMPTY_STACK; callers = stacks->data[callers].parent)
+		vec_push(sites, stacks->data[callers].frame);
+	return true;
+}
+
+/* The innermost frame that was seen before says most about which path this is. */
+static bool join_remembered(struct joiner *joiner, struct unwinder *unwinder,
+			    const struct join_subject *subject, struct overlap overlap,
+			    struct witnesses *witnesses)
+{
+	for (size_t frame = overlap.innermost; frame < overlap.end; frame++) {
+		struct probe probe;
+		uint32_t id = find_sighting(joiner, sighting_of(joiner, unwinder, subject, frame), &probe);
+		uint32_t callers = id == NO_ID ? NO_ID : joiner->sightings.data[id].callers;
+		if (callers != NO_ID && adopt_callers(joiner->stacks, callers, frame, &unwinder->sites)) {
+			*witnesses = (struct witnesses){id, id};
+			return true;
+		}
+	}
+	return false;
+}
+
+bool joiner_complete(struct joiner *joiner, struct unwinder *unwinder, const struct join_subject *subject,
+		     struct witnesses *witnesses)
+{
+	/* A copy that ends within the first frame has no return address, and that frame must vouch alone. */
+	struct overlap overlap = {.end = unwinder->sites.len};
+	overlap.innermost = unwinder->last_break + (unwinder->last_break + 1 < overlap.end);
+	joiner->pid = subject->tid;
+	joiner->other_stack = unwinder_other_stack(unwinder);
+	if (join_live(joiner, unwinder, subject, overlap, witnesses))
+		return true;
+	unwinder->sites.len = unwinder->stack_pointers.len = overlap.end;
+	return join_remembered(joiner, unwinder, subject, overlap, witnesses);
+}
+
+bool joiner_upholds(const struct joiner *joiner, struct witnesses witnesses)
+{
+	const struct sighting *sightings = joiner->sightings.data;
+	return sightings[witnesses.outer].callers != NO_ID || sightings[witnesses.inner].callers != NO_ID;
+}

@@ -1,0 +1,58 @@
+/*
+ * Completes a stack that outgrew its copy, from the live process.
+ *
+ * By the time a sample is read the thread has moved on, so this is an inference. Three things guard it:
+ *
+ * 1. The live memory must unwind from the copy's last frame to the thread's entry.
+ * 2. The outermost return addresses of the copy must still be in the live stack, at the same addresses.
+ * 3. Memory that a thread has left keeps its contents, and another path may have put the same frames at the
+ *    same addresses. So each frame that agreed is remembered, with the callers found above it, as a
+ *    "sighting". One seen under two sets of callers is ambiguous, and a join needs a witness that is not.
+ *
+ * Where the thread has moved on too far, or has gone, an unambiguous sighting stands in for the live stack.
+ */
+#pragma once
+
+#include "resolve/modules/modules.h"
+#include "resolve/stacks/stack_path.h"
+
+struct sighting {
+	uint64_t sp;
+	uint64_t other_stack;	   /* see unwinder_other_stack() */
+	uint32_t generation, site; /* the first is that of the address space */
+	uint32_t callers;	   /* a stack of sites, or NO_ID once it is ambiguous */
+};
+
+struct joiner {
+	struct modules *modules;
+	struct stacks *stacks; /* of sites */
+	VEC(struct sighting) sightings;
+	struct table table;
+	struct map checked_calls; /* by caller and callee site: whether the one cannot call the other */
+	/* Of the stack that is being joined. */
+	int32_t pid;
+	uint64_t other_stack;
+	char *buffer;
+};
+
+/* The thread whose stack the unwinder holds. */
+struct join_subject {
+	int32_t tid;
+	struct stack_path *path;
+	const struct code_map *map;
+};
+
+/* The outermost and the innermost sighting that spoke for a join. */
+struct witnesses {
+	uint32_t outer, inner;
+};
+
+void joiner_deinit(struct joiner *joiner);
+
+/* Adds the missing frames to the unwinder's sites, or returns false and leaves them as they were. */
+bool joiner_complete(struct joiner *joiner, struct unwinder *unwinder, const struct join_subject *subject,
+		     struct witnesses *witnesses);
+/* Whether a join still stands, given what was seen since. */
+bool joiner_upholds(const struct joiner *joiner, struct witnesses witnesses);
+/* Keeps the memory of a long recording bounded. Earlier witnesses are void afterwards. */
+void joiner_trim(struct joiner *joiner);
