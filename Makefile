@@ -10,7 +10,7 @@ build = cmake -S . -B $(1) --log-level=WARNING $(OPTIONS) $(2) && cmake --build 
 STRICT = -DCAIRN_TESTS=ON -DCAIRN_WERROR=ON
 ASAN = -DCAIRN_SANITIZE=address,undefined
 
-.PHONY: all demo test test-sanitizers lint bench fuzz install deb clean
+.PHONY: all demo test test-wide test-sanitizers test-fuzzers lint bench fuzz install deb clean
 
 all:
 	@$(call build,build)
@@ -25,6 +25,11 @@ test: viewer/node_modules
 	ctest --test-dir build --output-on-failure
 	$(PYTHON) -m pytest
 	npm --prefix viewer test
+
+test-wide: viewer/node_modules
+	@scripts/install-packages wide
+	@$(call build,build,$(STRICT))
+	$(PYTHON) -m pytest tests/wide $(if $(ONLY),-k '$(ONLY)')
 
 test-sanitizers: viewer/node_modules
 	@$(call build,build-asan,$(STRICT) $(ASAN))
@@ -46,6 +51,9 @@ fuzz:
 	@scripts/install-packages build test fuzz
 	@$(call build,build-fuzz,-DCMAKE_C_COMPILER=clang -DCAIRN_FUZZ=ON)
 	scripts/fuzz $(ONLY)
+
+test-fuzzers:
+	@FUZZ_RUNS=2000 $(MAKE) fuzz
 
 install: all
 	cmake --install build --prefix $(PREFIX)
