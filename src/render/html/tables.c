@@ -8,7 +8,8 @@ struct page_frame {
 	uint32_t symbol, file, line;
 	uint32_t traits; /* enum frame_kind, plus TRAIT_INLINED */
 };
-#define TRAIT_INLINED 4
+/* Above every value that a frame's kind can hold. */
+#define TRAIT_INLINED (1u << 8 * sizeof((struct frame){0}).kind)
 
 static uint32_t add_frame(struct page_tables *tables, struct page_frame frame)
 {

@@ -18,7 +18,7 @@ export interface Paths {
   parent: Int32Array;
   symbol: Int32Array;
   depth: Int32Array;
-  traits: Uint8Array;
+  traits: Uint16Array;
   /** For each stack: its path, whether its cost counts, and whether its innermost frame is still there. */
   ofStack: Int32Array;
   kept: Uint8Array;
@@ -34,14 +34,14 @@ class PathTable {
   readonly parent: Int32Array;
   readonly symbol: Int32Array;
   readonly depth: Int32Array;
-  readonly traits: Uint8Array;
+  readonly traits: Uint16Array;
   private readonly slots: Int32Array;
 
   constructor(capacity: number) {
     this.parent = new Int32Array(capacity);
     this.symbol = new Int32Array(capacity);
     this.depth = new Int32Array(capacity);
-    this.traits = new Uint8Array(capacity);
+    this.traits = new Uint16Array(capacity);
     this.slots = new Int32Array(2 ** Math.ceil(Math.log2(capacity * 2)));
   }
 

@@ -45,15 +45,15 @@ export interface FunctionSymbol {
 export const KERNEL = 1;
 export const JIT = 2;
 export const MARKER = 3;
-export const KIND_MASK = 3;
-export const INLINED = 4;
+export const KIND_MASK = 0xff;
+export const INLINED = 0x100;
 
 /** Frame 0 is one that the command line hid. */
 export interface Frames {
   symbol: Int32Array;
   file: string[];
   line: Uint32Array;
-  traits: Uint8Array;
+  traits: Uint16Array;
 }
 
 /** A tree in flat arrays. Entry 0 is the root, and a parent comes before its children. */

@@ -136,7 +136,7 @@ function readFrames(numbers: Numbers, strings: string[], symbols: FunctionSymbol
     symbol: new Int32Array(length),
     file: [],
     line: new Uint32Array(length),
-    traits: new Uint8Array(length),
+    traits: new Uint16Array(length),
   };
   for (let i = 0; i < length; i++) {
     const symbol = symbols[(frames.symbol[i] = numbers.next())];
