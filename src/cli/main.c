@@ -3,6 +3,7 @@
 #include "base/output.h"
 #include "cli/messages.h"
 #include "cli/usage/help.h"
+#include "cli/usage/parse.h"
 
 enum { EXIT_USAGE = 2 };
 

@@ -1,7 +1,7 @@
 /* The input is a copy of /proc/kallsyms, and also a listing by nm. */
 #include "as_file.h"
 #include "binary/kernel/kernel.h"
-#include "formats/ctf/symbol_files.h"
+#include "formats/ctf/names/symbol_files.h"
 #include "fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

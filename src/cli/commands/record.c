@@ -1,6 +1,7 @@
 #include "cli/common/browser.h"
 #include "cli/messages.h"
 #include "cli/recording/record_session.h"
+#include "cli/usage/command.h"
 #include "render/summary.h"
 
 struct settings {

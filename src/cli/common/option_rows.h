@@ -4,6 +4,7 @@
 
 #include "analysis/annotate/source_file.h"
 #include "cli/common/reporting.h"
+#include "cli/usage/command.h"
 #include "render/svg/flame.h"
 
 #define FORMAT_WORDS "text|json|csv"

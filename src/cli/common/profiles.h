@@ -1,7 +1,7 @@
 /* What the commands that read profiles share: their options, and the way from paths to a view. */
 #pragma once
 
-#include "cli/usage/command.h"
+#include "cli/usage/option.h"
 #include "formats/format.h"
 
 #define DEFAULT_PROFILE "profile.cairn"

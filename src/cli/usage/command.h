@@ -4,30 +4,9 @@
  */
 #pragma once
 
-#include <stddef.h>
-
 #include "base/error.h"
 #include "base/vec.h"
-
-/* What an option stores at its offset. */
-enum option_type {
-	OPTION_FLAG,   /* bool */
-	OPTION_TEXT,   /* const char * */
-	OPTION_LIST,   /* name_vec; the option may be repeated */
-	OPTION_COUNT,  /* uint64_t, above 0 */
-	OPTION_WHOLE,  /* uint64_t */
-	OPTION_NUMBER, /* double, not negative */
-	OPTION_CHOICE, /* int: the position of the word in `argument`, which is "one|two|three" */
-};
-
-struct option_row {
-	const char *name; /* without the dashes; NULL ends a table */
-	char letter;
-	const char *argument; /* NULL for a flag. FILE and DIR complete as such */
-	enum option_type type;
-	size_t offset;
-	const char *help;
-};
+#include "cli/usage/option.h"
 
 struct example {
 	const char *command; /* NULL ends a table */
@@ -71,5 +50,3 @@ enum { MOST_OPTION_GROUPS = 4 };
 
 /* Fills `groups` with all the options that the command takes, and gives their number. */
 size_t command_option_groups(const struct command *command, struct option_group groups[MOST_OPTION_GROUPS]);
-/* Parses `argv`, whose first word is the command's name, and runs the command. */
-struct error *command_run(const struct command *command, int argc, char **argv, int *exit_status);

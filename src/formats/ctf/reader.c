@@ -1,9 +1,7 @@
 #include "formats/ctf/reader.h"
 
-#include "formats/ctf/plans.h"
-#include "formats/ctf/streams.h"
-
-#define LATE_LABEL (UINT32_C(1) << 31)
+#include "formats/ctf/decode/streams.h"
+#include "formats/ctf/tracers/plans.h"
 
 struct known_thread {
 	int64_t pid, tid;
@@ -17,30 +15,6 @@ struct reading {
 	struct table thread_table;
 	struct error *first_failure;
 };
-
-uint32_t ctf_text_label(struct ctf_reader *reader, struct str name)
-{
-	uint32_t *frame = map_slot(&reader->text_frames, builder_string(reader->builder, name));
-	if (*frame == NO_ID)
-		*frame = builder_named_frame(reader->builder, name.len ? name : STR("[unnamed]"), FRAME_USER);
-	return *frame;
-}
-
-uint32_t ctf_late_label(struct ctf_reader *reader)
-{
-	return LATE_LABEL | (uint32_t)vec_push(&reader->late_frames, 0);
-}
-
-void ctf_name_late_label(struct ctf_reader *reader, uint32_t label, uint32_t frame)
-{
-	reader->late_frames.data[label & ~LATE_LABEL] = frame;
-}
-
-static uint32_t frame_of_label(void *context, uint32_t label)
-{
-	const struct ctf_reader *reader = context;
-	return label & LATE_LABEL ? reader->late_frames.data[label & ~LATE_LABEL] : label;
-}
 
 /* A thread or process that is known only by a name is told apart by that name's string. */
 static int64_t read_id(struct reading *reading, const struct ctf_event *event, const struct ctf_field *field)
@@ -167,6 +141,6 @@ struct error *ctf_read(const char *path, const name_vec *folders, const struct r
 	plans_finish(&reading.plans);
 	addresses_finish(reading.reader.addresses);
 	call_builder_finish(&reading.reader.calls, path,
-			    &(struct frame_namer){frame_of_label, &reading.reader});
+			    &(struct frame_namer){ctf_frame_of_label, &reading.reader});
 	return NULL;
 }

@@ -1,7 +1,7 @@
 /* The part of a replay that finds each sample's stack: in a call chain, the LBR, or a copy of the stack. */
 #pragma once
 
-#include "formats/perf_data/replay.h"
+#include "formats/perf_data/state.h"
 
 void replay_sample(struct replay *replay, const struct perf_record *record);
 void replay_deferred_chain(struct replay *replay, const struct perf_record *record);

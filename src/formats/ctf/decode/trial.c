@@ -1,4 +1,4 @@
-#include "formats/ctf/trial.h"
+#include "formats/ctf/decode/trial.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -1,11 +1,11 @@
-#include "formats/ctf/salvage.h"
+#include "formats/ctf/decode/salvage.h"
 
 #include <dirent.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
 #include "base/input.h"
-#include "formats/ctf/babeltrace.h"
+#include "formats/ctf/decode/babeltrace.h"
 
 /* Every packet of a stream starts with the same bytes: CTF's magic number, then as a rule the trace's UUID.
  */

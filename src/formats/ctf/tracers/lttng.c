@@ -1,5 +1,5 @@
 /* LTTng-UST: the calls of -finstrument-functions, and the objects that each process has loaded. */
-#include "formats/ctf/reader.h"
+#include "formats/ctf/tracers/tracer.h"
 
 struct lttng {
 	struct ctf_reader *reader;

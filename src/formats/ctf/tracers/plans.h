@@ -1,7 +1,7 @@
 /* What is done with each kind of event in a trace, decided when the first of that kind comes. */
 #pragma once
 
-#include "formats/ctf/reader.h"
+#include "formats/ctf/tracers/tracer.h"
 
 enum { TRACER_COUNT = 4 };
 

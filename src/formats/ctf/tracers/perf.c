@@ -1,5 +1,5 @@
 /* The samples that `perf data convert --to-ctf` writes. With --all it adds mappings, forks and names. */
-#include "formats/ctf/reader.h"
+#include "formats/ctf/tracers/tracer.h"
 #include "formats/import.h"
 #include "resolve/perf/perf_records.h"
 

@@ -1,11 +1,11 @@
-#include "formats/ctf/babeltrace.h"
+#include "formats/ctf/decode/babeltrace.h"
 
 #include <setjmp.h>
 #include <sys/auxv.h>
 
 #include "base/bounds.h"
 #include "base/library.h"
-#include "formats/ctf/trial.h"
+#include "formats/ctf/decode/trial.h"
 
 #define LIBRARY "libbabeltrace2.so.0"
 

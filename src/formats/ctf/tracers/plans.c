@@ -1,4 +1,4 @@
-#include "formats/ctf/plans.h"
+#include "formats/ctf/tracers/plans.h"
 
 #include <inttypes.h>
 

@@ -5,7 +5,7 @@
  */
 #include <inttypes.h>
 
-#include "formats/ctf/reader.h"
+#include "formats/ctf/tracers/tracer.h"
 
 struct phase {
 	uint64_t component, method, number;

@@ -1,11 +1,11 @@
-#include "formats/ctf/addresses.h"
+#include "formats/ctf/names/addresses.h"
 
 #include <inttypes.h>
 
 #include "binary/elf/image.h"
 #include "binary/names/demangle.h"
-#include "formats/ctf/reader.h"
-#include "formats/ctf/symbol_files.h"
+#include "formats/ctf/names/labels.h"
+#include "formats/ctf/names/symbol_files.h"
 #include "formats/import.h"
 #include "resolve/resolver.h"
 

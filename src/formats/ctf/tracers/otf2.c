@@ -1,7 +1,7 @@
 /* OTF2, as Score-P writes it, converted to CTF. Definitions refer to each other by number, and come first. */
 #include <inttypes.h>
 
-#include "formats/ctf/reader.h"
+#include "formats/ctf/tracers/tracer.h"
 
 struct otf2 {
 	struct ctf_reader *reader;

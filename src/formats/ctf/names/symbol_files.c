@@ -1,4 +1,4 @@
-#include "formats/ctf/symbol_files.h"
+#include "formats/ctf/names/symbol_files.h"
 
 #include <fcntl.h>
 

@@ -1,6 +1,6 @@
-#include "formats/ctf/event.h"
+#include "formats/ctf/decode/event.h"
 
-#include "formats/ctf/babeltrace.h"
+#include "formats/ctf/decode/babeltrace.h"
 
 enum scope { PAYLOAD, SPECIFIC_CONTEXT, COMMON_CONTEXT, PACKET_CONTEXT, SCOPE_COUNT };
 

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "base/strset.h"
-#include "formats/ctf/streams.h"
+#include "formats/ctf/decode/listener.h"
 
 struct salvage {
 	char *folder;

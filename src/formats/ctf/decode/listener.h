@@ -1,13 +1,8 @@
-/*
- * The events of some traces, merged by time.
- *
- * The merging is done here and not by libbabeltrace2's muxer, which compares all the streams for each event
- * and gives up on all of them when one fails or its time goes backwards.
- */
+/* Who hears what comes of decoding a trace. */
 #pragma once
 
 #include "base/error.h"
-#include "formats/ctf/event.h"
+#include "formats/ctf/decode/event.h"
 
 struct ctf_listener {
 	/* An error ends the reading. */
@@ -18,6 +13,3 @@ struct ctf_listener {
 	void (*failure)(void *context, struct error *err, int64_t from);
 	void *context;
 };
-
-/* Each of `folders` holds a metadata file. */
-struct error *ctf_read_streams(const name_vec *folders, const struct ctf_listener *listener);

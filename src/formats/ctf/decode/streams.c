@@ -1,9 +1,9 @@
-#include "formats/ctf/streams.h"
+#include "formats/ctf/decode/streams.h"
 
 #include "base/file_limit.h"
 #include "base/map.h"
-#include "formats/ctf/babeltrace.h"
-#include "formats/ctf/salvage.h"
+#include "formats/ctf/decode/babeltrace.h"
+#include "formats/ctf/decode/salvage.h"
 
 struct stream {
 	struct merge *merge;

@@ -1,0 +1,24 @@
+/* One option of a command, as a row of its table. */
+#pragma once
+
+#include <stddef.h>
+
+/* What an option stores at its offset. */
+enum option_type {
+	OPTION_FLAG,   /* bool */
+	OPTION_TEXT,   /* const char * */
+	OPTION_LIST,   /* name_vec; the option may be repeated */
+	OPTION_COUNT,  /* uint64_t, above 0 */
+	OPTION_WHOLE,  /* uint64_t */
+	OPTION_NUMBER, /* double, not negative */
+	OPTION_CHOICE, /* int: the position of the word in `argument`, which is "one|two|three" */
+};
+
+struct option_row {
+	const char *name; /* without the dashes; NULL ends a table */
+	char letter;
+	const char *argument; /* NULL for a flag. FILE and DIR complete as such */
+	enum option_type type;
+	size_t offset;
+	const char *help;
+};
