@@ -16,7 +16,7 @@ find_program(BPFTOOL bpftool PATHS /usr/sbin /sbin REQUIRED)
 file(GLOB bpf_headers ${bpf_folder}/*.bpf.h)
 add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/generated/sampler.skel.h
   COMMAND ${BPF_CLANG} -target bpf -mcpu=v3 -O2 -g -Wall -Werror -I${PROJECT_SOURCE_DIR}/src
-          -I${libbpf_INCLUDEDIR} -idirafter /usr/include/${CMAKE_LIBRARY_ARCHITECTURE}
+          -I${libbpf_INCLUDEDIR} -idirafter ${CMAKE_SYSROOT}/usr/include/${CMAKE_LIBRARY_ARCHITECTURE}
           -c ${bpf_folder}/sampler.bpf.c -o sampler.full.o
   COMMAND ${BPFTOOL} gen object sampler.o sampler.full.o
   COMMAND ${BPFTOOL} gen skeleton sampler.o > sampler.skel.h

@@ -16,7 +16,7 @@ struct capstone {
 
 static struct error *load_capstone(struct capstone *cs)
 {
-#define FUNCTION_ROW(name) {"cs_" #name, offsetof(struct capstone, name)},
+#define FUNCTION_ROW(name) LINKED_FUNCTION(cs_##name, struct capstone, name),
 	static const struct library_function functions[] = {CAPSTONE_FUNCTIONS(FUNCTION_ROW)};
 	AUTO(free) char *soname = xasprintf("libcapstone.so.%d", CS_API_MAJOR);
 	return error_wrap(library_load(soname, functions, ARRAY_LEN(functions), cs),

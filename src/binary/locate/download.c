@@ -21,11 +21,11 @@ struct libdebuginfod {
 };
 
 static const struct library_function libdebuginfod_functions[] = {
-	{"debuginfod_begin", offsetof(struct libdebuginfod, begin)},
-	{"debuginfod_end", offsetof(struct libdebuginfod, end)},
-	{"debuginfod_set_progressfn", offsetof(struct libdebuginfod, set_progress)},
-	{"debuginfod_find_debuginfo", offsetof(struct libdebuginfod, find_debug_file)},
-	{"debuginfod_find_executable", offsetof(struct libdebuginfod, find_executable)},
+	LOADED_FUNCTION(debuginfod_begin, struct libdebuginfod, begin),
+	LOADED_FUNCTION(debuginfod_end, struct libdebuginfod, end),
+	LOADED_FUNCTION(debuginfod_set_progressfn, struct libdebuginfod, set_progress),
+	LOADED_FUNCTION(debuginfod_find_debuginfo, struct libdebuginfod, find_debug_file),
+	LOADED_FUNCTION(debuginfod_find_executable, struct libdebuginfod, find_executable),
 };
 
 struct download {

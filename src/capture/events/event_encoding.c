@@ -73,9 +73,9 @@ struct libpfm {
 };
 
 static const struct library_function libpfm_functions[] = {
-	{"pfm_initialize", offsetof(struct libpfm, initialize)},
-	{"pfm_get_os_event_encoding", offsetof(struct libpfm, encode)},
-	{"pfm_terminate", offsetof(struct libpfm, terminate)},
+	LINKED_FUNCTION(pfm_initialize, struct libpfm, initialize),
+	LINKED_FUNCTION(pfm_get_os_event_encoding, struct libpfm, encode),
+	LINKED_FUNCTION(pfm_terminate, struct libpfm, terminate),
 };
 
 static bool encode_with_libpfm(const struct libpfm *pfm, const char *name, struct perf_event_attr *attr)

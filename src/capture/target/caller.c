@@ -1,6 +1,7 @@
 #include "capture/target/caller.h"
 
 #include <grp.h>
+#include <nss.h>
 #include <pwd.h>
 
 #include "base/str.h"
@@ -17,6 +18,11 @@ static bool id_from_environment(const char *variable, uint32_t *id)
 void caller_init(struct caller *caller)
 {
 	*caller = (struct caller){0};
+	if (CAIRN_PORTABLE) { /* the system's other sources are libraries, made for its own C library */
+		__nss_configure_lookup("passwd", "files");
+		__nss_configure_lookup("group", "files");
+		__nss_configure_lookup("initgroups", "files");
+	}
 	caller->used_sudo = getuid() == 0 && id_from_environment("SUDO_UID", &caller->uid) &&
 			    caller->uid != 0 && id_from_environment("SUDO_GID", &caller->gid);
 	const struct passwd *account = caller->used_sudo ? getpwuid(caller->uid) : NULL;

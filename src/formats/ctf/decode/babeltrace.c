@@ -14,7 +14,7 @@ struct babeltrace bt;
 static struct error *load_functions(void)
 {
 	static const struct library_function functions[] = {
-#define FUNCTION_ROW(name) {"bt_" #name, offsetof(struct babeltrace, name)},
+#define FUNCTION_ROW(name) LOADED_FUNCTION(bt_##name, struct babeltrace, name),
 		BABELTRACE_FUNCTIONS(FUNCTION_ROW)};
 	return library_load(LIBRARY, functions, ARRAY_LEN(functions), &bt);
 }
