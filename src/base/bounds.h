@@ -8,6 +8,9 @@
 #define MAX_STACK_DEPTH UINT32_C(4000000)
 #define MAX_NESTING 100000 /* of JSON arrays and objects; old V8 profiles nest twice for each frame */
 #define MAX_METRICS 4096
+#define MAX_THREADS (1 << 24)
+#define MAX_PROPERTIES 1024
+#define MAX_LABEL_SETS (1 << 24)
 #define MAX_SEQUENCE_LENGTH (1 << 20)		   /* the elements in one field of a CTF event */
 #define MAX_UNWIND_ENTRY_BYTES (UINT64_C(4) << 20) /* the rules of one function */
 #define MAX_SOURCE_BYTES (UINT64_C(64) << 20)

@@ -14,7 +14,9 @@ void builder_init(struct builder *builder)
 	builder_module(builder, STR(""), STR(""));
 	builder_function(builder, (struct function){0});
 	builder_frame(builder, (struct frame){0});
+	builder_process(builder, (struct process_info){NO_PID, NO_PID, NO_TIME, NO_TIME, 0, 0});
 	builder_thread(builder, (struct thread){.pid = NO_PID, .tid = NO_PID});
+	vec_push(&builder->profile->label_sets, (struct label_set){0});
 }
 
 void builder_deinit(struct builder *builder)
@@ -22,7 +24,9 @@ void builder_deinit(struct builder *builder)
 	table_deinit(&builder->modules);
 	table_deinit(&builder->functions);
 	table_deinit(&builder->frames);
+	table_deinit(&builder->processes);
 	table_deinit(&builder->threads);
+	table_deinit(&builder->label_sets);
 	profile_destroy(TAKE(builder->profile));
 	error_destroy(TAKE(builder->error));
 }
@@ -109,25 +113,44 @@ uint32_t builder_frame(struct builder *builder, struct frame frame)
 		const struct frame *known = &profile->frames.data[id];
 		if (known->address == frame.address && known->function == frame.function &&
 		    known->file == frame.file && known->line == frame.line && known->kind == frame.kind &&
-		    known->inlined == frame.inlined)
+		    known->inlined == frame.inlined && known->plumbing == frame.plumbing)
 			return id;
 	}
 	return table_insert(&builder->frames, &probe, vec_push(&profile->frames, frame));
+}
+
+uint32_t builder_process(struct builder *builder, struct process_info process)
+{
+	struct profile *profile = builder->profile;
+	if (!process.command)
+		return (uint32_t)vec_push(&profile->processes, process);
+	uint64_t hash = hash_pair(hash_pair((uint64_t)process.pid, (uint64_t)process.start), process.command);
+	struct probe probe = table_probe(&builder->processes, hash);
+	for (uint32_t id; (id = table_next(&builder->processes, &probe)) != NO_ID;) {
+		const struct process_info *known = &profile->processes.data[id];
+		if (known->pid == process.pid && known->start == process.start &&
+		    known->command == process.command)
+			return id;
+	}
+	return table_insert(&builder->processes, &probe, vec_push(&profile->processes, process));
 }
 
 uint32_t builder_thread(struct builder *builder, struct thread thread)
 {
 	struct profile *profile = builder->profile;
 	uint64_t hash = hash_pair(hash_pair((uint64_t)thread.pid, (uint64_t)thread.tid),
-				  id_pair(thread.name, thread.process_name));
+				  id_pair(thread.name, thread.process_name ^ thread.process));
 	struct probe probe = table_probe(&builder->threads, hash);
 	for (uint32_t id; (id = table_next(&builder->threads, &probe)) != NO_ID;) {
 		const struct thread *known = &profile->threads.data[id];
 		if (known->pid == thread.pid && known->tid == thread.tid && known->name == thread.name &&
-		    known->process_name == thread.process_name)
+		    known->process_name == thread.process_name && known->process == thread.process)
 			return id;
 	}
-	return table_insert(&builder->threads, &probe, vec_push(&profile->threads, thread));
+	if (profile->threads.len < MAX_THREADS)
+		return table_insert(&builder->threads, &probe, vec_push(&profile->threads, thread));
+	builder_fail(builder, error_new("more threads than the limit of %d", MAX_THREADS));
+	return 0;
 }
 
 uint32_t builder_metric(struct builder *builder, struct str name, struct str unit, enum metric_kind kind)
@@ -145,6 +168,28 @@ uint32_t builder_metric(struct builder *builder, struct str name, struct str uni
 		return (uint32_t)vec_push(&profile->metrics, metric);
 	builder_fail(builder, error_new("more events than the limit of %d", MAX_METRICS));
 	return 0;
+}
+
+uint32_t builder_metric_traits(struct builder *builder, uint32_t metric, unsigned traits)
+{
+	builder->profile->metrics.data[metric].traits |= traits;
+	return metric;
+}
+
+uint32_t builder_span_metric(struct builder *builder, struct str name, unsigned traits)
+{
+	uint32_t metric = builder_metric(builder, name, STR(UNIT_NANOSECONDS), METRIC_SAMPLED);
+	return builder_metric_traits(builder, metric, METRIC_SPAN | traits);
+}
+
+void builder_property(struct builder *builder, struct str name, struct str value)
+{
+	struct property property = {builder_string(builder, name), builder_string(builder, value)};
+	vec_foreach (known, &builder->profile->properties)
+		if (known->name == property.name && known->value == property.value)
+			return;
+	if (builder->profile->properties.len < MAX_PROPERTIES)
+		vec_push(&builder->profile->properties, property);
 }
 
 uint32_t builder_named_frame(struct builder *builder, struct str name, enum frame_kind kind)
@@ -174,6 +219,7 @@ void builder_use_fractions(struct builder *builder, uint32_t metric)
 	if (profile->metrics.data[metric].decimals)
 		return;
 	profile->metrics.data[metric].decimals = FRACTION_DECIMALS;
+	profile->metrics.data[metric].traits &= ~(unsigned)METRIC_SPAN; /* no longer nanoseconds */
 	bool overflow = false;
 	vec_foreach (sample, &profile->samples)
 		if (sample->metric == metric)

@@ -9,7 +9,7 @@
 
 struct builder {
 	struct profile *profile; /* readable at any time; set its header fields and counters directly */
-	struct table modules, functions, frames, threads;
+	struct table modules, functions, frames, processes, threads, label_sets;
 	uint32_t truncated_stack;
 	struct error *error;
 };
@@ -25,9 +25,34 @@ uint32_t builder_module(struct builder *builder, struct str path, struct str bui
 /* An equal function that had no file gains this one's. */
 uint32_t builder_function(struct builder *builder, struct function function);
 uint32_t builder_frame(struct builder *builder, struct frame frame);
+/* Equal if they have the same pid, start and command. One without a command is always new. */
+uint32_t builder_process(struct builder *builder, struct process_info process);
 uint32_t builder_thread(struct builder *builder, struct thread thread);
 /* Metrics are told apart by name and unit. */
 uint32_t builder_metric(struct builder *builder, struct str name, struct str unit, enum metric_kind kind);
+/* A metric in nanoseconds with METRIC_SPAN, and any further traits. */
+uint32_t builder_span_metric(struct builder *builder, struct str name, unsigned traits);
+/* Adds to a metric's traits, and gives it back. */
+uint32_t builder_metric_traits(struct builder *builder, uint32_t metric, unsigned traits);
+/* Equal pairs are kept once. */
+void builder_property(struct builder *builder, struct str name, struct str value);
+
+/* The set of these labels, in this order, for a sample's `labels`. Past MAX_LABEL_SETS it warns and gives the
+ * empty set. */
+uint32_t builder_labels(struct builder *builder, const struct label *labels, size_t count);
+/* Sets a count of any size. The sample's labels must be set before. */
+void builder_set_count(struct builder *builder, struct sample *sample, uint32_t count);
+
+/* A name is a string of the profile. */
+static inline struct label label_number(uint32_t name, int64_t number)
+{
+	return (struct label){.name = name, .kind = LABEL_NUMBER, .number = number};
+}
+
+static inline struct label label_text(uint32_t name, uint32_t text)
+{
+	return (struct label){.name = name, .kind = LABEL_TEXT, .text = text};
+}
 
 /* A frame of which only the name is known. */
 uint32_t builder_named_frame(struct builder *builder, struct str name, enum frame_kind kind);

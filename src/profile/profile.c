@@ -11,7 +11,11 @@ void profile_destroy(struct profile *profile)
 	vec_deinit(&profile->functions);
 	vec_deinit(&profile->frames);
 	stacks_deinit(&profile->stacks);
+	vec_deinit(&profile->properties);
+	vec_deinit(&profile->processes);
 	vec_deinit(&profile->threads);
+	vec_deinit(&profile->labels);
+	vec_deinit(&profile->label_sets);
 	vec_deinit(&profile->metrics);
 	vec_deinit(&profile->samples);
 	vec_deinit(&profile->calls);
@@ -26,18 +30,19 @@ const char *profile_module_name(const struct profile *profile, uint32_t module)
 	return str_basename(profile_str(profile, profile->modules.data[module].path)).ptr;
 }
 
-bool metric_has_waits(const struct profile *profile, const struct metric *metric)
+const char *profile_property(const struct profile *profile, const char *name)
 {
-	struct str name = profile_str(profile, metric->name);
-	return (str_equal(name, STR(METRIC_OFF_CPU)) || str_equal(name, STR(METRIC_WALL))) &&
-	       str_equal(profile_str(profile, metric->unit), STR(UNIT_NANOSECONDS)) && !metric->decimals;
+	for (size_t i = profile->properties.len; i-- > 0;)
+		if (strcmp(profile_string(profile, profile->properties.data[i].name), name) == 0)
+			return profile_string(profile, profile->properties.data[i].value);
+	return NULL;
 }
 
 bool *profile_find_waits(const struct profile *profile)
 {
 	bool *has_waits = xcalloc(profile->metrics.len, sizeof *has_waits);
 	for (size_t i = 0; i < profile->metrics.len; i++)
-		has_waits[i] = metric_has_waits(profile, &profile->metrics.data[i]);
+		has_waits[i] = profile->metrics.data[i].traits & METRIC_SPAN;
 	return has_waits;
 }
 

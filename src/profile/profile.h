@@ -11,7 +11,8 @@
 #include "base/strset.h"
 #include "profile/stacks.h"
 
-/* The numeric values of the enums in this file are part of the .cairn format: add only at the end. */
+/* The numeric values of the enums in this file are part of the .cairn format: add only at the end. A value
+ * from a later release is read as the enum's OTHER. */
 
 enum module_state {
 	MODULE_UNEXAMINED, /* the names came with the input */
@@ -20,6 +21,7 @@ enum module_state {
 	MODULE_STRIPPED,   /* exported names at most */
 	MODULE_MISSING,	   /* no file with the right build id was found */
 	MODULE_DAMAGED,
+	MODULE_OTHER,
 	MODULE_STATE_COUNT
 };
 
@@ -42,6 +44,8 @@ enum frame_kind {
 	FRAME_KERNEL,
 	FRAME_JIT,
 	FRAME_MARKER, /* not code, but a remark such as [truncated] or [blocked] */
+	FRAME_SCRIPT, /* a function of a language that a runtime executes, whatever its tier */
+	FRAME_OTHER,
 	FRAME_KIND_COUNT
 };
 
@@ -55,14 +59,26 @@ struct frame {
 	uint32_t file, line; /* where `function` was executing, or calling the next frame */
 	uint8_t kind;	     /* enum frame_kind */
 	bool inlined;	     /* into the frame before it */
+	bool plumbing;	     /* a runtime's own code, which only leads from one script frame to the next */
+};
+
+#define NO_PID (-1)
+
+/* A process running one program: after an exec, the same pid makes a new entry. Unlike the other entries,
+ * one may be corrected while a recording goes on. */
+struct process_info {
+	int64_t pid, parent_pid; /* NO_PID when unknown */
+	int64_t start, end;	 /* its fork and its exit, or NO_TIME */
+	uint32_t command,
+		cgroup; /* the arguments, joined by spaces; a path such as /system.slice/a.service */
 };
 
 /* A thread under one name: after an exec or a rename, the same ids make a new entry. */
 struct thread {
 	int64_t pid, tid; /* NO_PID when unknown */
 	uint32_t name, process_name;
+	uint32_t process;
 };
-#define NO_PID (-1)
 
 static inline uint32_t thread_process_name(const struct thread *thread)
 {
@@ -73,7 +89,15 @@ enum metric_kind {
 	METRIC_SAMPLED, /* the weight is a sample's period, and `count` says how many samples it stands for */
 	METRIC_COUNTED, /* the weight is itself a number of samples, as in folded stacks */
 	METRIC_TRACED,	/* self nanoseconds of the profile's calls; it has no samples */
+	METRIC_OTHER,	/* shown as a sampled one is */
 	METRIC_KIND_COUNT
+};
+
+/* What a metric's weights mean. With none of these, a sample is a moment and weights add up over time. */
+enum metric_trait {
+	METRIC_SPAN = 1,  /* a weight is the nanoseconds that end at the sample's time, so a range cuts it */
+	METRIC_LEVEL = 2, /* the total is an amount held at one moment, as live bytes are, and has no rate */
+	METRIC_DERIVED = 4, /* it shows another metric's samples anew: never the default, nor counted twice */
 };
 
 #define FRACTION_DECIMALS 6
@@ -86,6 +110,7 @@ struct metric {
 	uint32_t name, unit;
 	enum metric_kind kind;
 	unsigned decimals; /* weights are multiplied by 10^decimals: 0 or FRACTION_DECIMALS */
+	unsigned traits;   /* enum metric_trait */
 };
 
 /* How a sample's stack ended. A truncated stack starts with a [truncated] marker frame. */
@@ -105,6 +130,7 @@ enum stack_end {
 	END_DEPTH_LIMIT,
 	END_OTHER_CPU,
 	END_NO_USER_STACK,
+	END_OTHER,
 	STACK_END_COUNT
 };
 
@@ -115,13 +141,35 @@ enum stack_status { STATUS_COMPLETE, STATUS_JOINED, STATUS_TRUNCATED, STATUS_UNK
 #define NO_TIME INT64_MIN
 #define NO_CPU 0x3fff
 
+enum label_kind { LABEL_TEXT, LABEL_NUMBER, LABEL_UNSIGNED, LABEL_KIND_COUNT };
+
+/* A named value on a sample, such as a tracepoint's field or an allocation's size. */
+struct label {
+	int64_t number; /* a uint64_t for LABEL_UNSIGNED */
+	uint32_t name;
+	uint32_t text; /* the value, or the unit of a number */
+	enum label_kind kind;
+};
+
+/* A run of the profile's labels. Set 0 is empty. */
+struct label_set {
+	uint32_t first, len;
+	uint32_t large_count; /* of the samples that have this set and LARGE_COUNT */
+};
+
+#define LARGE_COUNT UINT16_MAX
+
 struct sample {
 	int64_t time; /* nanoseconds, or NO_TIME. A weight in nanoseconds covers the span that ends here */
 	int64_t weight;
-	uint32_t stack, thread;
-	uint32_t count; /* the samples that this entry stands for; usually 1 */
+	uint32_t stack;
 	uint32_t metric : 12, cpu : 14, end : 6;
+	uint64_t thread : 24, labels : 24; /* the latter is a set */
+	/* The samples that this entry stands for; usually 1. Read it with sample_entries(), and set one that
+	 * may reach LARGE_COUNT with builder_set_count(). */
+	uint64_t count : 16;
 };
+_Static_assert(sizeof(struct sample) == 32, "samples are most of a profile's memory");
 
 enum call_flag {
 	CALL_OPEN = 1,	     /* still running when the trace ended */
@@ -165,18 +213,37 @@ enum counter {
 	COUNTER_UNMATCHED_EXITS,
 	COUNTER_MISMATCHED_EXITS,
 	COUNTER_LOST_EVENTS,
+	COUNTER_FRAMES_BY_INSTRUCTIONS,
 	COUNTER_COUNT
+};
+
+/* The machine that was recorded. All are strings. */
+struct host_info {
+	uint32_t name, kernel, cpu;
+};
+
+/* A small fact about the recording, such as "runtime": "CPython 3.11". A name may have several values. */
+struct property {
+	uint32_t name, value; /* strings */
 };
 
 struct profile {
 	uint32_t format, engine, command; /* strings */
 	uint32_t preferred_metric;	  /* a string: the name of the one that the input wants shown */
+	struct host_info host;
+	int64_t wall_zero;    /* nanoseconds from the Unix epoch to the profile's time 0; 0 when unknown */
+	uint64_t cpu_time_ns; /* the target's, as the kernel counted it; 0 when unknown */
+	bool user_only;	      /* time in the kernel could not be sampled */
+	VEC(struct property) properties;
 	struct strset strings;
 	VEC(struct module) modules;
 	VEC(struct function) functions;
 	VEC(struct frame) frames;
 	struct stacks stacks;
+	VEC(struct process_info) processes;
 	VEC(struct thread) threads;
+	VEC(struct label) labels;
+	VEC(struct label_set) label_sets;
 	VEC(struct metric) metrics; /* id 0 is an ordinary metric */
 	VEC(struct sample) samples; /* in the input's order, which need not be the order of time */
 	VEC(struct call) calls;
@@ -206,21 +273,28 @@ static inline enum stack_status stack_end_status(enum stack_end end)
 	return end == END_UNKNOWN ? STATUS_UNKNOWN : end == END_JOINED ? STATUS_JOINED : STATUS_COMPLETE;
 }
 
+/* The entry's own count, whatever its metric. */
+static inline uint32_t sample_entries(const struct profile *profile, const struct sample *sample)
+{
+	return sample->count == LARGE_COUNT ? profile->label_sets.data[sample->labels].large_count
+					    : sample->count;
+}
+
 /* How many samples an entry stands for. */
 static inline uint64_t sample_count(const struct profile *profile, const struct sample *sample)
 {
 	const struct metric *metric = &profile->metrics.data[sample->metric];
 	if (metric->kind != METRIC_COUNTED)
-		return sample->count;
+		return sample_entries(profile, sample);
 	uint64_t magnitude = (uint64_t)cost_abs(sample->weight);
 	return metric->decimals ? (magnitude + FRACTION_SCALE / 2) / FRACTION_SCALE : magnitude;
 }
 
 /* The module's file name without its folder; "" for no module. */
 const char *profile_module_name(const struct profile *profile, uint32_t module);
-/* Whether its samples stand for spans of time, long enough that a range of time must cut them. */
-bool metric_has_waits(const struct profile *profile, const struct metric *metric);
-/* For each metric, the same. The caller frees it. */
+/* The latest value of a property, or NULL. */
+const char *profile_property(const struct profile *profile, const char *name);
+/* For each metric, whether it has METRIC_SPAN. The caller frees it. */
 NEVER_NULL bool *profile_find_waits(const struct profile *profile);
 /* The first and last moment of any sample, wait or call. False if nothing has a time. */
 bool profile_time_span(const struct profile *profile, int64_t *first, int64_t *last);

@@ -23,7 +23,8 @@ static struct error *validate_samples(const struct profile *profile)
 	for (size_t i = 0; i < profile->samples.len; i++) {
 		const struct sample *sample = &profile->samples.data[i];
 		if (sample->stack >= profile->stacks.len || sample->thread >= profile->threads.len ||
-		    sample->metric >= profile->metrics.len || sample->end >= STACK_END_COUNT)
+		    sample->metric >= profile->metrics.len || sample->labels >= profile->label_sets.len ||
+		    sample->end >= STACK_END_COUNT)
 			return error_new("sample %zu refers to something that is not in the profile", i + 1);
 		if (sample->time != NO_TIME && !time_is_valid(sample->time))
 			return error_new("sample %zu has a time more than 146 years from zero", i + 1);
@@ -33,8 +34,6 @@ static struct error *validate_samples(const struct profile *profile)
 
 static struct error *validate_calls(const struct profile *profile)
 {
-	if (profile->calls.len && profile->threads.len > 1 << 24)
-		return error_new("a trace has more threads than the limit of %d", 1 << 24);
 	for (size_t i = 0; i < profile->calls.len; i++) {
 		const struct call *call = &profile->calls.data[i];
 		if (call->stack == EMPTY_STACK || call->stack >= profile->stacks.len ||
@@ -47,8 +46,20 @@ static struct error *validate_calls(const struct profile *profile)
 	return NULL;
 }
 
+static struct error *validate_processes(const struct profile *profile)
+{
+	vec_foreach (process, &profile->processes)
+		if ((process->start != NO_TIME && !time_is_valid(process->start)) ||
+		    (process->end != NO_TIME && !time_is_valid(process->end)))
+			return error_new("a process has a time more than 146 years from zero");
+	return NULL;
+}
+
 struct error *profile_validate(const struct profile *profile)
 {
+	if (!time_is_valid(profile->wall_zero))
+		return error_new("the profile's date is more than 146 years from 1970");
+	TRY(validate_processes(profile));
 	TRY(validate_depths(profile));
 	TRY(validate_samples(profile));
 	return validate_calls(profile);

@@ -16,6 +16,7 @@ const struct term stack_end_terms[STACK_END_COUNT] = {
 	[END_DEPTH_LIMIT] = {"depth_limit", "the recorder's limit on depth"},
 	[END_OTHER_CPU] = {"other_cpu", "recorded on a CPU that Cairn cannot unwind"},
 	[END_NO_USER_STACK] = {"no_user_stack", "the user stack was not recorded"},
+	[END_OTHER] = {"other", "a reason that only a later Cairn knows"},
 };
 
 const struct term stack_status_terms[STACK_STATUS_COUNT] = {
@@ -32,13 +33,13 @@ const struct term module_state_terms[MODULE_STATE_COUNT] = {
 	[MODULE_STRIPPED] = {"stripped", "no symbols"},
 	[MODULE_MISSING] = {"missing", "file not found"},
 	[MODULE_DAMAGED] = {"damaged", "file damaged"},
+	[MODULE_OTHER] = {"other", "in a state that only a later Cairn knows"},
 };
 
 const struct term frame_kind_terms[FRAME_KIND_COUNT] = {
-	[FRAME_USER] = {"user", "user"},
-	[FRAME_KERNEL] = {"kernel", "kernel"},
-	[FRAME_JIT] = {"jit", "JIT"},
-	[FRAME_MARKER] = {"marker", "marker"},
+	[FRAME_USER] = {"user", "user"},       [FRAME_KERNEL] = {"kernel", "kernel"},
+	[FRAME_JIT] = {"jit", "JIT"},	       [FRAME_MARKER] = {"marker", "marker"},
+	[FRAME_SCRIPT] = {"script", "script"}, [FRAME_OTHER] = {"other", "other"},
 };
 
 const struct term counter_terms[COUNTER_COUNT] = {
@@ -56,4 +57,5 @@ const struct term counter_terms[COUNTER_COUNT] = {
 	[COUNTER_UNMATCHED_EXITS] = {"unmatched_exits", "exits without an entry"},
 	[COUNTER_MISMATCHED_EXITS] = {"mismatched_exits", "exits that did not match the innermost call"},
 	[COUNTER_LOST_EVENTS] = {"lost_events", "events lost by the tracer"},
+	[COUNTER_FRAMES_BY_INSTRUCTIONS] = {"frames_by_instructions", "by reading instructions"},
 };

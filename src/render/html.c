@@ -34,15 +34,17 @@ static void page_deinit(struct page *page)
 
 static void write_metrics(struct json_writer *json, const struct profile *profile)
 {
-	static const char *const kinds[METRIC_KIND_COUNT] = {
-		[METRIC_SAMPLED] = "sampled", [METRIC_COUNTED] = "counted", [METRIC_TRACED] = "traced"};
+	static const char *const kinds[METRIC_KIND_COUNT] = {[METRIC_SAMPLED] = "sampled",
+							     [METRIC_COUNTED] = "counted",
+							     [METRIC_TRACED] = "traced",
+							     [METRIC_OTHER] = "sampled"};
 	json_begin_array(json, "metrics");
 	vec_foreach (metric, &profile->metrics) {
 		json_begin_object(json, NULL);
 		json_str(json, "name", profile_str(profile, metric->name));
 		json_str(json, "unit", profile_str(profile, metric->unit));
 		json_string(json, "kind", kinds[metric->kind]);
-		json_bool(json, "hasWaits", metric_has_waits(profile, metric));
+		json_bool(json, "hasWaits", metric->traits & METRIC_SPAN);
 		json_end_object(json);
 	}
 	json_end_array(json);

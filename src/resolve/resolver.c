@@ -118,6 +118,22 @@ void resolver_exit(struct resolver *resolver, int32_t pid, int32_t tid)
 	processes_exit(&resolver->processes, pid, tid);
 }
 
+void resolver_describe_process(struct resolver *resolver, const struct process_event *event)
+{
+	struct builder *builder = resolver->builder;
+	struct process *process = processes_get(&resolver->processes, event->pid);
+	struct process_info *info = &process->info;
+	info->parent_pid = event->parent_pid ? event->parent_pid : info->parent_pid;
+	info->start = event->start ? event->start : info->start;
+	info->end = event->end ? event->end : info->end;
+	info->command = event->command.len ? builder_string(builder, event->command) : info->command;
+	info->cgroup = event->cgroup.len ? builder_string(builder, event->cgroup) : info->cgroup;
+	if (process->entry)
+		builder->profile->processes.data[process->entry] = *info;
+	else if (event->command.len)
+		process->entry = builder_process(builder, *info);
+}
+
 bool resolver_is_mapped(struct resolver *resolver, int32_t pid, uint64_t address)
 {
 	return address_space_find(&processes_get(&resolver->processes, pid)->space, address) ||

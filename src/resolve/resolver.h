@@ -58,6 +58,17 @@ void resolver_rename(struct resolver *resolver, int32_t pid, int32_t tid, struct
 /* Samples may still follow shortly after; the process's memory is reclaimed later. */
 void resolver_exit(struct resolver *resolver, int32_t pid, int32_t tid);
 
+/* What is known of a process. Fields left 0 or empty say nothing. */
+struct process_event {
+	int32_t pid, parent_pid;
+	int64_t start, end;
+	struct str command, cgroup; /* the arguments joined by spaces; a path */
+};
+
+/* Describes the program that the process has run since its last exec, for its earlier samples too. A child
+ * starts with its parent's command and cgroup, and an exec forgets the command. */
+void resolver_describe_process(struct resolver *resolver, const struct process_event *event);
+
 /* Addresses that somebody else unwound, innermost first. All but the first are return addresses. */
 struct address_chain {
 	const uint64_t *addresses;
@@ -68,7 +79,8 @@ struct raw_sample {
 	int32_t pid, tid;
 	int64_t time, weight;
 	uint32_t metric, cpu;
-	uint32_t count; /* the samples that it stands for; 0 means 1 */
+	uint32_t count;	 /* the samples that it stands for; 0 means 1 */
+	uint32_t labels; /* from builder_labels() */
 	struct address_chain kernel;
 	const struct snapshot *snapshot; /* the user stack to unwind, or NULL to take `user` and `end` */
 	struct address_chain user;

@@ -112,12 +112,18 @@ static uint32_t thread_of(struct resolver *resolver, struct task *task, const st
 	struct process *process = &resolver->processes.all.data[task->process];
 	if (!process->name && sample->pid == 0)
 		process->name = builder_string(builder, STR("swapper"));
-	if (!task->thread || builder->profile->threads.data[task->thread].process_name != process->name)
+	/* A live process may yet be described, and its samples until then must lead to the same entry. */
+	if (!process->entry &&
+	    (resolver->modules.options.live || process->info.command || process->info.cgroup))
+		process->entry = builder_process(builder, process->info);
+	const struct thread *known = &builder->profile->threads.data[task->thread];
+	if (!task->thread || known->process_name != process->name || known->process != process->entry)
 		task->thread = builder_thread(builder,
 					      (struct thread){.pid = sample->pid,
 							      .tid = sample->tid,
 							      .name = task->name ? task->name : process->name,
-							      .process_name = process->name});
+							      .process_name = process->name,
+							      .process = process->entry});
 	return task->thread;
 }
 
@@ -143,10 +149,11 @@ enum stack_end resolver_add_sample(struct resolver *resolver, const struct raw_s
 					 .weight = sample->weight,
 					 .stack = stack_path_end(path),
 					 .thread = thread_of(resolver, task, sample),
-					 .count = sample->count ? sample->count : 1,
+					 .labels = sample->labels,
 					 .metric = sample->metric,
 					 .cpu = sample->cpu < NO_CPU ? sample->cpu : NO_CPU,
 					 .end = end};
+	builder_set_count(resolver->builder, &resolver->last, sample->count ? sample->count : 1);
 	vec_push(&resolver->waiting, resolver->last);
 	return end;
 }

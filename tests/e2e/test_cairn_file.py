@@ -60,6 +60,20 @@ def test_a_file_of_each_released_version_opens_whole(name):
     assert text == (DATA / f"{name}.folded").read_text()
 
 
+@pytest.mark.parametrize("name", ["late-names", "waits"])
+def test_recordings_of_the_first_release_open_whole(name):
+    """The expected stacks are what that release printed. One recording has stack moves."""
+    path = DATA / "released" / f"{name}.cairn"
+    text = cairn("convert", path, "--to", "folded", "--per-thread", "--mark-inlined", "--mark-kernel").stdout
+    assert text == path.with_suffix(".folded").read_text()
+
+
+def test_waits_of_the_first_release_are_still_cut_by_a_range():
+    """Its files do not say that a wait is a span. Two threads cannot wait more than twice the range."""
+    cut = report(DATA / "released" / "waits.cairn", "--metric", "off-cpu", "--time", "100ms..110ms")
+    assert 10_000_000 <= cut["total"] <= 20_000_000
+
+
 def test_a_newer_version_is_named(tmp_path):
     data = bytearray((DATA / "version-1.cairn").read_bytes())
     data[8] = 99

@@ -226,6 +226,7 @@ static void a_time_range_cuts_waits_and_no_other_samples(void **state)
 	for (size_t i = 0; i < ARRAY_LEN(metrics); i++) {
 		uint32_t metric =
 			builder_metric(&builder, str_from(metrics[i]), STR(UNIT_NANOSECONDS), METRIC_SAMPLED);
+		builder_metric_traits(&builder, metric, i == 0 ? METRIC_SPAN : 0);
 		for (int64_t end = 100; end <= 300; end += 100)
 			builder_add_sample(&builder, (struct sample){.time = end,
 								     .weight = 100,

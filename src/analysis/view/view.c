@@ -66,8 +66,9 @@ static void tally_samples(struct view *view, struct map *index)
 	vec_foreach (sample, &view->profile->samples) {
 		if (sample->metric != view->metric)
 			continue;
-		view->unfiltered_total +=
-			view_counts_samples(view, sample->metric) ? sample->count : sample->weight;
+		view->unfiltered_total += view_counts_samples(view, sample->metric)
+						  ? sample_entries(view->profile, sample)
+						  : sample->weight;
 		uint32_t stack = view_sample_stack(view, sample);
 		if (stack == NO_ID)
 			continue;

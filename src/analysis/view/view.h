@@ -132,7 +132,8 @@ static inline bool view_counts_samples(const struct view *view, uint32_t metric)
 /* What a sample of the view's metric adds, under the view's weighting. */
 static inline cost_t view_sample_cost(const struct view *view, const struct sample *sample)
 {
-	return view_counts_samples(view, sample->metric) ? sample->count : view_sample_weight(view, sample);
+	return view_counts_samples(view, sample->metric) ? sample_entries(view->profile, sample)
+							 : view_sample_weight(view, sample);
 }
 
 /* Cuts a call to the view's time range. False if it lies outside, or its thread is filtered out. */

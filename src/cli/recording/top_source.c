@@ -31,7 +31,7 @@ struct top_source {
 static bool have_one_sum(const struct sample *a, const struct sample *b)
 {
 	return a->stack == b->stack && a->thread == b->thread && a->metric == b->metric && a->end == b->end &&
-	       a->count <= UINT32_MAX - b->count;
+	       a->labels == b->labels && a->count + b->count < LARGE_COUNT;
 }
 
 /* Leaves one entry for each thread, stack and metric. */
@@ -41,8 +41,8 @@ static void sum_samples(struct profile *profile)
 	struct sample *samples = profile->samples.data;
 	size_t kept = 0;
 	vec_foreach (sample, &profile->samples) {
-		struct probe probe =
-			table_probe(&sums, hash_pair(id_pair(sample->thread, sample->stack), sample->metric));
+		struct probe probe = table_probe(&sums, hash_pair(id_pair(sample->thread, sample->stack),
+								  id_pair(sample->metric, sample->labels)));
 		uint32_t id = table_next(&sums, &probe);
 		while (id != NO_ID && !have_one_sum(&samples[id], sample))
 			id = table_next(&sums, &probe);

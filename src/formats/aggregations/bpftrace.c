@@ -137,7 +137,7 @@ static struct error *read_keys(struct reader *reader, struct str keys)
 	}
 	arrange_stacks(reader);
 	uint32_t name = builder_string(builder, strbuf_str(&reader->label));
-	uint32_t thread = builder_thread(builder, (struct thread){reader->id, reader->id, name, name});
+	uint32_t thread = builder_thread(builder, (struct thread){reader->id, reader->id, name, name, 0});
 	return listing_add_sample(&reader->listing,
 				  reader->map.len ? strbuf_str(&reader->map) : STR("samples"), thread, value);
 }

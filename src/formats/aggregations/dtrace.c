@@ -56,7 +56,7 @@ static void name_thread(struct reader *reader, struct str key)
 {
 	struct builder *builder = reader->listing.builder;
 	uint32_t name = builder_string(builder, key);
-	reader->thread = builder_thread(builder, (struct thread){NO_PID, NO_PID, name, name});
+	reader->thread = builder_thread(builder, (struct thread){NO_PID, NO_PID, name, name, 0});
 }
 
 static struct error *settle_first_line(struct reader *reader, struct str second)

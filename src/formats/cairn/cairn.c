@@ -35,6 +35,8 @@ static struct error *write_samples(const struct view *view, struct cairn_writer 
 		view_clip_sample(view, &sample);
 		if (sample.stack != NO_ID && (!view->options.metric || sample.metric == view->metric))
 			vec_push(&excerpt->samples, sample);
+		else
+			excerpt->cpu_time_ns = 0; /* a part of the samples cannot be held to it */
 		TRY(flush_batch(writer, excerpt));
 	}
 	return NULL;

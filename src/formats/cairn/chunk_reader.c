@@ -46,9 +46,10 @@ static bool find_columns(struct chunk_reader *chunk)
 	struct cursor sizes = little_endian(strbuf_str(&chunk->raw));
 	uint64_t count = cursor_uleb(&sizes);
 	struct cursor contents = sizes;
+	chunk->column_count = count;
 	for (uint64_t i = 0; i < count && !contents.failed; i++)
 		cursor_uleb(&contents);
-	for (size_t i = 0; i < MOST_COLUMNS; i++) {
+	for (size_t i = 0; i < MOST_CHUNK_COLUMNS; i++) {
 		chunk->columns[i] = cursor_slice(&contents, i < count ? cursor_uleb(&sizes) : 0);
 		chunk->previous[i] = 0;
 	}

@@ -1,6 +1,7 @@
 /* Unpacks the chunks of a .cairn file into rows of numbers. */
 #pragma once
 
+#include <assert.h>
 #include <zstd.h>
 
 #include "base/cursor.h"
@@ -15,8 +16,9 @@ struct chunk_reader {
 	uint64_t offset; /* of the present chunk */
 	uint32_t table, rows;
 	unsigned column;
-	struct cursor columns[MOST_COLUMNS];
-	uint64_t previous[MOST_COLUMNS];
+	uint64_t column_count;
+	struct cursor columns[MOST_CHUNK_COLUMNS];
+	uint64_t previous[MOST_CHUNK_COLUMNS];
 	struct strbuf raw;
 	bool bad_value;
 };
@@ -26,9 +28,20 @@ struct error *chunk_reader_init(struct chunk_reader *chunk, struct input *input)
 void chunk_reader_deinit(struct chunk_reader *chunk);
 struct error *chunk_read(struct chunk_reader *chunk);
 
+static inline struct cursor *chunk_next_column(struct chunk_reader *chunk)
+{
+	assert(chunk->column < MOST_CHUNK_COLUMNS);
+	return &chunk->columns[chunk->column++];
+}
+
+static inline bool chunk_has_column(const struct chunk_reader *chunk)
+{
+	return chunk->column < chunk->column_count;
+}
+
 static inline uint64_t chunk_get(struct chunk_reader *chunk)
 {
-	struct cursor *column = &chunk->columns[chunk->column++];
+	struct cursor *column = chunk_next_column(chunk);
 	uint64_t value = cursor_uleb(column);
 	chunk->bad_value |= column->failed;
 	return value;
@@ -36,13 +49,19 @@ static inline uint64_t chunk_get(struct chunk_reader *chunk)
 
 static inline uint64_t chunk_get_delta(struct chunk_reader *chunk)
 {
-	uint64_t *previous = &chunk->previous[chunk->column];
-	return *previous += unzigzag(chunk_get(chunk));
+	uint64_t delta = unzigzag(chunk_get(chunk));
+	return chunk->previous[chunk->column - 1] += delta;
+}
+
+/* From a trailing column that the chunk need not have: 0 without it. */
+static inline uint64_t chunk_get_optional(struct chunk_reader *chunk)
+{
+	return chunk_has_column(chunk) ? chunk_get(chunk) : 0;
 }
 
 static inline struct str chunk_get_bytes(struct chunk_reader *chunk, uint64_t size)
 {
-	struct cursor *column = &chunk->columns[chunk->column++];
+	struct cursor *column = chunk_next_column(chunk);
 	struct str bytes = cursor_bytes(column, size);
 	chunk->bad_value |= column->failed;
 	return bytes;

@@ -18,7 +18,7 @@ void chunk_writer_init(struct chunk_writer *chunk, FILE *file)
 void chunk_writer_deinit(struct chunk_writer *chunk)
 {
 	ZSTD_freeCCtx(chunk->compressor);
-	for (size_t i = 0; i < MOST_COLUMNS; i++)
+	for (size_t i = 0; i < MOST_CHUNK_COLUMNS; i++)
 		strbuf_deinit(&chunk->columns[i]);
 	strbuf_deinit(&chunk->stored);
 }
@@ -26,7 +26,6 @@ void chunk_writer_deinit(struct chunk_writer *chunk)
 void chunk_end_row(struct chunk_writer *chunk, enum cairn_table table)
 {
 	chunk->table = table;
-	chunk->column_count = chunk->column;
 	chunk->column = 0;
 	/* Only the second column of strings can be large for its number of rows. */
 	if (++chunk->rows == MOST_CHUNK_ROWS || chunk->columns[1].len > MOST_CHUNK_BYTES / 8)
@@ -79,7 +78,7 @@ void chunk_flush(struct chunk_writer *chunk)
 	fwrite(header, sizeof header, 1, chunk->file);
 	fwrite(&checksum, sizeof checksum, 1, chunk->file);
 	fwrite(chunk->stored.data, 1, chunk->stored.len, chunk->file);
-	chunk->rows = 0;
-	for (size_t i = 0; i < MOST_COLUMNS; i++)
+	chunk->rows = chunk->column_count = 0;
+	for (size_t i = 0; i < MOST_CHUNK_COLUMNS; i++)
 		chunk->columns[i].len = chunk->previous[i] = 0;
 }

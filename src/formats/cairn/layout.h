@@ -15,7 +15,7 @@ enum {
 	CHUNK_CHECKED_BYTES = 16,
 	MOST_CHUNK_ROWS = 1 << 18,
 	MOST_CHUNK_BYTES = 64 << 20,
-	MOST_COLUMNS = 8,
+	MOST_CHUNK_COLUMNS = 12, /* that this version knows of one table */
 };
 
 /* The numbers are in released files: add only at the end. */
@@ -34,11 +34,29 @@ enum cairn_table {
 	TABLE_WARNINGS,
 	TABLE_FACTS,
 	TABLE_STACK_MOVES,
+	TABLE_PROCESSES,
+	TABLE_LABELS,
+	TABLE_LABEL_SETS,
+	TABLE_PROPERTIES,
 	TABLE_COUNT
 };
 
 /* A fact is a value that can change while recording. A later row replaces an earlier one. */
-enum cairn_fact { FACT_ENGINE, FACT_COMMAND, FACT_COUNTER, FACT_MODULE_STATE, FACT_PREFERRED_METRIC };
+enum cairn_fact {
+	FACT_ENGINE,
+	FACT_COMMAND,
+	FACT_COUNTER,
+	FACT_MODULE_STATE,
+	FACT_PREFERRED_METRIC,
+	FACT_WALL_ZERO,
+	FACT_HOST_NAME,
+	FACT_HOST_KERNEL,
+	FACT_HOST_CPU,
+	FACT_CPU_TIME,
+	FACT_USER_ONLY,
+};
+
+enum frame_flag { FRAME_FLAG_PLUMBING = 1 };
 
 static inline uint64_t chunk_checksum(const char *header, struct str stored)
 {

@@ -9,10 +9,13 @@ struct reader {
 	struct chunk_reader chunk;
 	struct builder *builder;
 	/* For each row of the file's tables, its id in the builder, which may hold other inputs. */
-	id_vec ids[TABLE_METRICS + 1];
+	id_vec ids[TABLE_COUNT];
 	id_vec metric_decimals;
-	struct map stack_moves; /* between the builder's ids */
-	uint64_t counters[COUNTER_COUNT];
+	struct map stack_moves;	  /* between the builder's ids */
+	VEC(struct label) labels; /* those from `next_label` on are in no set yet */
+	size_t next_label;
+	int64_t shift; /* from the file's times to the builder's */
+	uint64_t counters[COUNTER_COUNT], cpu_time_ns;
 };
 
 static void reader_deinit(struct reader *reader)
@@ -22,6 +25,7 @@ static void reader_deinit(struct reader *reader)
 		vec_deinit(&reader->ids[i]);
 	vec_deinit(&reader->metric_decimals);
 	map_deinit(&reader->stack_moves);
+	vec_deinit(&reader->labels);
 }
 
 static inline uint32_t translate(struct reader *reader, enum cairn_table table, uint64_t row)
@@ -44,6 +48,19 @@ static inline uint32_t get_id_by_delta(struct reader *reader, enum cairn_table t
 static inline uint32_t get_below(struct reader *reader, uint64_t bound)
 {
 	return chunk_check(&reader->chunk, chunk_get(&reader->chunk), bound);
+}
+
+static inline uint32_t known_or_other(uint64_t value, uint32_t count, uint32_t other)
+{
+	return value < count ? (uint32_t)value : other;
+}
+
+static inline int64_t get_time(struct reader *reader)
+{
+	int64_t time = (int64_t)chunk_get_delta(&reader->chunk);
+	if (time != NO_TIME)
+		reader->chunk.bad_value |= __builtin_add_overflow(time, reader->shift, &time);
+	return time;
 }
 
 static struct str get_text(struct reader *reader)
@@ -80,9 +97,11 @@ static void read_frame(struct reader *reader)
 	frame.function = get_id_by_delta(reader, TABLE_FUNCTIONS);
 	frame.file = get_id_by_delta(reader, TABLE_STRINGS);
 	frame.line = (uint32_t)chunk_get_delta(&reader->chunk);
-	uint32_t flags = get_below(reader, FRAME_KIND_COUNT << 1);
-	frame.kind = (uint8_t)(flags >> 1);
-	frame.inlined = flags & 1;
+	uint64_t first_kind = chunk_get(&reader->chunk), later_kind = chunk_get_optional(&reader->chunk);
+	frame.kind = (uint8_t)known_or_other(later_kind ? later_kind : first_kind >> 1, FRAME_KIND_COUNT,
+					     FRAME_OTHER);
+	frame.inlined = first_kind & 1;
+	frame.plumbing = chunk_get_optional(&reader->chunk) & FRAME_FLAG_PLUMBING;
 	vec_push(&reader->ids[TABLE_FRAMES], builder_frame(reader->builder, frame));
 }
 
@@ -93,21 +112,80 @@ static void read_stack(struct reader *reader)
 	vec_push(stacks, builder_stack(reader->builder, parent, get_id(reader, TABLE_FRAMES)));
 }
 
+/* A row with the number of an earlier one corrects it. */
+static void read_process(struct reader *reader)
+{
+	id_vec *ids = &reader->ids[TABLE_PROCESSES];
+	uint32_t row = chunk_check(&reader->chunk, chunk_get_delta(&reader->chunk), ids->len + 1);
+	struct process_info process = {.pid = (int64_t)chunk_get_delta(&reader->chunk)};
+	process.parent_pid = (int64_t)chunk_get_delta(&reader->chunk);
+	process.start = get_time(reader);
+	process.end = get_time(reader);
+	process.command = get_id_by_delta(reader, TABLE_STRINGS);
+	process.cgroup = get_id(reader, TABLE_STRINGS);
+	reader->chunk.bad_value |= row == 0;
+	if (reader->chunk.bad_value)
+		return;
+	if (row == ids->len)
+		vec_push(ids, builder_process(reader->builder, process));
+	reader->builder->profile->processes.data[ids->data[row]] = process;
+}
+
+static void read_label(struct reader *reader)
+{
+	struct label label = {.name = get_id(reader, TABLE_STRINGS)};
+	label.kind = known_or_other(chunk_get(&reader->chunk), LABEL_KIND_COUNT, LABEL_TEXT);
+	label.text = get_id(reader, TABLE_STRINGS);
+	label.number = (int64_t)unzigzag(chunk_get(&reader->chunk));
+	vec_push(&reader->labels, label);
+}
+
+static void read_label_set(struct reader *reader)
+{
+	uint32_t count = get_below(reader, reader->labels.len - reader->next_label + 1);
+	vec_push(&reader->ids[TABLE_LABEL_SETS],
+		 count ? builder_labels(reader->builder, reader->labels.data + reader->next_label, count)
+		       : 0);
+	reader->next_label += count;
+	if (reader->next_label == reader->labels.len)
+		reader->next_label = reader->labels.len = 0;
+}
+
+static void read_property(struct reader *reader)
+{
+	struct str name = get_text(reader), value = get_text(reader);
+	builder_property(reader->builder, name, value);
+}
+
 static void read_thread(struct reader *reader)
 {
 	struct thread thread = {.pid = (int64_t)chunk_get_delta(&reader->chunk)};
 	thread.tid = (int64_t)chunk_get_delta(&reader->chunk);
 	thread.name = get_id(reader, TABLE_STRINGS);
 	thread.process_name = get_id(reader, TABLE_STRINGS);
+	thread.process = translate(reader, TABLE_PROCESSES, chunk_get_optional(&reader->chunk));
 	vec_push(&reader->ids[TABLE_THREADS], builder_thread(reader->builder, thread));
+}
+
+/* The first release stored none, and knew its two metrics of waits by name. */
+static unsigned get_traits(struct reader *reader, struct str name, struct str unit)
+{
+	if (chunk_has_column(&reader->chunk))
+		return (unsigned)chunk_get(&reader->chunk);
+	bool has_waits = str_equal(name, STR(METRIC_OFF_CPU)) || str_equal(name, STR(METRIC_WALL));
+	return has_waits && str_equal(unit, STR(UNIT_NANOSECONDS)) ? METRIC_SPAN : 0;
 }
 
 static void read_metric(struct reader *reader)
 {
 	struct str name = get_text(reader), unit = get_text(reader);
-	uint32_t metric = builder_metric(reader->builder, name, unit, get_below(reader, METRIC_KIND_COUNT));
+	enum metric_kind kind = known_or_other(chunk_get(&reader->chunk), METRIC_KIND_COUNT, METRIC_OTHER);
+	uint32_t metric = builder_metric(reader->builder, name, unit, kind);
 	uint64_t decimals = chunk_get(&reader->chunk);
 	reader->chunk.bad_value |= decimals != 0 && decimals != FRACTION_DECIMALS;
+	unsigned traits = get_traits(reader, name, unit);
+	if (!reader->builder->profile->metrics.data[metric].decimals)
+		builder_metric_traits(reader->builder, metric, traits);
 	if (decimals)
 		builder_use_fractions(reader->builder, metric);
 	vec_push(&reader->ids[TABLE_METRICS], metric);
@@ -127,25 +205,27 @@ static inline uint32_t get_metric(struct reader *reader, int64_t *weight)
 
 static void read_sample(struct reader *reader)
 {
-	struct sample sample = {.time = (int64_t)chunk_get_delta(&reader->chunk)};
+	struct sample sample = {.time = get_time(reader)};
 	sample.weight = (int64_t)chunk_get_delta(&reader->chunk);
 	sample.stack = get_id_by_delta(reader, TABLE_STACKS);
 	sample.thread = get_id(reader, TABLE_THREADS);
-	sample.count = (uint32_t)chunk_get(&reader->chunk);
+	uint32_t count = (uint32_t)chunk_get(&reader->chunk);
 	sample.metric = get_metric(reader, &sample.weight);
 	sample.cpu = get_below(reader, NO_CPU + 1);
-	sample.end = get_below(reader, STACK_END_COUNT);
+	sample.end = known_or_other(chunk_get(&reader->chunk), STACK_END_COUNT, END_OTHER);
+	sample.labels = translate(reader, TABLE_LABEL_SETS, chunk_get_optional(&reader->chunk));
+	builder_set_count(reader->builder, &sample, count);
 	if (!reader->chunk.bad_value)
 		builder_add_sample(reader->builder, sample);
 }
 
 static void read_call(struct reader *reader)
 {
-	struct call call = {.start = (int64_t)chunk_get_delta(&reader->chunk)};
+	struct call call = {.start = get_time(reader)};
 	call.duration = (int64_t)chunk_get(&reader->chunk);
 	call.stack = get_id(reader, TABLE_STACKS);
 	call.thread = get_id(reader, TABLE_THREADS);
-	call.flags = get_below(reader, UINT8_MAX + 1);
+	call.flags = (uint8_t)chunk_get(&reader->chunk);
 	if (!reader->chunk.bad_value)
 		vec_push(&reader->builder->profile->calls, call);
 }
@@ -184,23 +264,42 @@ static void move_samples(const struct reader *reader, size_t first)
 	}
 }
 
+/* Merged files are lined up by the wall clock of the first that has one. */
+static void set_wall_zero(struct reader *reader, int64_t wall_zero)
+{
+	struct profile *profile = reader->builder->profile;
+	if (!profile->wall_zero)
+		profile->wall_zero = wall_zero;
+	reader->chunk.bad_value |= __builtin_sub_overflow(wall_zero, profile->wall_zero, &reader->shift);
+}
+
 /* Facts and counters that this version does not know are passed over. */
 static void read_fact(struct reader *reader)
 {
 	struct profile *profile = reader->builder->profile;
+	uint32_t *const strings[] = {
+		[FACT_ENGINE] = &profile->engine,
+		[FACT_COMMAND] = &profile->command,
+		[FACT_PREFERRED_METRIC] = &profile->preferred_metric,
+		[FACT_HOST_NAME] = &profile->host.name,
+		[FACT_HOST_KERNEL] = &profile->host.kernel,
+		[FACT_HOST_CPU] = &profile->host.cpu,
+	};
 	uint64_t fact = chunk_get(&reader->chunk), subject = chunk_get(&reader->chunk);
 	uint64_t value = chunk_get(&reader->chunk);
-	if (fact == FACT_ENGINE)
-		profile->engine = translate(reader, TABLE_STRINGS, value);
-	else if (fact == FACT_COMMAND)
-		profile->command = translate(reader, TABLE_STRINGS, value);
-	else if (fact == FACT_PREFERRED_METRIC)
-		profile->preferred_metric = translate(reader, TABLE_STRINGS, value);
+	if (fact < ARRAY_LEN(strings) && strings[fact])
+		*strings[fact] = translate(reader, TABLE_STRINGS, value);
 	else if (fact == FACT_COUNTER && subject < COUNTER_COUNT)
 		reader->counters[subject] = value;
 	else if (fact == FACT_MODULE_STATE)
 		profile->modules.data[translate(reader, TABLE_MODULES, subject)].state =
-			chunk_check(&reader->chunk, value, MODULE_STATE_COUNT);
+			known_or_other(value, MODULE_STATE_COUNT, MODULE_OTHER);
+	else if (fact == FACT_WALL_ZERO)
+		set_wall_zero(reader, (int64_t)value);
+	else if (fact == FACT_CPU_TIME)
+		reader->cpu_time_ns = value;
+	else if (fact == FACT_USER_ONLY)
+		profile->user_only |= value != 0;
 }
 
 static struct error *read_rows(struct reader *reader)
@@ -219,6 +318,10 @@ static struct error *read_rows(struct reader *reader)
 		[TABLE_WARNINGS] = read_warning,
 		[TABLE_FACTS] = read_fact,
 		[TABLE_STACK_MOVES] = read_stack_move,
+		[TABLE_PROCESSES] = read_process,
+		[TABLE_LABELS] = read_label,
+		[TABLE_LABEL_SETS] = read_label_set,
+		[TABLE_PROPERTIES] = read_property,
 	};
 	struct chunk_reader *chunk = &reader->chunk;
 	if (chunk->table >= TABLE_COUNT || !row_readers[chunk->table])
@@ -249,6 +352,8 @@ struct error *cairn_read(const struct source *source, struct builder *builder)
 	TRY(chunk_reader_init(&reader.chunk, source->input));
 	for (enum cairn_table table = TABLE_STRINGS; table <= TABLE_THREADS; table++)
 		vec_push(&reader.ids[table], 0);
+	vec_push(&reader.ids[TABLE_PROCESSES], 0);
+	vec_push(&reader.ids[TABLE_LABEL_SETS], 0);
 	size_t first_sample = builder->profile->samples.len;
 	struct error *err = read_chunks(&reader);
 	move_samples(&reader, first_sample);
@@ -258,5 +363,8 @@ struct error *cairn_read(const struct source *source, struct builder *builder)
 	builder_warn_error(builder, err, "showing what came before");
 	for (size_t i = 0; i < COUNTER_COUNT; i++)
 		builder->profile->counters[i] += reader.counters[i];
+	/* The CPU time of merged files is known only if each one's is. */
+	uint64_t *cpu_time = &builder->profile->cpu_time_ns;
+	*cpu_time = reader.cpu_time_ns && (*cpu_time || !first_sample) ? *cpu_time + reader.cpu_time_ns : 0;
 	return NULL;
 }

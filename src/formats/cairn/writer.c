@@ -8,6 +8,7 @@ struct cairn_writer {
 	size_t written[TABLE_COUNT]; /* rows */
 	struct map fact_index;
 	u64_vec fact_values;
+	VEC(struct process_info) processes; /* as the file has them */
 };
 
 struct cairn_writer *cairn_writer_create(FILE *file)
@@ -17,6 +18,7 @@ struct cairn_writer *cairn_writer_create(FILE *file)
 	/* The empty entry that starts each of these tables is implied. */
 	for (enum cairn_table table = TABLE_STRINGS; table <= TABLE_THREADS; table++)
 		writer->written[table] = 1;
+	writer->written[TABLE_LABEL_SETS] = 1;
 	return writer;
 }
 
@@ -27,6 +29,7 @@ void cairn_writer_destroy(struct cairn_writer *writer)
 	chunk_writer_deinit(&writer->chunk);
 	map_deinit(&writer->fact_index);
 	vec_deinit(&writer->fact_values);
+	vec_deinit(&writer->processes);
 	free(writer);
 }
 
@@ -59,7 +62,11 @@ static void put_frame(struct chunk_writer *chunk, const struct profile *profile,
 	chunk_put_delta(chunk, frame->function);
 	chunk_put_delta(chunk, frame->file);
 	chunk_put_delta(chunk, frame->line);
-	chunk_put(chunk, (unsigned)frame->kind << 1 | frame->inlined);
+	/* The first release refuses the kinds after FRAME_MARKER, so it is told the nearest that it knows. */
+	bool is_later = frame->kind > FRAME_MARKER;
+	chunk_put(chunk, (unsigned)(is_later ? FRAME_JIT : frame->kind) << 1 | frame->inlined);
+	chunk_put_optional(chunk, is_later ? frame->kind : 0);
+	chunk_put_optional(chunk, frame->plumbing ? FRAME_FLAG_PLUMBING : 0);
 }
 
 static void put_stack(struct chunk_writer *chunk, const struct profile *profile, size_t id)
@@ -75,6 +82,27 @@ static void put_thread(struct chunk_writer *chunk, const struct profile *profile
 	chunk_put_delta(chunk, (uint64_t)thread->tid);
 	chunk_put(chunk, thread->name);
 	chunk_put(chunk, thread->process_name);
+	chunk_put_optional(chunk, thread->process);
+}
+
+static void put_label(struct chunk_writer *chunk, const struct profile *profile, size_t id)
+{
+	const struct label *label = &profile->labels.data[id];
+	chunk_put(chunk, label->name);
+	chunk_put(chunk, label->kind);
+	chunk_put(chunk, label->text);
+	chunk_put(chunk, zigzag((uint64_t)label->number));
+}
+
+static void put_label_set(struct chunk_writer *chunk, const struct profile *profile, size_t id)
+{
+	chunk_put(chunk, profile->label_sets.data[id].len);
+}
+
+static void put_property(struct chunk_writer *chunk, const struct profile *profile, size_t id)
+{
+	chunk_put(chunk, profile->properties.data[id].name);
+	chunk_put(chunk, profile->properties.data[id].value);
 }
 
 static void put_metric(struct chunk_writer *chunk, const struct profile *profile, size_t id)
@@ -84,6 +112,7 @@ static void put_metric(struct chunk_writer *chunk, const struct profile *profile
 	chunk_put(chunk, metric->unit);
 	chunk_put(chunk, metric->kind);
 	chunk_put(chunk, metric->decimals);
+	chunk_put(chunk, metric->traits);
 }
 
 static void put_sample(struct chunk_writer *chunk, const struct profile *profile, size_t id)
@@ -93,10 +122,11 @@ static void put_sample(struct chunk_writer *chunk, const struct profile *profile
 	chunk_put_delta(chunk, (uint64_t)sample->weight);
 	chunk_put_delta(chunk, sample->stack);
 	chunk_put(chunk, sample->thread);
-	chunk_put(chunk, sample->count);
+	chunk_put(chunk, sample_entries(profile, sample));
 	chunk_put(chunk, sample->metric);
 	chunk_put(chunk, sample->cpu);
 	chunk_put(chunk, sample->end);
+	chunk_put_optional(chunk, sample->labels);
 }
 
 static void put_call(struct chunk_writer *chunk, const struct profile *profile, size_t id)
@@ -130,6 +160,29 @@ static void put_stack_move(struct chunk_writer *chunk, const struct profile *pro
 	chunk_put_delta(chunk, profile->stack_moves.data[id].to);
 }
 
+/* Writes those that are new or have changed. */
+static void write_processes(struct cairn_writer *writer, const struct profile *profile)
+{
+	struct chunk_writer *chunk = &writer->chunk;
+	size_t known = writer->processes.len;
+	vec_resize(&writer->processes, profile->processes.len, 0);
+	for (size_t id = 1; id < profile->processes.len; id++) {
+		const struct process_info *process = &profile->processes.data[id];
+		if (id < known && memcmp(process, &writer->processes.data[id], sizeof *process) == 0)
+			continue;
+		writer->processes.data[id] = *process;
+		chunk_put_delta(chunk, id);
+		chunk_put_delta(chunk, (uint64_t)process->pid);
+		chunk_put_delta(chunk, (uint64_t)process->parent_pid);
+		chunk_put_delta(chunk, (uint64_t)process->start);
+		chunk_put_delta(chunk, (uint64_t)process->end);
+		chunk_put_delta(chunk, process->command);
+		chunk_put(chunk, process->cgroup);
+		chunk_end_row(chunk, TABLE_PROCESSES);
+	}
+	chunk_flush(chunk);
+}
+
 static void write_tables(struct cairn_writer *writer, const struct profile *profile)
 {
 	const struct {
@@ -144,6 +197,9 @@ static void write_tables(struct cairn_writer *writer, const struct profile *prof
 		{TABLE_STACKS, profile->stacks.len, put_stack},
 		{TABLE_THREADS, profile->threads.len, put_thread},
 		{TABLE_METRICS, profile->metrics.len, put_metric},
+		{TABLE_PROPERTIES, profile->properties.len, put_property},
+		{TABLE_LABELS, profile->labels.len, put_label},
+		{TABLE_LABEL_SETS, profile->label_sets.len, put_label_set},
 		{TABLE_SAMPLES, profile->samples.len, put_sample},
 		{TABLE_CALLS, profile->calls.len, put_call},
 		{TABLE_EDGES, profile->edges.len, put_edge},
@@ -151,6 +207,8 @@ static void write_tables(struct cairn_writer *writer, const struct profile *prof
 		{TABLE_STACK_MOVES, profile->stack_moves.len, put_stack_move},
 	};
 	for (size_t i = 0; i < ARRAY_LEN(tables); i++) {
+		if (tables[i].table == TABLE_THREADS)
+			write_processes(writer, profile);
 		for (size_t *id = &writer->written[tables[i].table]; *id < tables[i].rows; ++*id) {
 			tables[i].put(&writer->chunk, profile, *id);
 			chunk_end_row(&writer->chunk, tables[i].table);
@@ -184,7 +242,15 @@ static struct error *flush_file(struct cairn_writer *writer)
 
 struct error *cairn_writer_flush(struct cairn_writer *writer, const struct profile *profile)
 {
+	/* A reader that merges files must know this before it meets any time. */
+	write_fact(writer, FACT_WALL_ZERO, 0, (uint64_t)profile->wall_zero);
+	chunk_flush(&writer->chunk);
 	write_tables(writer, profile);
+	write_fact(writer, FACT_HOST_NAME, 0, profile->host.name);
+	write_fact(writer, FACT_HOST_KERNEL, 0, profile->host.kernel);
+	write_fact(writer, FACT_HOST_CPU, 0, profile->host.cpu);
+	write_fact(writer, FACT_CPU_TIME, 0, profile->cpu_time_ns);
+	write_fact(writer, FACT_USER_ONLY, 0, profile->user_only);
 	write_fact(writer, FACT_ENGINE, 0, profile->engine);
 	write_fact(writer, FACT_COMMAND, 0, profile->command);
 	write_fact(writer, FACT_PREFERRED_METRIC, 0, profile->preferred_metric);

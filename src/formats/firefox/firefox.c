@@ -15,10 +15,9 @@ enum { GECKO_VERSION = 36, PROCESSED_VERSION = 70, MILLISECOND_DECIMALS = 6 };
 static const struct category {
 	const char *name, *colour;
 } categories[FRAME_KIND_COUNT] = {
-	[FRAME_USER] = {"User", "yellow"},
-	[FRAME_KERNEL] = {"Kernel", "orange"},
-	[FRAME_JIT] = {"JIT", "green"},
-	[FRAME_MARKER] = {"Other", "grey"},
+	[FRAME_USER] = {"User", "yellow"},   [FRAME_KERNEL] = {"Kernel", "orange"},
+	[FRAME_JIT] = {"JIT", "green"},	     [FRAME_MARKER] = {"Other", "grey"},
+	[FRAME_SCRIPT] = {"Script", "blue"}, [FRAME_OTHER] = {"Unknown", "brown"},
 };
 
 struct writer {

@@ -115,7 +115,8 @@ static struct error *add_record(struct reader *reader, const Pprof__Sample *reco
 	}
 	sample.thread = labelled_thread(reader, record);
 	if (reader->count_column != NO_ID)
-		sample.count = (uint32_t)MIN(cost_abs(record->values[reader->count_column]), UINT32_MAX);
+		builder_set_count(reader->builder, &sample,
+				  (uint32_t)MIN(cost_abs(record->values[reader->count_column]), UINT32_MAX));
 	for (size_t i = 0; i < record->n_values; i++) {
 		sample.metric = reader->columns.data[i].metric;
 		sample.weight = record->values[i];

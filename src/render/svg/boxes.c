@@ -75,7 +75,7 @@ void box_add_fill(struct strbuf *svg, const struct canvas *canvas, const struct 
 
 static void open_group(struct strbuf *svg, const struct box *box, bool labelled)
 {
-	static const char *const kinds[FRAME_KIND_COUNT] = {"", " kernel", " jit", " marker"};
+	static const char *const kinds[FRAME_KIND_COUNT] = {"", " kernel", " jit", " marker", " script", ""};
 	strbuf_add(svg, STR("<g class=\"frame"));
 	strbuf_add(svg, str_from(kinds[box->kind]));
 	strbuf_add(svg, labelled ? STR(" labelled") : STR(""));

@@ -197,11 +197,16 @@ static void apply_fork_or_exit(const struct perf_record *record, struct resolver
 	int32_t tid = (int32_t)cursor_u32(&body), parent_tid = (int32_t)cursor_u32(&body);
 	if (body.failed)
 		return;
+	int64_t time = (int64_t)(cursor_u64(&body) & MAX_TIME);
 	if (record->type == PERF_RECORD_EXIT) {
+		if (pid == tid)
+			resolver_describe_process(resolver, &(struct process_event){.pid = pid, .end = time});
 		resolver_exit(resolver, pid, tid);
 		return;
 	}
 	resolver_fork(resolver, parent_pid, parent_tid, pid, tid);
+	if (pid != parent_pid)
+		resolver_describe_process(resolver, &(struct process_event){.pid = pid, .start = time});
 	/* perf sets this flag on the forks that it makes up for running processes, whose mappings follow. */
 	if ((record->misc & PERF_RECORD_MISC_FORK_EXEC) && pid != parent_pid && pid == tid)
 		resolver_exec(resolver, pid);

@@ -16,7 +16,9 @@ struct process *processes_get(struct processes *processes, int32_t pid)
 {
 	uint32_t *id = map_slot(&processes->by_pid, (uint32_t)pid);
 	if (*id == NO_ID) {
-		*id = (uint32_t)vec_push(&processes->all, (struct process){.pid = pid});
+		*id = (uint32_t)vec_push(
+			&processes->all,
+			(struct process){.pid = pid, .info = {pid, NO_PID, NO_TIME, NO_TIME, 0, 0}});
 		processes_new_generation(processes, &vec_last(&processes->all));
 	}
 	return &processes->all.data[*id];
@@ -63,6 +65,9 @@ void processes_fork(struct processes *processes, int32_t parent_pid, int32_t par
 	vec_append(&child->space.mappings, parent->space.mappings.data, parent->space.mappings.len);
 	child->name = forker.name ? forker.name : parent->name;
 	child->is_in_exec = false;
+	child->info = (struct process_info){pid,     parent_pid,	   NO_TIME,
+					    NO_TIME, parent->info.command, parent->info.cgroup};
+	child->entry = 0;
 }
 
 void processes_exec(struct processes *processes, int32_t pid)
@@ -70,6 +75,7 @@ void processes_exec(struct processes *processes, int32_t pid)
 	struct process *process = processes_get(processes, pid);
 	forget_mappings(processes, process);
 	process->is_in_exec = true;
+	process->info.command = process->entry = 0;
 }
 
 void processes_rename(struct processes *processes, int32_t pid, int32_t tid, uint32_t name)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/map.h"
+#include "profile/profile.h"
 #include "resolve/processes/address_space.h"
 #include "resolve/stacks/stack_path.h"
 
@@ -11,6 +12,8 @@
 struct process {
 	int32_t pid;
 	uint32_t name; /* a string of the profile */
+	struct process_info info;
+	uint32_t entry; /* the profile's copy of `info`, or 0 until one is needed */
 	struct address_space space;
 	/* Even, and not 0. It changes whenever a mapped address changes its meaning. */
 	uint32_t generation;
