@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "analysis/tables/cost_table.h"
+#include "analysis/tables/cost_rows.h"
 
 /* Replaces the totals and call counts of a table by function or by call, and adds the rows that it lacks.
  * The self cost of a row by call stays an estimate. Only for a view that `has_exact_edges`. */

@@ -158,7 +158,8 @@ struct call_tree *call_tree_create(const struct view *view, struct tree_options 
 	if (options.direction == TREE_CALLEES)
 		return create_callees(view, options);
 	struct call_tree *tree = create_empty(view, options);
-	caller_index_attach(tree, create_callees(view, (struct tree_options){.threads = options.threads}));
+	tree->callees = create_callees(view, (struct tree_options){.threads = options.threads});
+	caller_index_attach(tree, tree->callees);
 	return tree;
 }
 
@@ -173,6 +174,7 @@ void call_tree_destroy(struct call_tree *tree)
 	free(tree->node_of_stack);
 	map_deinit(&tree->node_of_labelled);
 	caller_index_destroy(tree->callers);
+	call_tree_destroy(tree->callees);
 	free(tree);
 }
 

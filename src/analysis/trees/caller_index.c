@@ -181,7 +181,6 @@ void caller_index_destroy(struct caller_index *index)
 {
 	if (!index)
 		return;
-	call_tree_destroy(index->callees);
 	free(index->jumps);
 	vec_deinit(&index->starts);
 	vec_deinit(&index->before);

@@ -5,9 +5,9 @@
  */
 #pragma once
 
-#include "analysis/trees/call_tree.h"
+#include "analysis/trees/call_nodes.h"
 
-/* Starts a callers tree that has no nodes yet. Takes over `callees`, a whole tree of the same view. */
+/* Starts a callers tree that has no nodes yet. Borrows `callees`, a whole tree of the same view. */
 void caller_index_attach(struct call_tree *tree, struct call_tree *callees);
 void caller_index_destroy(struct caller_index *index);
 

@@ -1,4 +1,4 @@
-#include "render/report/diff.h"
+#include "render/report/diff/diff.h"
 #include "analysis/view/metrics.h"
 #include "base/output.h"
 #include "cli/common/option_rows.h"

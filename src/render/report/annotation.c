@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "render/report/columns.h"
+#include "render/report/costs/rows.h"
 #include "render/report/header.h"
 
 enum {

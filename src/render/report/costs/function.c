@@ -1,6 +1,6 @@
 #include "base/map.h"
-#include "render/report/call_columns.h"
-#include "render/report/call_detail.h"
+#include "render/report/calls/call_detail.h"
+#include "render/report/costs/rows.h"
 
 enum relation { RELATION_CALLER, RELATION_ITSELF, RELATION_CALLEE };
 

@@ -1,7 +1,7 @@
 #include <sys/param.h>
 
 #include "analysis/trees/tree_stats.h"
-#include "render/report/call_columns.h"
+#include "render/report/costs/rows.h"
 
 enum { LEVELS_WITHOUT_WIDTH = 32, COLUMNS_FOR_EACH_LEVEL = 10, LEAST_LEVELS = 4 };
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/calls/call_stats.h"
-#include "render/report/columns.h"
+#include "render/report/costs/columns.h"
 
 #define INEXACT_MARK "~"
 

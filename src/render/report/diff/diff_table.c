@@ -1,6 +1,6 @@
 #include <sys/param.h>
 
-#include "render/report/diff.h"
+#include "render/report/diff/diff.h"
 #include "render/report/header.h"
 
 /* Self and total each have these columns. */

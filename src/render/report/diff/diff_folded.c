@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "formats/folded/folded.h"
-#include "render/report/diff.h"
+#include "render/report/diff/diff.h"
 
 struct folded_text {
 	char *bytes;

@@ -1,4 +1,4 @@
-#include "render/report/call_columns.h"
+#include "render/report/costs/rows.h"
 
 struct table_report {
 	struct cost_table table;

@@ -1,4 +1,4 @@
-#include "render/report/call_columns.h"
+#include "render/report/costs/call_columns.h"
 
 static uint64_t column_run(unsigned first, unsigned count)
 {

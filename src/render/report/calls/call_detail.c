@@ -1,8 +1,8 @@
-#include "render/report/call_detail.h"
+#include "render/report/calls/call_detail.h"
 
 #include <sys/param.h>
 
-#include "render/report/call_columns.h"
+#include "render/report/costs/call_columns.h"
 
 enum { BAR_WIDTH = 40, SECOND_DECIMALS = 9 };
 

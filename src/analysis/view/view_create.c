@@ -1,0 +1,190 @@
+/* Making a view: its metric, symbols, filters and tallies. */
+#include "analysis/view/filters.h"
+#include "analysis/view/metrics.h"
+#include "base/map.h"
+#include "profile/names.h"
+
+static struct error *choose_metric(struct view *view)
+{
+	const struct profile *profile = view->profile;
+	TRY(metric_choose(profile, view->options.metric, &view->metric));
+	struct metric metric =
+		view->metric == NO_ID ? (struct metric){0} : profile->metrics.data[view->metric];
+	view->is_trace = metric.kind == METRIC_TRACED;
+	view->metric_name = profile_string(profile, metric.name);
+	view->unit = profile_string(profile, metric.unit);
+	view->decimals = metric.decimals;
+	if (view->options.weighting == WEIGHT_VALUE)
+		return NULL;
+	if (view->options.weighting == WEIGHT_CALLS && !view->is_trace)
+		return error_new("--weight calls needs a trace, but '%s' is sampled", view->metric_name);
+	if (view->options.weighting == WEIGHT_SAMPLES && view->is_trace)
+		return error_new("--weight samples needs samples, but this is a trace; try --weight calls");
+	view->unit = view->is_trace ? "calls" : "samples";
+	view->decimals = metric.kind == METRIC_COUNTED ? metric.decimals : 0;
+	return NULL;
+}
+
+static uint32_t intern_symbol(struct view *view, struct table *table, struct symbol symbol)
+{
+	bool any_module = view->options.names_only;
+	struct probe probe =
+		table_probe(table, hash_pair(hash_bytes(symbol.name), any_module ? 0 : symbol.module));
+	for (uint32_t id; (id = table_next(table, &probe)) != NO_ID;) {
+		const struct symbol *known = &view->symbols.data[id];
+		if ((any_module || known->module == symbol.module) && str_equal(known->name, symbol.name))
+			return id;
+	}
+	return table_insert(table, &probe, vec_push(&view->symbols, symbol));
+}
+
+static void collect_symbols(struct view *view)
+{
+	const struct profile *profile = view->profile;
+	SCOPED(table_deinit) struct table table = {0};
+	view->symbol_of_function = xcalloc(profile->functions.len, sizeof *view->symbol_of_function);
+	for (uint32_t i = 0; i < profile->functions.len; i++) {
+		const struct function *function = &profile->functions.data[i];
+		struct str name = profile_str(profile, function->name);
+		struct symbol symbol = {view->options.full_names ? name : name_shorten(name), i,
+					function->module};
+		view->symbol_of_function[i] = intern_symbol(view, &table, symbol);
+	}
+}
+
+static struct tally *tally_for(struct view *view, struct map *index, uint32_t thread, uint32_t stack)
+{
+	uint32_t *slot = map_slot(index, id_pair(thread, stack));
+	if (*slot == NO_ID)
+		*slot = (uint32_t)vec_push(&view->tallies, (struct tally){.thread = thread, .stack = stack});
+	return &view->tallies.data[*slot];
+}
+
+static void tally_samples(struct view *view, struct map *index)
+{
+	vec_foreach (sample, &view->profile->samples) {
+		if (sample->metric != view->metric)
+			continue;
+		view->unfiltered_total += view_counts_samples(view, sample->metric)
+						  ? sample_entries(view->profile, sample)
+						  : sample->weight;
+		uint32_t stack = view_sample_stack(view, sample);
+		if (stack == NO_ID)
+			continue;
+		struct tally *tally = tally_for(view, index, sample->thread, stack);
+		tally->self += view_sample_cost(view, sample);
+		uint64_t count = sample_count(view->profile, sample);
+		tally->samples += count;
+		if (stack_end_status(sample->end) == STATUS_TRUNCATED)
+			view->truncated_samples += count;
+	}
+}
+
+/* The calls of one thread with one stack of the profile. */
+struct call_sum {
+	cost_t duration;
+	uint64_t calls;
+	uint32_t thread, stack;
+};
+
+/* Self time needs no order among the calls: each adds its duration to its own stack, and takes it from
+ * its caller's. */
+static void tally_call_sum(struct view *view, struct map *index, const struct call_sum *sum)
+{
+	bool by_calls = view->options.weighting == WEIGHT_CALLS;
+	uint32_t caller = view->profile->stacks.data[sum->stack].parent;
+	if (view->stack_of[sum->stack] != NO_ID) {
+		struct tally *tally = tally_for(view, index, sum->thread, view->stack_of[sum->stack]);
+		uint64_t calls = view->keeps_call[sum->stack] ? sum->calls : 0;
+		tally->calls += calls;
+		tally->self += by_calls ? calls : sum->duration;
+	}
+	if (!by_calls && caller != EMPTY_STACK && view->stack_of[caller] != NO_ID)
+		tally_for(view, index, sum->thread, view->stack_of[caller])->self -= sum->duration;
+}
+
+static void tally_calls(struct view *view, struct map *index)
+{
+	SCOPED(map_deinit) struct map numbers = {0};
+	AUTO_VEC VEC(struct call_sum) sums = {0};
+	vec_reserve(&sums, 1);
+	cost_t outermost = 0;
+	vec_foreach (whole, &view->profile->calls) {
+		struct call call = *whole;
+		outermost += view->profile->stacks.data[call.stack].parent == EMPTY_STACK ? call.duration : 0;
+		if (!view_clip_call(view, &call))
+			continue;
+		uint32_t number = map_number(&numbers, id_pair(call.thread, call.stack));
+		if (number == sums.len)
+			vec_push(&sums, (struct call_sum){.thread = call.thread, .stack = call.stack});
+		sums.data[number].duration += call.duration;
+		sums.data[number].calls++;
+	}
+	view->unfiltered_total =
+		view->options.weighting == WEIGHT_CALLS ? view->profile->calls.len : outermost;
+	vec_foreach (sum, &sums)
+		tally_call_sum(view, index, sum);
+}
+
+static void tally_all(struct view *view)
+{
+	SCOPED(map_deinit) struct map index = {0};
+	if (view->is_trace)
+		tally_calls(view, &index);
+	else
+		tally_samples(view, &index);
+	vec_foreach (tally, &view->tallies) {
+		view->total += tally->self;
+		view->samples += tally->samples;
+		view->calls += tally->calls;
+	}
+}
+
+/* Estimated stacks stand for no samples, so any that the view has came from another input. */
+static void examine_edges(struct view *view)
+{
+	bool is_unchanged = view->stacks == &view->profile->stacks && view->total == view->unfiltered_total &&
+			    view->tallies.len && !view->samples && view->options.weighting == WEIGHT_VALUE;
+	vec_foreach (edge, &view->profile->edges) {
+		if (edge->metric != view->metric)
+			continue;
+		view->is_estimated = true;
+		view->has_exact_edges = is_unchanged;
+		view->edges_count_calls |= is_unchanged && edge->calls;
+	}
+}
+
+struct error *view_create(const struct profile *profile, const struct view_options *options,
+			  struct view **result)
+{
+	AUTO(view_destroy) struct view *view = xcalloc(1, sizeof *view);
+	view->profile = profile;
+	view->options = *options;
+	TRY(choose_metric(view));
+	collect_symbols(view);
+	TRY(filter_threads_and_time(view));
+	TRY(filter_stacks(view));
+	tally_all(view);
+	examine_edges(view);
+	*result = TAKE(view);
+	return NULL;
+}
+
+void view_destroy(struct view *view)
+{
+	if (!view)
+		return;
+	vec_deinit(&view->symbols);
+	free(view->symbol_of_function);
+	stacks_deinit(&view->rewritten);
+	free(view->stack_of);
+	free(view->keeps_call);
+	free(view->keeps_thread);
+	free(view->metric_has_waits);
+	free(view->process_name_of_thread);
+	vec_deinit(&view->tallies);
+	vec_foreach (note, &view->notes)
+		free(*note);
+	vec_deinit(&view->notes);
+	free(view);
+}
