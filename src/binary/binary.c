@@ -1,3 +1,5 @@
+#include "binary/binary.h"
+
 #include "base/parallel.h"
 #include "base/strbuf.h"
 #include "binary/binary_private.h"
@@ -7,7 +9,7 @@
 static void *inflate_sections(void *image)
 {
 	/* A failure comes up again when the debug information is opened. */
-	error_destroy(dwarf_prepare_sections(image, false));
+	error_destroy(dwarf_inflate(image, false));
 	return NULL;
 }
 
@@ -173,12 +175,17 @@ const struct frame_table *binary_debug_frame(struct binary *binary)
 	return &binary->debug_frame;
 }
 
+const struct go_tables *binary_go_tables(struct binary *binary)
+{
+	return binary->go && !binary_has_changed(binary) ? binary->go : NULL;
+}
+
 bool binary_go_frame(struct binary *binary, uint64_t address, struct go_frame *frame)
 {
 	return binary->go && go_tables_frame(binary->go, address, frame);
 }
 
-/* For code that neither Go's tables nor DWARF name. */
+/* For code that DWARF does not name. */
 static uint32_t find_function(struct binary *binary, uint64_t address)
 {
 	struct elf_symbol *symbol = symtab_find(binary_symtab(binary), address);
@@ -191,10 +198,6 @@ static uint32_t find_function(struct binary *binary, uint64_t address)
 
 static void find_frames(struct binary *binary, uint64_t address, symbol_frame_vec *frames)
 {
-	if (binary->go)
-		go_tables_lookup(binary->go, address, &binary->functions, frames);
-	if (frames->len)
-		return;
 	if (binary_debug_info(binary))
 		debug_info_lookup(binary->debug_info, address, binary_symtab(binary), &binary->functions,
 				  frames);
@@ -223,13 +226,14 @@ static void clear_answers(struct symbol_query *queries, size_t count)
 
 void binary_lookup(struct binary *binary, struct symbol_query *queries, size_t count)
 {
-	clear_answers(queries, count);
+	function_table_forget_answers(&binary->functions);
 	if (binary_has_changed(binary))
 		return;
 	/* In order of address, neighbours share what is in the CPU's caches. */
 	AUTO_VEC range_vec order = {0};
 	for (size_t i = 0; i < count; i++)
-		vec_push(&order, (struct range){.start = queries[i].address, .id = (uint32_t)i});
+		if (!queries[i].frame_count)
+			vec_push(&order, (struct range){.start = queries[i].address, .id = (uint32_t)i});
 	ranges_sort(&order);
 	AUTO_VEC symbol_frame_vec frames = {0};
 	vec_foreach (next, &order) {

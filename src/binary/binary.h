@@ -8,22 +8,11 @@
 
 #include "base/input.h"
 #include "binary/elf/frame_table.h"
+#include "binary/go/go.h"
+#include "binary/locate/request.h"
 #include "binary/locate/search_paths.h"
 #include "binary/names/symbol.h"
 #include "profile/profile.h"
-
-/* What is known of a module. Only `path` is needed. A file that contradicts the rest is never used. */
-struct binary_request {
-	struct str path;     /* as recorded; it may end in " (deleted)", or be "[vdso]" */
-	struct str build_id; /* raw bytes */
-	uint16_t machine;
-	/* A process that maps the file on this machine now, or did a moment ago; else 0. The file is then
-	 * sought in that process's own file system, and whatever it refers to is opened with that process's
-	 * rights. */
-	int32_t pid;
-	uint64_t start, end; /* of that mapping */
-	uint64_t inode;
-};
 
 struct binary;
 
@@ -43,17 +32,13 @@ struct image *binary_image(const struct binary *binary);
 const struct frame_table *binary_eh_frame(struct binary *binary);
 const struct frame_table *binary_debug_frame(struct binary *binary);
 
-/* What Go's own tables say about the frame at an address. */
-struct go_frame {
-	uint32_t size;	     /* from the stack pointer up to the return address */
-	bool is_outermost;   /* runtime.goexit, runtime.mstart and the like */
-	bool switches_stack; /* runtime.systemstack and the like: only the frame pointer leads on */
-};
+/* NULL unless Go built it, and its tables can be read. */
+const struct go_tables *binary_go_tables(struct binary *binary);
 /* False unless Go compiled the code at `address`. */
 bool binary_go_frame(struct binary *binary, uint64_t address, struct go_frame *frame);
 
-/* Answers each query, in any order of addresses. One large batch is much faster than many small ones.
- * The answers last as long as the binary. */
+/* Answers the queries that have no frames yet, from DWARF and the symbol tables, in any order of addresses.
+ * One large batch is much faster than many small ones. The answers last until the next call. */
 void binary_lookup(struct binary *binary, struct symbol_query *queries, size_t count);
 
 /* The extent of the symbol, or else of the FDE, that holds an address. False if there is neither. */

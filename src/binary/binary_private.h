@@ -3,8 +3,8 @@
 
 #include <pthread.h>
 
-#include "binary/binary.h"
 #include "binary/dwarf/debug_info.h"
+#include "binary/elf/frame_table.h"
 #include "binary/elf/plt.h"
 #include "binary/go/go.h"
 #include "binary/locate/locate.h"

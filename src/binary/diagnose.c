@@ -1,6 +1,7 @@
 #include "binary/diagnose.h"
 
 #include "base/text.h"
+#include "binary/binary.h"
 #include "binary/binary_private.h"
 
 struct examination {

@@ -1,19 +1,19 @@
 #include "formats/export.h"
 
 /* The file of a function's code goes before that of its declaration, which may be a header. */
-struct symbol_source *export_sources(const struct view *view)
+struct symbol_place *export_sources(const struct view *view)
 {
 	const struct profile *profile = view->profile;
-	struct symbol_source *sources = xcalloc(view->symbols.len, sizeof *sources);
+	struct symbol_place *sources = xcalloc(view->symbols.len, sizeof *sources);
 	vec_foreach (frame, &profile->frames) {
-		struct symbol_source *source = &sources[view->symbol_of_function[frame->function]];
+		struct symbol_place *source = &sources[view->symbol_of_function[frame->function]];
 		if (!source->file)
 			source->file = frame->file;
 	}
 	for (size_t i = 0; i < view->symbols.len; i++) {
 		const struct function *function = &profile->functions.data[view->symbols.data[i].function];
 		if (!sources[i].file || sources[i].file == function->file)
-			sources[i] = (struct symbol_source){function->file, function->line};
+			sources[i] = (struct symbol_place){function->file, function->line};
 	}
 	return sources;
 }

@@ -7,13 +7,13 @@
 
 /* For each symbol of the view, the one source file that stands for it, as a string, and the line where it
  * starts there. The caller frees them. */
-struct symbol_source {
+struct symbol_place {
 	uint32_t file, line;
 };
-NEVER_NULL struct symbol_source *export_sources(const struct view *view);
+NEVER_NULL struct symbol_place *export_sources(const struct view *view);
 
 /* The frame's line, or 0 if that is in another file than the one of its symbol. */
-static inline uint32_t export_line(const struct symbol_source *source, const struct frame *frame)
+static inline uint32_t export_line(const struct symbol_place *source, const struct frame *frame)
 {
 	return frame->file == source->file ? frame->line : 0;
 }

@@ -1,3 +1,5 @@
+#include "resolve/resolver.h"
+
 #include <sys/param.h>
 
 #include "resolve/modules/module_warnings.h"
@@ -29,6 +31,7 @@ void resolver_destroy(struct resolver *resolver)
 		return;
 	vec_deinit(&resolver->chain);
 	vec_deinit(&resolver->joins);
+	vec_deinit(&resolver->joined_samples);
 	vec_deinit(&resolver->waiting);
 	joiner_deinit(&resolver->joiner);
 	stacks_deinit(&resolver->stacks);
@@ -57,6 +60,14 @@ static uint32_t jit_module_of(struct modules *modules, struct process *process)
 	return process->jit_module;
 }
 
+static struct mapping place_as_it_ran(const struct mapping_event *event, uint32_t module)
+{
+	struct mapping mapping = place_mapping(event, module, NULL);
+	mapping.bias = 0;
+	mapping.awaits_file = false;
+	return mapping;
+}
+
 static struct mapping mapping_for(struct modules *modules, struct process *process,
 				  const struct mapping_event *event)
 {
@@ -69,9 +80,7 @@ static struct mapping mapping_for(struct modules *modules, struct process *proce
 		if (image || !is_in_memory)
 			return place_mapping(event, module, image);
 	}
-	struct mapping mapping = place_mapping(event, jit_module_of(modules, process), NULL);
-	mapping.bias = 0;
-	return mapping;
+	return place_as_it_ran(event, jit_module_of(modules, process));
 }
 
 void resolver_map(struct resolver *resolver, const struct mapping_event *mapping)
@@ -80,11 +89,14 @@ void resolver_map(struct resolver *resolver, const struct mapping_event *mapping
 	struct modules *modules = &resolver->modules;
 	struct process *process = processes_get(&resolver->processes, mapping->pid);
 	bool is_kernel = mapping->pid == KERNEL_PID;
+	struct code_mapping code = {mapping->path, mapping->build_id, mapping->start, mapping->size,
+				    mapping->offset};
 	if (is_kernel && mapping->placement == PLACED_AT_OFFSET) {
-		namer_map_linux(&resolver->namer, mapping);
-	} else if (jit_is_dump(mapping->path)) {
+		symbolizer_map(&modules->all.data[LINUX_MODULE].symbolizer, &code);
+		address_space_add(&process->space, place_as_it_ran(mapping, LINUX_MODULE));
+	} else if (is_announcement(modules->options.symbol_sources, mapping->path)) {
 		uint32_t module = jit_module_of(modules, process);
-		jit_symbols_add_dump(modules->all.data[module].jit, mapping->path);
+		symbolizer_map(&modules->all.data[module].symbolizer, &code);
 	} else if (address_space_add(&process->space, mapping_for(modules, process, mapping)) || is_kernel) {
 		processes_new_generation(&resolver->processes, process);
 	}
@@ -136,8 +148,7 @@ void resolver_describe_process(struct resolver *resolver, const struct process_e
 
 bool resolver_is_mapped(struct resolver *resolver, int32_t pid, uint64_t address)
 {
-	return address_space_find(&processes_get(&resolver->processes, pid)->space, address) ||
-	       (pid == KERNEL_PID && address_space_find(&resolver->namer.kernel_parts, address));
+	return address_space_find(&processes_get(&resolver->processes, pid)->space, address);
 }
 
 void resolver_lookup(struct resolver *resolver, int32_t pid, uint64_t address, id_vec *frames)
@@ -194,7 +205,7 @@ void resolver_limit_open_files(struct resolver *resolver)
 			modules->all.data[mapping->module].is_recent = true;
 	}
 	vec_foreach (module, &modules->all) {
-		if (!module->is_recent && (module->binary || module->jit)) {
+		if (!module->is_recent && module->is_open && module->kind != CODE_KERNEL) {
 			warn_about_module(resolver->builder, module);
 			modules_close(modules, module);
 		}

@@ -8,43 +8,16 @@
  */
 #pragma once
 
-#include "base/input.h"
-#include "binary/locate/search_paths.h"
 #include "profile/builder.h"
+#include "resolve/mapping_event.h"
+#include "resolve/options.h"
+#include "resolve/stacks/stack_handle.h"
 #include "unwind/snapshot.h"
-
-#define KERNEL_PID (-1)
-
-struct resolver_options {
-	const struct search_paths *paths;
-	uint16_t machine; /* EM_X86_64 and so on: the CPU that ran the code */
-	bool live;	  /* the processes run on this machine now, so /proc and this kernel describe them */
-	bool addresses;	  /* tell unnamed frames apart by address, not by function */
-	struct progress progress; /* of downloads */
-};
 
 struct resolver;
 
 struct resolver *resolver_create(struct builder *builder, const struct resolver_options *options);
 void resolver_destroy(struct resolver *resolver);
-
-/* What a mapping's `start` is. Logs that give no length or offset leave both to the ELF file. */
-enum placement {
-	PLACED_AT_OFFSET, /* the address of the file's byte `offset`, as mmap has it */
-	PLACED_AT_BIAS,	  /* what was added to every ELF address */
-	PLACED_AT_BASE,	  /* the address of the lowest loadable segment */
-	PLACED_AT_TEXT,	  /* the address of the page with the first executable segment */
-	PLACED_AT_ENTRY,  /* the address of the entry point */
-};
-
-struct mapping_event {
-	int32_t pid; /* KERNEL_PID for the kernel and its modules */
-	enum placement placement;
-	uint64_t start, size, offset; /* size 0 is unknown: the file's extent, or up to the next mapping */
-	struct str path;
-	struct str build_id;	/* raw bytes; empty when unknown */
-	uint64_t device, inode; /* 0 when unknown */
-};
 
 /* Executable mappings only. A new one replaces what it overlaps. */
 void resolver_map(struct resolver *resolver, const struct mapping_event *mapping);
@@ -91,6 +64,11 @@ struct raw_sample {
 /* Gives how the stack ended; a join may still be withdrawn before the flush. Nothing in `sample` is needed
  * afterwards. */
 enum stack_end resolver_add_sample(struct resolver *resolver, const struct raw_sample *sample);
+/* The same in two steps, for a weight that is known only later: an allocation that is freed, a wait that
+ * ends. The first takes the sample's thread and stack, and adds nothing. The second takes all else of its
+ * sample, and may be called any number of times, across flushes and after the thread has gone. */
+struct stack_handle resolver_unwind(struct resolver *resolver, const struct raw_sample *sample);
+void resolver_add_at(struct resolver *resolver, struct stack_handle stack, const struct raw_sample *sample);
 /* The last sample again, under another metric and weight, without unwinding it anew. */
 void resolver_repeat_sample(struct resolver *resolver, uint32_t metric, int64_t weight);
 

@@ -1,5 +1,9 @@
 /* From a raw sample to a stack of sites. */
+#include "resolve/resolver.h"
 #include "resolve/state.h"
+
+/* Joins are remembered beyond a flush, for the handles that are still held. */
+#define MOST_JOINS_KEPT 4096
 
 /* The context of a code_map. */
 struct lookup {
@@ -71,7 +75,7 @@ static enum stack_end try_join(struct resolver *resolver, const struct join_subj
 			       enum stack_end end)
 {
 	struct unwinder *unwinder = &resolver->unwinder;
-	struct joined_sample join = {.index = resolver->waiting.len, .end = end};
+	struct join join = {.end = end};
 	size_t copied = unwinder->sites.len;
 	if (!joiner_complete(&resolver->joiner, unwinder, subject, &join.witnesses))
 		return end;
@@ -127,7 +131,7 @@ static uint32_t thread_of(struct resolver *resolver, struct task *task, const st
 	return task->thread;
 }
 
-enum stack_end resolver_add_sample(struct resolver *resolver, const struct raw_sample *sample)
+struct stack_handle resolver_unwind(struct resolver *resolver, const struct raw_sample *sample)
 {
 	resolver_limit_open_files(resolver);
 	struct task *task = processes_task(&resolver->processes, sample->pid, sample->tid);
@@ -145,38 +149,57 @@ enum stack_end resolver_add_sample(struct resolver *resolver, const struct raw_s
 	if (sample->leaf_marker)
 		extend_by_frame(resolver, path, sample->leaf_marker);
 
+	/* A stack that came joined has no join here, and takes a number that is long past. */
+	uint32_t join = resolver->first_join - 1 + (sample->snapshot ? (uint32_t)resolver->joins.len : 0);
+	return (struct stack_handle){end, stack_path_end(path), thread_of(resolver, task, sample), join};
+}
+
+static void add_last(struct resolver *resolver)
+{
+	size_t index = vec_push(&resolver->waiting, resolver->last);
+	uint32_t join = resolver->last_stack.join - resolver->first_join;
+	if (resolver->last_stack.end == END_JOINED && join < resolver->joins.len)
+		vec_push(&resolver->joined_samples, (struct joined_sample){index, join});
+}
+
+void resolver_add_at(struct resolver *resolver, struct stack_handle stack, const struct raw_sample *sample)
+{
+	resolver->last_stack = stack;
 	resolver->last = (struct sample){.time = sample->time,
 					 .weight = sample->weight,
-					 .stack = stack_path_end(path),
-					 .thread = thread_of(resolver, task, sample),
+					 .stack = stack.stack,
+					 .thread = stack.thread,
 					 .labels = sample->labels,
 					 .metric = sample->metric,
 					 .cpu = sample->cpu < NO_CPU ? sample->cpu : NO_CPU,
-					 .end = end};
+					 .end = stack.end};
 	builder_set_count(resolver->builder, &resolver->last, sample->count ? sample->count : 1);
-	vec_push(&resolver->waiting, resolver->last);
-	return end;
+	add_last(resolver);
+}
+
+enum stack_end resolver_add_sample(struct resolver *resolver, const struct raw_sample *sample)
+{
+	struct stack_handle stack = resolver_unwind(resolver, sample);
+	resolver_add_at(resolver, stack, sample);
+	return stack.end;
 }
 
 void resolver_repeat_sample(struct resolver *resolver, uint32_t metric, int64_t weight)
 {
 	resolver->last.metric = metric;
 	resolver->last.weight = weight;
-	size_t index = vec_push(&resolver->waiting, resolver->last);
-	if (resolver->joins.len && vec_last(&resolver->joins).index + 1 == index) {
-		vec_push(&resolver->joins, vec_last(&resolver->joins));
-		vec_last(&resolver->joins).index = index;
-	}
+	add_last(resolver);
 }
 
 void resolver_review_joins(struct resolver *resolver)
 {
 	struct stack_path path = {0};
 	id_vec *sites = &resolver->chain;
-	vec_foreach (join, &resolver->joins) {
+	vec_foreach (joined, &resolver->joined_samples) {
+		const struct join *join = &resolver->joins.data[joined->join];
 		if (joiner_upholds(&resolver->joiner, join->witnesses))
 			continue;
-		struct sample *sample = &resolver->waiting.data[join->index];
+		struct sample *sample = &resolver->waiting.data[joined->index];
 		stacks_frames(&resolver->stacks, sample->stack, sites);
 		start_path(resolver, &path, join->end);
 		for (size_t i = join->joined_frames; i < sites->len; i++)
@@ -185,6 +208,10 @@ void resolver_review_joins(struct resolver *resolver)
 		sample->end = join->end;
 	}
 	vec_deinit(&path.steps);
-	resolver->joins.len = 0;
-	joiner_trim(&resolver->joiner);
+	resolver->joined_samples.len = 0;
+	if (resolver->joins.len > MOST_JOINS_KEPT) {
+		resolver->first_join += (uint32_t)resolver->joins.len;
+		resolver->joins.len = 0;
+		joiner_trim(&resolver->joiner);
+	}
 }

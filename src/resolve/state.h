@@ -4,17 +4,22 @@
 #include "resolve/naming/namer.h"
 #include "resolve/processes/processes.h"
 #include "resolve/stacks/joiner.h"
+#include "resolve/stacks/stack_handle.h"
 
 /* The kernel is the first of the processes. */
 #define KERNEL_PROCESS 0
 
-/* A waiting sample whose stack was joined. */
-struct joined_sample {
-	size_t index;
+/* A stack that was joined. */
+struct join {
 	struct witnesses witnesses;
 	/* What remains if the join is withdrawn. */
 	uint32_t joined_frames;
 	enum stack_end end;
+};
+
+struct joined_sample {
+	size_t index; /* among the waiting ones */
+	uint32_t join;
 };
 
 struct resolver {
@@ -26,10 +31,13 @@ struct resolver {
 	struct namer namer;
 	size_t open_allowed; /* with more modules open than this, the idle ones are closed */
 
-	struct stacks stacks;		 /* of sites */
-	VEC(struct sample) waiting;	 /* for the flush; their stacks are of sites */
-	VEC(struct joined_sample) joins; /* among those */
+	struct stacks stacks;	    /* of sites */
+	VEC(struct sample) waiting; /* for the flush; their stacks are of sites */
+	VEC(struct joined_sample) joined_samples;
+	VEC(struct join) joins; /* those that can still be withdrawn */
+	uint32_t first_join;	/* the serial number of the first of them */
 	struct sample last;
+	struct stack_handle last_stack;
 	id_vec chain;
 };
 

@@ -2,6 +2,7 @@
 #include "as_file.h"
 #include "binary/binary.h"
 #include "fuzz.h"
+#include "resolve/naming/symbolizer.h"
 #include "unwind/binary_rules.h"
 
 enum { QUERIES = 64 };
@@ -20,6 +21,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 				queries[i].address = segment->address + segment->file_size / QUERIES * i;
 		binary_rule(&x86_64_cpu, binary, queries[i].address, &arena);
 	}
-	binary_lookup(binary, queries, QUERIES);
+	SCOPED(symbolizer_deinit) struct symbolizer symbolizer;
+	symbolizer_init_for_binary(&symbolizer, binary);
+	symbolizer_lookup(&symbolizer, queries, QUERIES);
 	return 0;
 }

@@ -10,6 +10,7 @@
 
 #include "binary/binary.h"
 #include "profile/vocabulary.h"
+#include "resolve/naming/symbolizer.h"
 
 static void print_answer(const struct symbol_query *query)
 {
@@ -35,7 +36,9 @@ int main(int argc, char **argv)
 	AUTO(binary_destroy)
 	struct binary *binary = binary_create(&paths, &(struct binary_request){.path = str_from(argv[1])});
 	binary_download(binary, (struct progress){0});
-	binary_lookup(binary, queries.data, queries.len);
+	SCOPED(symbolizer_deinit) struct symbolizer symbolizer;
+	symbolizer_init_for_binary(&symbolizer, binary);
+	symbolizer_lookup(&symbolizer, queries.data, queries.len);
 	vec_foreach (query, &queries)
 		print_answer(query);
 	fprintf(stderr, "%s\n", module_state_terms[binary_state(binary)].key);

@@ -149,6 +149,7 @@ static void map_of_an_earlier_process_with_the_same_pid(void **state)
 {
 	write_own_map("1000 40 stale\n2000 40 stale too\n", 3600);
 	AUTO(jit_symbols_destroy) struct jit_symbols *jit = jit_symbols_create(NULL, getpid(), true);
+	jit_symbols_add_map(jit);
 	assert_false(jit_symbols_refresh(jit));
 	write_own_map("1000 40 fresh\n", 0);
 	assert_true(jit_symbols_refresh(jit));
@@ -159,6 +160,7 @@ static void map_of_an_earlier_process_with_the_same_pid(void **state)
 static void map_that_is_written_anew(void **state)
 {
 	AUTO(jit_symbols_destroy) struct jit_symbols *jit = jit_symbols_create(NULL, getpid(), true);
+	jit_symbols_add_map(jit);
 	const char *const names[] = {"first", "a longer one", "short", "equal"};
 	for (size_t i = 0; i < ARRAY_LEN(names); i++) {
 		AUTO(free) char *line = xasprintf("1000 40 %s\n", names[i]);

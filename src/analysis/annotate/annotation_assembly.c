@@ -4,6 +4,7 @@
 #include "analysis/annotate/disassembly.h"
 #include "binary/binary.h"
 #include "profile/names.h"
+#include "resolve/naming/symbolizer.h"
 
 /* One machine function, which is the listed function or holds inlined copies of it. */
 struct host {
@@ -11,12 +12,14 @@ struct host {
 	uint32_t thread;
 	uint64_t start, end;
 	instruction_vec instructions;
+	struct symbolizer symbolizer;
 	struct symbol_query *places, *targets; /* one for each instruction */
 };
 
 static void host_deinit(struct host *host)
 {
 	vec_deinit(&host->instructions);
+	symbolizer_deinit(&host->symbolizer);
 	free(host->places);
 }
 
@@ -32,7 +35,8 @@ static struct error *read_host(struct host *host, struct binary *binary)
 		host->places[i].address = instruction->address;
 		host->targets[i].address = instruction->target ? instruction->target : host->start;
 	}
-	binary_lookup(binary, host->places, 2 * count);
+	symbolizer_init_for_binary(&host->symbolizer, binary);
+	symbolizer_lookup(&host->symbolizer, host->places, 2 * count);
 	return NULL;
 }
 

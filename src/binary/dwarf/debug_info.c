@@ -1,3 +1,5 @@
+#include "binary/dwarf/debug_info.h"
+
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
 #include <inttypes.h>
@@ -135,8 +137,8 @@ static bool open_unit(struct debug_info *info, struct unit *unit)
 			     error_new("%s: .debug_line is damaged, so some lines are missing",
 				       info->main.image->name));
 	if (type == DW_UT_skeleton) {
-		warnings_add(info->locator->warnings,
-			     split_unit_create(info->locator, info->main.image, &unit->root, &unit->split));
+		warnings_add(info->locator->warnings, split_unit_create(info->locator, info->main.sections,
+									&unit->root, &unit->split));
 		unit->lacks_split_file = !unit->split;
 	}
 	if (unit->split)

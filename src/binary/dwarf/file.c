@@ -2,17 +2,16 @@
 
 #include <dwarf.h>
 
-/* What is left out costs no reading or inflating. Without the link to dwz's file, libdw cannot go and open it
- * with Cairn's rights. */
+#include "binary/elf/repack.h"
+
+/* libdw reads every section that it knows, so it is shown only these. Without the link to dwz's file, it
+ * cannot go and open that with Cairn's rights. */
 static bool is_needed(struct str name, bool is_split)
 {
-	static const char *const needed[] = {"info",	 "types", "abbrev",   "str",	 "str_offsets",
-					     "line",	 "addr",  "line_str", "aranges", "ranges",
-					     "rnglists", "frame", "sup"};
-	if (str_equal(name, STR(".gnu_debugaltlink")))
-		return false;
+	static const char *const needed[] = {"info", "types",	 "abbrev",  "str",    "str_offsets", "line",
+					     "addr", "line_str", "aranges", "ranges", "rnglists"};
 	if (!str_strip_prefix(&name, STR(".debug_")) && !str_strip_prefix(&name, STR(".zdebug_")))
-		return true;
+		return false;
 	if (str_strip_suffix(&name, STR(".dwo")) != is_split)
 		return false;
 	for (size_t i = 0; i < ARRAY_LEN(needed); i++)
@@ -21,25 +20,49 @@ static bool is_needed(struct str name, bool is_split)
 	return false;
 }
 
-struct error *dwarf_prepare_sections(struct image *image, bool is_split)
+static bool is_unneeded(struct str name, bool is_split)
+{
+	bool is_known = str_find(name, STR("debug_")) || str_equal(name, STR(".gnu_debugaltlink"));
+	return is_known && !is_needed(name, is_split) && !str_ends_with(name, STR("debug_frame"));
+}
+
+static void hide_unneeded(struct image *image, bool is_split)
 {
 	GElf_Shdr header;
 	for (Elf_Scn *section = NULL; (section = elf_nextscn(image->elf, section));) {
-		if (!gelf_getshdr(section, &header) || header.sh_type == SHT_NOBITS ||
-		    header.sh_flags & SHF_ALLOC)
+		if (!gelf_getshdr(section, &header) || header.sh_flags & SHF_ALLOC ||
+		    !is_unneeded(str_from(image_section_name(image, &header)), is_split))
 			continue;
-		struct str name = str_from(image_section_name(image, &header)), bytes;
-		if (!is_needed(name, is_split)) {
-			header.sh_type = SHT_NOBITS;
-			gelf_update_shdr(section, &header);
-		} else if (str_find(name, STR("debug_"))) {
-			TRY(image_read_section(image, section, &bytes));
-			/* libdw hands out strings without checking that they end. */
-			if ((str_ends_with(name, STR("_str")) || str_ends_with(name, STR("_str.dwo"))) &&
-			    bytes.len && !str_ends_with(bytes, STR("\0")))
-				return error_new("%s: %.*s: the last string has no end", image->name,
-						 STR_ARG(name));
-		}
+		header.sh_type = SHT_NOBITS;
+		gelf_update_shdr(section, &header);
+	}
+}
+
+struct error *dwarf_inflate(struct image *image, bool is_split)
+{
+	AUTO_VEC section_vec sections = {0};
+	bool is_compressed = false;
+	GElf_Shdr header;
+	for (Elf_Scn *section = NULL; !image->plain && (section = elf_nextscn(image->elf, section));) {
+		if (!gelf_getshdr(section, &header) || header.sh_type == SHT_NOBITS ||
+		    !is_needed(str_from(image_section_name(image, &header)), is_split))
+			continue;
+		struct stored_section stored = {0};
+		TRY(image_stored_section(image, section, &stored));
+		is_compressed |= stored.compression != 0;
+		vec_push(&sections, stored);
+	}
+	return is_compressed ? image_repack(image, &sections, &image->plain) : NULL;
+}
+
+/* libdw hands out strings without checking that they end. */
+static struct error *check_strings(struct image *image)
+{
+	static const char *const names[] = {".debug_str", ".debug_line_str", ".debug_str.dwo"};
+	for (size_t i = 0; i < ARRAY_LEN(names); i++) {
+		struct str bytes = image_section_bytes(image, names[i]);
+		if (bytes.len && !str_ends_with(bytes, STR("\0")))
+			return error_new("%s: %s: the last string has no end", image->name, names[i]);
 	}
 	return NULL;
 }
@@ -47,8 +70,11 @@ struct error *dwarf_prepare_sections(struct image *image, bool is_split)
 struct error *dwarf_file_init(struct dwarf_file *file, struct image *image, bool is_split)
 {
 	*file = (struct dwarf_file){.image = image};
-	TRY(dwarf_prepare_sections(image, is_split));
-	file->line_sections = (struct line_sections){image, image_section_bytes(image, ".debug_line"),
+	TRY(dwarf_inflate(image, is_split));
+	image = file->sections = image->plain ? image->plain : image;
+	hide_unneeded(image, is_split);
+	TRY(check_strings(image));
+	file->line_sections = (struct line_sections){file->image, image_section_bytes(image, ".debug_line"),
 						     image_section_bytes(image, ".debug_str"),
 						     image_section_bytes(image, ".debug_line_str")};
 	file->dwarf = dwarf_begin_elf(image->elf, DWARF_C_READ, NULL);

@@ -7,17 +7,17 @@
 #include "binary/dwarf/lines.h"
 
 struct dwarf_file {
-	struct image *image; /* borrowed */
+	struct image *image;	/* borrowed */
+	struct image *sections; /* the same, or its plain copy: what libdw reads */
 	Dwarf *dwarf;
 	struct line_sections line_sections;
 	struct map table_ids; /* by offset in .debug_line */
 	VEC(struct line_table *) tables;
 };
 
-/* Reads and inflates the sections that libdw will need, and hides the rest. A split file's end in .dwo. */
-struct error *dwarf_prepare_sections(struct image *image, bool is_split);
+/* Gives the image its plain copy, if it needs one and has none yet. A split file's sections end in .dwo. */
+struct error *dwarf_inflate(struct image *image, bool is_split);
 
-/* Prepares the sections, unless that has been done. */
 struct error *dwarf_file_init(struct dwarf_file *file, struct image *image, bool is_split);
 void dwarf_file_deinit(struct dwarf_file *file);
 

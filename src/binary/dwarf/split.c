@@ -27,7 +27,7 @@ static void find_tables(struct split_unit *unit, struct image *image, Dwarf_Die 
 		str_skip(image_section_bytes(image, ".debug_addr"),
 			 die_number(skeleton, unit->version >= 5 ? DW_AT_addr_base : DW_AT_GNU_addr_base));
 	if (unit->version >= 5)
-		unit->range_lists = str_skip(image_section_bytes(unit->image, ".debug_rnglists.dwo"),
+		unit->range_lists = str_skip(image_section_bytes(unit->file.sections, ".debug_rnglists.dwo"),
 					     unit->offset_size == 8 ? LISTS_HEADER_64 : LISTS_HEADER_32);
 	else
 		unit->range_lists = str_skip(image_section_bytes(image, ".debug_ranges"),

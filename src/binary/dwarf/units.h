@@ -1,8 +1,8 @@
 /* What the files behind debug_info.h share: units, their functions, and the calls inlined into those. */
 #pragma once
 
-#include "binary/dwarf/debug_info.h"
 #include "binary/dwarf/split.h"
+#include "binary/elf/symtab.h"
 
 /* A function's body, or a call that was inlined into it. Scopes are listed parents first. */
 struct scope {

@@ -21,7 +21,7 @@ static struct image *image_create(const char *name, int fd)
 	return image;
 }
 
-void image_destroy(struct image *image)
+static void release(struct image *image)
 {
 	if (!image)
 		return;
@@ -31,9 +31,16 @@ void image_destroy(struct image *image)
 	vec_foreach (buffer, &image->buffers)
 		free(*buffer);
 	vec_deinit(&image->buffers);
+	map_deinit(&image->inflated);
 	vec_deinit(&image->segments);
 	free(image->name);
 	free(image);
+}
+
+void image_destroy(struct image *image)
+{
+	release(image ? image->plain : NULL);
+	release(image);
 }
 
 static int compare_segments(const void *a, const void *b, void *context)
@@ -104,7 +111,7 @@ struct error *image_from_fd(int fd, const char *name, enum image_access access, 
 	AUTO(image_destroy) struct image *image = image_create(name, fd);
 	if (fstat(fd, &image->opened) < 0)
 		return error_errno("%s", name);
-	/* A private mapping, because sections.c edits the section headers. */
+	/* A private mapping, because dwarf/file.c hides sections from libdw. */
 	image->elf = elf_begin(fd, access == IMAGE_MAPPED ? ELF_C_READ_MMAP_PRIVATE : ELF_C_READ, NULL);
 	TRY(read_headers(image));
 	if (access == IMAGE_MAPPED && elf_cntl(image->elf, ELF_C_FDREAD) == 0)
@@ -113,15 +120,20 @@ struct error *image_from_fd(int fd, const char *name, enum image_access access, 
 	return NULL;
 }
 
-struct error *image_from_memory(struct str bytes, const char *name, struct image **result)
+struct error *image_from_buffer(char *buffer, size_t size, const char *name, struct image **result)
 {
 	AUTO(image_destroy) struct image *image = image_create(name, -1);
-	char *copy = memcpy(xmalloc(bytes.len + 1), bytes.ptr, bytes.len);
-	vec_push(&image->buffers, copy);
-	image->elf = elf_memory(copy, bytes.len);
+	vec_push(&image->buffers, buffer);
+	image->elf = elf_memory(buffer, size);
 	TRY(read_headers(image));
 	*result = TAKE(image);
 	return NULL;
+}
+
+struct error *image_from_memory(struct str bytes, const char *name, struct image **result)
+{
+	return image_from_buffer(memcpy(xmalloc(bytes.len + 1), bytes.ptr, bytes.len), bytes.len, name,
+				 result);
 }
 
 bool image_has_changed(const struct image *image)

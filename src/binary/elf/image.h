@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 
 #include "base/cursor.h"
-#include "base/vec.h"
+#include "base/map.h"
 
 struct segment {
 	uint64_t address, offset;
@@ -29,11 +29,14 @@ struct image {
 	uint64_t entry;
 	struct str build_id;	      /* raw bytes; empty if it has none */
 	VEC(struct segment) segments; /* the loadable ones, by address */
+	struct image
+		*plain; /* owned: its DWARF as libdw can read it, where the file has it otherwise; or NULL */
 
 	/* Private. */
 	int fd;
 	struct stat opened;
 	VEC(void *) buffers;
+	struct map inflated; /* by section: its buffer */
 };
 
 enum image_access {
@@ -45,6 +48,8 @@ enum image_access {
 struct error *image_from_fd(int fd, const char *name, enum image_access access, struct image **result);
 /* Copies `bytes`. */
 struct error *image_from_memory(struct str bytes, const char *name, struct image **result);
+/* Takes `buffer`, which came from malloc(), over, also when it fails. */
+struct error *image_from_buffer(char *buffer, size_t size, const char *name, struct image **result);
 void image_destroy(struct image *image);
 DEFINE_AUTO(image_destroy, struct image *)
 
@@ -76,8 +81,27 @@ const char *image_section_name(const struct image *image, const GElf_Shdr *heade
 Elf_Scn *image_section(const struct image *image, const char *name, GElf_Shdr *header);
 /* A section's contents, decompressed. Empty if it is missing or damaged. They last as long as the image. */
 struct str image_section_bytes(struct image *image, const char *name);
-/* The same for a section at hand. From then on libelf, and so libdw, sees it decompressed too. */
+/* The same for a section at hand. */
 struct error *image_read_section(struct image *image, Elf_Scn *section, struct str *bytes);
+
+/* A section as the file has it. */
+struct stored_section {
+	const char *name;
+	struct str bytes;
+	uint32_t compression; /* 0 for none */
+	uint64_t size;	      /* once decompressed */
+};
+
+static inline struct stored_section stored_as_is(const char *name, struct str bytes)
+{
+	return (struct stored_section){name, bytes, 0, bytes.len};
+}
+
+struct error *image_stored_section(const struct image *image, Elf_Scn *section,
+				   struct stored_section *stored);
+/* `out` has room for its `size`. */
+struct error *image_unpack_section(const struct image *image, const struct stored_section *stored, void *out);
+
 /* The file's bytes from `address` on: `size` of them, or fewer where the segment ends. */
 struct str image_bytes_at(struct image *image, uint64_t address, uint64_t size);
 

@@ -1,6 +1,6 @@
 /*
- * An image's sections. Compressed ones are inflated here and handed back to libelf, because libdeflate is
- * about three times as fast as the zlib that libelf would use, and libelf before 0.189 knows no zstd.
+ * An image's sections. Compressed ones are inflated here, because libdeflate is about three times as fast as
+ * the zlib that libelf would use, and libelf before 0.189 knows no zstd.
  */
 #include <libdeflate.h>
 #include <zstd.h>
@@ -8,13 +8,7 @@
 #include "base/bounds.h"
 #include "binary/elf/image.h"
 
-enum { COMPRESSED_BY_ZLIB = 1, COMPRESSED_BY_ZSTD = 2 };
-
-struct packed {
-	uint32_t method;
-	uint64_t size;
-	struct str bytes;
-};
+enum { NOT_COMPRESSED, COMPRESSED_BY_ZLIB, COMPRESSED_BY_ZSTD };
 
 const char *image_section_name(const struct image *image, const GElf_Shdr *header)
 {
@@ -43,80 +37,81 @@ Elf_Scn *image_section(const struct image *image, const char *name, GElf_Shdr *h
 	return NULL;
 }
 
-/* False if the section is not compressed. */
-static bool read_packing(const struct image *image, const GElf_Shdr *header, struct str bytes,
-			 struct packed *packed)
+static struct error *read_packing(const struct image *image, const GElf_Shdr *header,
+				  struct stored_section *stored)
 {
-	struct cursor cursor = cursor_over("", bytes, 0); /* libelf has put the header in our byte order */
+	struct cursor cursor =
+		cursor_over("", stored->bytes, 0); /* libelf has put the header in our byte order */
 	if (header->sh_flags & SHF_COMPRESSED) {
-		packed->method = cursor_u32(&cursor);
+		stored->compression = cursor_u32(&cursor);
 		cursor_skip(&cursor, image->is_64 ? 4 : 0);
-		packed->size = image->is_64 ? cursor_u64(&cursor) : cursor_u32(&cursor);
+		stored->size = image->is_64 ? cursor_u64(&cursor) : cursor_u32(&cursor);
 		cursor_skip(&cursor, image->is_64 ? 8 : 4);
-	} else if (has_old_compressed_name(image_section_name(image, header)) &&
+	} else if (has_old_compressed_name(stored->name) &&
 		   str_equal(cursor_bytes(&cursor, 4), STR("ZLIB"))) {
-		packed->method = COMPRESSED_BY_ZLIB;
-		packed->size = be64toh(cursor_u64(&cursor));
+		stored->compression = COMPRESSED_BY_ZLIB;
+		stored->size = be64toh(cursor_u64(&cursor));
 	} else {
-		return false;
+		return NULL;
 	}
-	packed->bytes = cursor_bytes(&cursor, cursor.left);
-	return true;
+	stored->bytes = cursor_bytes(&cursor, cursor.left);
+	if (stored->compression != COMPRESSED_BY_ZLIB && stored->compression != COMPRESSED_BY_ZSTD)
+		return error_new("unknown compression method %u", stored->compression);
+	if (stored->size > MAX_WHOLE_BYTES || stored->size / MAX_EXPANSION > stored->bytes.len)
+		return error_new("too large once decompressed");
+	return NULL;
 }
 
-static bool unpack(const struct packed *packed, void *out)
+struct error *image_stored_section(const struct image *image, Elf_Scn *section, struct stored_section *stored)
 {
-	if (packed->method == COMPRESSED_BY_ZSTD)
-		return ZSTD_decompress(out, packed->size, packed->bytes.ptr, packed->bytes.len) ==
-		       packed->size;
+	GElf_Shdr header = {0};
+	const Elf_Data *data = gelf_getshdr(section, &header) ? elf_getdata(section, NULL) : NULL;
+	const char *name = image_section_name(image, &header);
+	if (!data)
+		return error_new("%s: %s: %s", image->name, name, elf_errmsg(-1));
+	*stored = stored_as_is(name, data->d_buf ? (struct str){data->d_buf, data->d_size} : STR(""));
+	return error_wrap(read_packing(image, &header, stored), "%s: %s", image->name, name);
+}
+
+static bool unpack(const struct stored_section *stored, void *out)
+{
+	if (stored->compression == NOT_COMPRESSED) {
+		memcpy(out, stored->bytes.ptr, stored->size);
+		return true;
+	}
+	if (stored->compression == COMPRESSED_BY_ZSTD)
+		return ZSTD_decompress(out, stored->size, stored->bytes.ptr, stored->bytes.len) ==
+		       stored->size;
 	struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
 	if (!inflater)
 		alloc_failed();
 	enum libdeflate_result result = libdeflate_zlib_decompress(
-		inflater, packed->bytes.ptr, packed->bytes.len, out, packed->size, NULL);
+		inflater, stored->bytes.ptr, stored->bytes.len, out, stored->size, NULL);
 	libdeflate_free_decompressor(inflater);
 	return result == LIBDEFLATE_SUCCESS;
 }
 
-static struct error *inflate_in_place(struct image *image, const struct packed *packed, Elf_Data *data)
+struct error *image_unpack_section(const struct image *image, const struct stored_section *stored, void *out)
 {
-	if (packed->method != COMPRESSED_BY_ZLIB && packed->method != COMPRESSED_BY_ZSTD)
-		return error_new("unknown compression method %u", packed->method);
-	if (packed->size > MAX_WHOLE_BYTES || packed->size / MAX_EXPANSION > packed->bytes.len)
-		return error_new("too large once decompressed");
-	AUTO(free) void *plain = xmalloc(packed->size + 1);
-	if (!unpack(packed, plain))
-		return error_new("damaged compressed data");
-	data->d_buf = plain;
-	data->d_size = packed->size;
-	data->d_type = ELF_T_BYTE;
-	vec_push(&image->buffers, TAKE(plain));
-	return NULL;
-}
-
-static struct str data_bytes(const Elf_Data *data)
-{
-	return data->d_buf ? (struct str){data->d_buf, data->d_size} : STR("");
+	return unpack(stored, out) ? NULL
+				   : error_new("%s: %s: damaged compressed data", image->name, stored->name);
 }
 
 struct error *image_read_section(struct image *image, Elf_Scn *section, struct str *bytes)
 {
-	GElf_Shdr header = {0};
-	Elf_Data *data = gelf_getshdr(section, &header) ? elf_getdata(section, NULL) : NULL;
-	const char *name = image_section_name(image, &header);
-	if (!data)
-		return error_new("%s: %s: %s", image->name, name, elf_errmsg(-1));
-	struct packed packed;
-	if (read_packing(image, &header, data_bytes(data), &packed)) {
-		TRY(error_wrap(inflate_in_place(image, &packed, data), "%s: %s", image->name, name));
-		/* Older versions of libdw ask for a section's data, and newer ones for its raw data. */
-		Elf_Data *raw = elf_rawdata(section, NULL);
-		if (raw)
-			*raw = *data;
-		header.sh_flags &= ~(GElf_Xword)SHF_COMPRESSED;
-		gelf_update_shdr(section, &header);
+	struct stored_section stored = {0};
+	TRY(image_stored_section(image, section, &stored));
+	if (stored.compression == NOT_COMPRESSED) {
+		*bytes = stored.bytes;
+		return NULL;
 	}
-	*bytes = data_bytes(data);
+	uint32_t *buffer = map_slot(&image->inflated, elf_ndxscn(section));
+	if (*buffer == NO_ID) {
+		AUTO(free) void *plain = xmalloc(stored.size + 1);
+		TRY(image_unpack_section(image, &stored, plain));
+		*buffer = (uint32_t)vec_push(&image->buffers, TAKE(plain));
+	}
+	*bytes = (struct str){image->buffers.data[*buffer], stored.size};
 	return NULL;
 }
 

@@ -1,8 +1,15 @@
 /* The tables that Go (1.18 and later) keeps for its own stack traces, and that stripping leaves in place. */
 #pragma once
 
-#include "binary/binary.h"
+#include "binary/elf/image.h"
 #include "binary/names/functions.h"
+
+/* What Go's own tables say about the frame at an address. */
+struct go_frame {
+	uint32_t size;	     /* from the stack pointer up to the return address */
+	bool is_outermost;   /* runtime.goexit, runtime.mstart and the like */
+	bool switches_stack; /* runtime.systemstack and the like: only the frame pointer leads on */
+};
 
 struct go_tables;
 

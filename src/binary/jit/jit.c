@@ -36,6 +36,7 @@ struct jit_symbols {
 	const char *sysroot;
 	struct file_view view;
 	bool knows_owner;
+	int32_t pid;	       /* as the process itself knows it */
 	int64_t process_start; /* 0 if it is unknown */
 	VEC(struct growing_file) files;
 	struct jit_codes codes;
@@ -78,8 +79,7 @@ struct jit_symbols *jit_symbols_create(const struct search_paths *paths, int32_t
 	jit->sysroot = paths && paths->sysroot ? paths->sysroot : "";
 	jit->knows_owner = live && file_view_of_process(&jit->view, pid);
 	jit->process_start = live ? read_process_start(pid) : 0;
-	AUTO(free) char *map = xasprintf("/tmp/perf-%d.map", jit->knows_owner ? jit->view.inner_pid : pid);
-	add_file(jit, str_from(map), false);
+	jit->pid = jit->knows_owner ? jit->view.inner_pid : pid;
 	return jit;
 }
 
@@ -100,11 +100,6 @@ void jit_symbols_destroy(struct jit_symbols *jit)
 	vec_deinit(&jit->links);
 	strset_deinit(&jit->warnings);
 	free(jit);
-}
-
-bool jit_is_dump(struct str path)
-{
-	return str_starts_with(str_basename(path), STR("jit-")) && str_ends_with(path, STR(".dump"));
 }
 
 /* Anyone can leave a file or a link in /tmp. It is followed only with the rights of the process, or where
@@ -184,6 +179,12 @@ static void refresh_file(struct jit_symbols *jit, struct growing_file *file)
 		file->is_given_up = true;
 		warnings_add(&jit->warnings, err);
 	}
+}
+
+void jit_symbols_add_map(struct jit_symbols *jit)
+{
+	AUTO(free) char *path = xasprintf("/tmp/perf-%d.map", jit->pid);
+	add_file(jit, str_from(path), false);
 }
 
 void jit_symbols_add_dump(struct jit_symbols *jit, struct str path)

@@ -16,8 +16,8 @@ NEVER_NULL struct jit_symbols *jit_symbols_create(const struct search_paths *pat
 void jit_symbols_destroy(struct jit_symbols *jit);
 DEFINE_AUTO(jit_symbols_destroy, struct jit_symbols *)
 
-/* A runtime announces its jitdump by mapping it: jit-PID.dump. */
-bool jit_is_dump(struct str path);
+/* It reads only the files that are added. */
+void jit_symbols_add_map(struct jit_symbols *jit);
 void jit_symbols_add_dump(struct jit_symbols *jit, struct str path);
 
 /* Reads what the files gained since the last call. True if there was anything. */

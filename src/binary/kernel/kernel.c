@@ -6,6 +6,7 @@
 
 #include <fcntl.h>
 
+#include "base/input.h"
 #include "binary/locate/search.h"
 #include "binary/names/functions.h"
 #include "binary/names/ranges.h"
@@ -187,6 +188,7 @@ static bool find_symbol(const struct kernel_symbols *kernel, uint64_t address, s
 
 void kernel_symbols_lookup(struct kernel_symbols *symbols, struct symbol_query *queries, size_t count)
 {
+	function_table_forget_answers(&symbols->functions);
 	size_t known = symbols->starts.len;
 	for (size_t i = 0; i < count; i++)
 		while (symbols->highest <= queries[i].address + symbols->shift && read_symbol(symbols))
@@ -195,17 +197,11 @@ void kernel_symbols_lookup(struct kernel_symbols *symbols, struct symbol_query *
 		ranges_sort(&symbols->starts);
 	for (size_t i = 0; i < count; i++) {
 		struct kernel_symbol symbol;
-		queries[i] = (struct symbol_query){.address = queries[i].address};
-		if (!find_symbol(symbols, queries[i].address, &symbol))
+		if (queries[i].frame_count || !find_symbol(symbols, queries[i].address, &symbol))
 			continue;
+		queries[i].module = str_from(symbol.module);
 		uint32_t function = function_table_add_symbol(&symbols->functions, symbol.name);
 		function_table_answer(&symbols->functions, &symbols->functions.frames.data[function], 1,
 				      &queries[i]);
 	}
-}
-
-const char *kernel_symbols_module(const struct kernel_symbols *symbols, uint64_t address)
-{
-	struct kernel_symbol symbol;
-	return find_symbol(symbols, address, &symbol) ? symbol.module : "";
 }

@@ -23,10 +23,9 @@ struct error *kernel_symbols_create(const struct search_paths *paths, const stru
 void kernel_symbols_destroy(struct kernel_symbols *symbols);
 DEFINE_AUTO(kernel_symbols_destroy, struct kernel_symbols *)
 
-/* The addresses are as they ran. */
+/* Answers the queries that have no frames yet; the addresses are as they ran. Those in a kernel module get
+ * its name, such as "[ext4]". The answers last until the next call. */
 void kernel_symbols_lookup(struct kernel_symbols *symbols, struct symbol_query *queries, size_t count);
-/* The kernel module that holds an address which was looked up, such as "[ext4]"; "" for the kernel itself. */
-const char *kernel_symbols_module(const struct kernel_symbols *symbols, uint64_t address);
 
 /* Whether the running kernel has this symbol at this address, as far as it shows them to this user. */
 bool kernel_running_has(struct str symbol, uint64_t address);

@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "base/library.h"
+#include "binary/binary.h"
 #include "binary/binary_private.h"
 #include "binary/locate/search.h"
 #include "binary/names/warnings.h"

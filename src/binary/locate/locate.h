@@ -2,24 +2,7 @@
  */
 #pragma once
 
-#include "base/strbuf.h"
-#include "base/strset.h"
-#include "binary/binary.h"
-#include "binary/locate/files.h"
-
-struct locator {
-	const struct search_paths *paths;
-	struct file_view view; /* for every path that the target or its files name */
-	enum image_access access;
-	char *path;		/* as recorded, without " (deleted)" */
-	struct strbuf build_id; /* as recorded, or else that of the file found */
-	struct strset *warnings;
-	struct image *downloaded_common; /* for locate_common_file() to hand over */
-};
-
-void locator_init(struct locator *locator, const struct search_paths *paths,
-		  const struct binary_request *request, struct strset *warnings);
-void locator_deinit(struct locator *locator);
+#include "binary/locate/locator.h"
 
 /* Each gives NULL if there is no such file, and the caller owns the image. */
 

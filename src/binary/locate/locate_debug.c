@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <libdeflate.h>
 
+#include "binary/locate/locate.h"
 #include "binary/locate/search.h"
 #include "binary/names/warnings.h"
 

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "binary/locate/locate.h"
+#include "binary/locate/locator.h"
 
 #define SYSTEM_DEBUG_DIR "/usr/lib/debug"
 

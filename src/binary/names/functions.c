@@ -7,6 +7,7 @@ void function_table_deinit(struct function_table *table)
 	strset_deinit(&table->names);
 	vec_deinit(&table->frames);
 	arena_deinit(&table->arena);
+	arena_deinit(&table->answers);
 	strbuf_deinit(&table->scratch);
 }
 
@@ -35,10 +36,16 @@ uint32_t function_table_add_symbol(struct function_table *table, struct str symb
 						 : function_table_add_name(table, symbol);
 }
 
+void function_table_forget_answers(struct function_table *table)
+{
+	arena_deinit(&table->answers);
+}
+
 void function_table_answer(struct function_table *table, const struct symbol_frame *frames, size_t count,
 			   struct symbol_query *query)
 {
-	struct symbol_frame *copy = arena_alloc(&table->arena, count * sizeof *copy);
+	struct symbol_frame *copy = arena_alloc(&table->answers, count * sizeof *copy);
 	memcpy(copy, frames, count * sizeof *copy);
-	*query = (struct symbol_query){.address = query->address, .frames = copy, .frame_count = count};
+	query->frames = copy;
+	query->frame_count = count;
 }

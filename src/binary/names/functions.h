@@ -12,7 +12,7 @@
 struct function_table {
 	struct strset names;
 	VEC(struct symbol_frame) frames; /* by id: each function, with no place of execution yet */
-	struct arena arena;		 /* also holds the answers to queries */
+	struct arena arena, answers;
 	struct strbuf scratch;
 };
 
@@ -23,6 +23,8 @@ void function_table_deinit(struct function_table *table);
 uint32_t function_table_add_symbol(struct function_table *table, struct str symbol);
 /* The same for a name that is to stay as it is. */
 uint32_t function_table_add_name(struct function_table *table, struct str name);
+/* Frees the answers so far, which would otherwise pile up in a long recording. */
+void function_table_forget_answers(struct function_table *table);
 /* Makes a copy of the frames the query's answer. */
 void function_table_answer(struct function_table *table, const struct symbol_frame *frames, size_t count,
 			   struct symbol_query *query);

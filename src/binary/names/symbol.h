@@ -1,8 +1,7 @@
 /* What every source of names answers: binaries, the kernel and JIT compilers. */
 #pragma once
 
-#include <stddef.h>
-#include <stdint.h>
+#include "base/str.h"
 
 /* Every string is "" when unknown, never NULL, and lasts as long as its source. */
 struct symbol_frame {
@@ -14,11 +13,16 @@ struct symbol_frame {
 };
 
 struct symbol_query {
-	uint64_t address; /* the question; for a caller, within the call instruction */
+	/* The question. Leave the rest zero. */
+	uint64_t address; /* for a caller, within the call instruction */
+	int64_t time;	  /* of the sample, or NO_TIME; only generated code depends on it */
+
 	/* Outermost first; all but the first are inlined. None if the address has no name. */
 	const struct symbol_frame *frames;
 	size_t frame_count;
 	/* Without a name: where its function starts according to the unwind tables, or 0 if they do not say.
 	 */
 	uint64_t function_start;
+	/* Where the code is made of several modules, as the kernel is: the one that holds the address. */
+	struct str module, module_build_id;
 };

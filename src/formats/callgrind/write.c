@@ -24,7 +24,7 @@ struct writer {
 	const struct view *view;
 	FILE *out;
 	struct ledger ledger;
-	struct symbol_source *sources;
+	struct symbol_place *sources;
 	bool has_addresses;
 	struct map index; /* of the entries */
 	VEC(struct entry) entries;
@@ -170,9 +170,9 @@ static void write_name(FILE *out, const char *key, struct map *written, uint32_t
 		fprintf(out, "%s=(%u) %.*s\n", key, number + 1, STR_ARG(name.len ? name : STR("???")));
 }
 
-static struct symbol_source source_of(const struct writer *writer, uint32_t function)
+static struct symbol_place source_of(const struct writer *writer, uint32_t function)
 {
-	return function < writer->view->symbols.len ? writer->sources[function] : (struct symbol_source){0};
+	return function < writer->view->symbols.len ? writer->sources[function] : (struct symbol_place){0};
 }
 
 static void write_function(struct writer *writer, uint32_t function, bool is_callee)
@@ -212,7 +212,7 @@ static void write_entry(struct writer *writer, const struct entry *entry)
 	}
 	if (writer->has_addresses)
 		fprintf(writer->out, "0x%" PRIx64 " ", frame->address);
-	struct symbol_source source = source_of(writer, entry->function);
+	struct symbol_place source = source_of(writer, entry->function);
 	fprintf(writer->out, "%u", export_line(&source, frame));
 	write_costs(writer, &writer->costs.data[entry->number * writer->ledger.columns.len]);
 }

@@ -12,7 +12,7 @@ struct firefox_tables {
 	VEC(struct stack) stacks; /* of rows; a root's parent is NO_ID */
 	struct map frames;	  /* by the profile's frame and its depth of inlining */
 	struct map symbols, modules, files;
-	struct symbol_source *sources;
+	struct symbol_place *sources;
 	struct strset strings;
 };
 

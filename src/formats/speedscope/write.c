@@ -111,10 +111,10 @@ static void write_frames(struct writer *writer)
 {
 	const struct view *view = writer->view;
 	struct json_writer *json = &writer->json;
-	AUTO(free) struct symbol_source *sources = export_sources(view);
+	AUTO(free) struct symbol_place *sources = export_sources(view);
 	json_begin_array(json, "frames");
 	vec_foreach (used, &writer->numbers.entries) {
-		const struct symbol_source *source = &sources[used->key];
+		const struct symbol_place *source = &sources[used->key];
 		json_begin_object(json, NULL);
 		json_str(json, "name", used->key ? view->symbols.data[used->key].name : STR(NO_FRAMES_NAME));
 		if (source->file)

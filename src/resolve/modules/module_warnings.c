@@ -6,12 +6,10 @@
 
 void warn_about_module(struct builder *builder, const struct code_module *module)
 {
-	if (!module->in_profile || !(module->binary || module->jit))
-		return;
-	const struct strset *warnings =
-		module->binary ? binary_warnings(module->binary) : jit_symbols_warnings(module->jit);
-	vec_foreach (warning, &warnings->items)
-		builder_warn(builder, "%s", warning->ptr);
+	vec_foreach (open, &module->symbolizer.sources)
+		if (module->has_frames && open->state && open->source->warnings)
+			vec_foreach (warning, &open->source->warnings(open->state)->items)
+				builder_warn(builder, "%s", warning->ptr);
 }
 
 static void warn_about_files(struct builder *builder, const struct modules *modules)
@@ -38,7 +36,7 @@ static void warn_about_generated_code(struct builder *builder, const struct modu
 {
 	const struct profile *profile = builder->profile;
 	vec_foreach (module, &modules->all) {
-		if (module->kind != CODE_JIT || !module->in_profile ||
+		if (module->kind != CODE_GENERATED || !module->in_profile ||
 		    profile->modules.data[module->in_profile].state != MODULE_STRIPPED)
 			continue;
 		builder_warn(

@@ -15,14 +15,27 @@ static uint32_t add(struct modules *modules, enum code_kind kind, enum frame_kin
 	return (uint32_t)vec_push(&modules->all, module);
 }
 
+static void open_sources(struct modules *modules, struct code_module *module, int32_t pid)
+{
+	const struct resolver_options *options = &modules->options;
+	symbolizer_init(
+		&module->symbolizer, options->symbol_sources,
+		(struct code_origin){module->kind, options->paths, options->live, module->binary, pid});
+	module->is_open = true;
+	modules->open_count++;
+}
+
 void modules_init(struct modules *modules, const struct resolver_options *options)
 {
 	static const struct search_paths no_paths;
 	*modules = (struct modules){.options = *options, .cpu = cpu_find(options->machine)};
 	if (!options->paths)
 		modules->options.paths = &no_paths;
+	if (!options->symbol_sources)
+		modules->options.symbol_sources = symbol_sources;
 	add(modules, CODE_UNKNOWN, FRAME_USER, STR(""));
-	add(modules, CODE_LINUX, FRAME_KERNEL, STR("[kernel.kallsyms]"));
+	add(modules, CODE_KERNEL, FRAME_KERNEL, STR("[kernel]"));
+	open_sources(modules, &modules->all.data[LINUX_MODULE], KERNEL_PID);
 }
 
 void modules_deinit(struct modules *modules)
@@ -38,9 +51,10 @@ void modules_deinit(struct modules *modules)
 
 void modules_close(struct modules *modules, struct code_module *module)
 {
-	modules->open_count -= module->binary || module->jit;
+	modules->open_count -= module->is_open;
+	module->is_open = false;
+	symbolizer_deinit(&module->symbolizer);
 	binary_destroy(TAKE(module->binary));
-	jit_symbols_destroy(TAKE(module->jit));
 	map_deinit(&module->sites);
 	vec_deinit(&module->unnamed);
 	module->is_retired = true;
@@ -101,7 +115,7 @@ uint32_t modules_file(struct modules *modules, const struct mapping_event *event
 	module->inode = event->inode;
 	if (modules->options.live) {
 		module->binary = binary ? binary : open_live(modules, event);
-		modules->open_count++;
+		open_sources(modules, module, 0);
 	}
 	return table_insert(&modules->by_identity, &probe, id);
 }
@@ -109,16 +123,8 @@ uint32_t modules_file(struct modules *modules, const struct mapping_event *event
 uint32_t modules_add_jit(struct modules *modules, int32_t pid)
 {
 	AUTO(free) char *path = xasprintf("/tmp/perf-%d.map", pid);
-	uint32_t id = add(modules, CODE_JIT, FRAME_JIT, str_from(path));
-	modules->all.data[id].jit = jit_symbols_create(modules->options.paths, pid, modules->options.live);
-	modules->open_count++;
-	return id;
-}
-
-uint32_t modules_add_linux_part(struct modules *modules, const struct mapping_event *event)
-{
-	uint32_t id = add(modules, CODE_LINUX_PART, FRAME_KERNEL, event->path);
-	modules->all.data[id].build_id = keep(modules, event->build_id);
+	uint32_t id = add(modules, CODE_GENERATED, FRAME_JIT, str_from(path));
+	open_sources(modules, &modules->all.data[id], pid);
 	return id;
 }
 
@@ -132,9 +138,9 @@ struct image *modules_image(struct modules *modules, uint32_t id)
 						 .build_id = module->build_id,
 						 .machine = modules->options.machine};
 		module->binary = binary_create(modules->options.paths, &request);
-		modules->open_count++;
 		/* No live samples wait, and the file that comes may have the rules to unwind with. */
 		binary_download(module->binary, modules->options.progress);
+		open_sources(modules, module, 0);
 	}
 	return binary_image(module->binary);
 }
@@ -199,7 +205,7 @@ bool modules_call_leads_elsewhere(struct modules *modules, uint32_t caller_site,
 		return false;
 	if (caller->module != callee->module)
 		return true;
-	binary_lookup(binary, ends, ARRAY_LEN(ends));
+	symbolizer_lookup(&modules->all.data[caller->module].symbolizer, ends, ARRAY_LEN(ends));
 	if (ends[0].frame_count && ends[1].frame_count)
 		return strcmp(ends[0].frames->name, ends[1].frames->name) != 0;
 	return ends[0].function_start != ends[1].function_start;

@@ -6,21 +6,14 @@
 
 #include "base/map.h"
 #include "binary/binary.h"
-#include "binary/jit/jit.h"
+#include "resolve/mapping_event.h"
+#include "resolve/naming/symbolizer.h"
+#include "resolve/options.h"
 #include "resolve/processes/address_space.h"
-#include "resolve/resolver.h"
 #include "unwind/unwinder.h"
 
 /* The first two modules always exist. */
 enum { UNKNOWN_MODULE, LINUX_MODULE };
-
-enum code_kind {
-	CODE_UNKNOWN,
-	CODE_LINUX,	 /* all of that kernel, named from kallsyms; its sites have addresses as they ran */
-	CODE_LINUX_PART, /* a mapping in it, which only lends its name to addresses that have no other */
-	CODE_FILE,
-	CODE_JIT, /* all that one process generated; addresses as they ran */
-};
 
 struct code_module {
 	enum code_kind kind;
@@ -28,14 +21,16 @@ struct code_module {
 	struct str path, build_id; /* in the arena; the second is raw bytes */
 	uint64_t device, inode;
 
-	struct binary *binary; /* NULL until it is needed */
-	struct jit_symbols *jit;
+	bool is_open;	       /* a file is opened when it is first needed */
+	struct binary *binary; /* of an open file */
+	struct symbolizer symbolizer;
 	bool is_retired; /* new mappings of the same name get a new module */
 	bool is_recent;	 /* it was mapped since modules were last closed */
 
-	struct map sites;    /* by the module's own address */
-	id_vec unnamed;	     /* sites that await their names */
-	uint32_t in_profile; /* 0 until it has a frame */
+	struct map sites; /* by the module's own address */
+	id_vec unnamed;	  /* sites that await their names */
+	bool has_frames;
+	uint32_t in_profile; /* 0 until it has a frame of its own */
 };
 
 struct site {
@@ -62,7 +57,6 @@ void modules_deinit(struct modules *modules);
 /* The module for a mapped file. It is opened at once when live, while it can still be had. */
 uint32_t modules_file(struct modules *modules, const struct mapping_event *event);
 uint32_t modules_add_jit(struct modules *modules, int32_t pid);
-uint32_t modules_add_linux_part(struct modules *modules, const struct mapping_event *event);
 /* NULL unless the module is a file that was found. */
 struct image *modules_image(struct modules *modules, uint32_t id);
 /* Releases the files of a module that nothing maps any more. */

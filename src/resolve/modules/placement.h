@@ -2,8 +2,8 @@
 #pragma once
 
 #include "binary/elf/image.h"
+#include "resolve/mapping_event.h"
 #include "resolve/processes/address_space.h"
-#include "resolve/resolver.h"
 
 /* Whether place_mapping() can do without the image for now, and leave the rest to place_in_file(). */
 static inline bool placement_can_wait(const struct mapping_event *event)

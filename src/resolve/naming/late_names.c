@@ -47,7 +47,7 @@ static void rename_generated(struct namer *namer, struct frame_swaps *swaps)
 	AUTO_VEC id_vec named = {0};
 	vec_foreach (entry, &namer->jit_names_by_site.entries) {
 		uint32_t unnamed = namer->jit_names.data[entry->value].unnamed_frame;
-		if (!unnamed || !modules->all.data[modules->sites.data[entry->key].module].jit)
+		if (!unnamed || !modules->all.data[modules->sites.data[entry->key].module].is_open)
 			continue;
 		named.len = 0;
 		namer_add_frames(namer, (uint32_t)entry->key, NO_TIME, &named);

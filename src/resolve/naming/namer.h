@@ -1,13 +1,18 @@
 /* Gives sites their frames, and stacks of sites their place in the profile. */
 #pragma once
 
-#include "binary/kernel/kernel.h"
 #include "resolve/modules/modules.h"
 #include "resolve/naming/frames.h"
 
+/* A run of the profile's frames, within modules.frames. */
+struct frame_run {
+	uint32_t first, count;
+};
+
+/* What a site in generated code was called last. */
 struct jit_name {
-	const struct symbol_frame *symbol;
-	uint32_t frame;
+	const struct symbol_frame *answer;
+	struct frame_run frames;
 	uint32_t unnamed_frame; /* 0 unless the site was ever without a name */
 };
 
@@ -15,13 +20,8 @@ struct namer {
 	struct builder *builder;
 	struct modules *modules;
 
-	struct kernel_request kernel_request;
-	struct address_space kernel_parts;
-	struct kernel_symbols *kernel;
-	bool has_sought_kernel;
-
-	struct map marker_sites;      /* by frame */
-	struct map jit_names_by_site; /* what each JIT site was called last */
+	struct map marker_sites; /* by frame */
+	struct map jit_names_by_site;
 	VEC(struct jit_name) jit_names;
 	id_vec stack_of; /* the profile's stack for each stack of sites, or NO_ID */
 	id_vec scratch;
@@ -30,8 +30,6 @@ struct namer {
 void namer_init(struct namer *namer, struct builder *builder, struct modules *modules);
 void namer_deinit(struct namer *namer);
 
-/* Notes a mapping of the Linux kernel or of one of its modules. */
-void namer_map_linux(struct namer *namer, const struct mapping_event *event);
 /* A site that stands for a frame which the profile has already. */
 uint32_t namer_marker_site(struct namer *namer, uint32_t frame);
 

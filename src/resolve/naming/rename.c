@@ -35,7 +35,9 @@ static void swap_frames(struct renamer *renamer, uint32_t module, struct binary 
 		vec_push(&old, (uint32_t)(frame - profile->frames.data));
 		vec_push(&queries, (struct symbol_query){.address = address});
 	}
-	binary_lookup(binary, queries.data, queries.len);
+	SCOPED(symbolizer_deinit) struct symbolizer symbolizer;
+	symbolizer_init_for_binary(&symbolizer, binary);
+	symbolizer_lookup(&symbolizer, queries.data, queries.len);
 	AUTO_VEC id_vec named = {0};
 	struct frame_origin origin = {module, FRAME_USER, renamer->by_address};
 	for (size_t i = 0; i < old.len; i++) {

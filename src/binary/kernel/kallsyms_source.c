@@ -1,0 +1,123 @@
+/* Names for Linux from kallsyms. An address that has none there is named after the mapping that holds it. */
+#include "binary/kernel/kernel.h"
+#include "binary/names/warnings.h"
+#include "binary/sources.h"
+
+#define KERNEL_NAME "[kernel.kallsyms]"
+
+struct kallsyms {
+	const struct search_paths *paths;
+	struct kernel_request request;
+	VEC(struct code_mapping) mappings; /* their strings are in the arena */
+	struct arena arena;
+	bool has_sought_symbols;
+	struct kernel_symbols *symbols; /* NULL if there are none */
+	struct strset warnings;
+};
+
+static void *open_kallsyms(const struct code_origin *origin)
+{
+	struct kallsyms *kernel = xcalloc(1, sizeof *kernel);
+	kernel->paths = origin->paths;
+	kernel->request = (struct kernel_request){.live = origin->live, .build_id = STR("")};
+	return kernel;
+}
+
+static void close_kallsyms(void *state)
+{
+	struct kallsyms *kernel = state;
+	kernel_symbols_destroy(kernel->symbols);
+	vec_deinit(&kernel->mappings);
+	arena_deinit(&kernel->arena);
+	strset_deinit(&kernel->warnings);
+	free(kernel);
+}
+
+static struct str keep(struct kallsyms *kernel, struct str text)
+{
+	return (struct str){arena_copy(&kernel->arena, text), text.len};
+}
+
+static void add_mapping(void *state, const struct code_mapping *mapping)
+{
+	struct kallsyms *kernel = state;
+	struct code_mapping kept = *mapping;
+	kept.path = keep(kernel, mapping->path);
+	kept.build_id = keep(kernel, mapping->build_id);
+	/* perf calls the kernel itself "[kernel.kallsyms]_text", and gives that symbol's address as the
+	 * offset. */
+	struct str anchor = kept.path;
+	if (str_strip_prefix(&anchor, STR(KERNEL_NAME))) {
+		kept.path = STR(KERNEL_NAME);
+		kernel->request.build_id = kept.build_id;
+		kernel->request.anchor = anchor;
+		kernel->request.anchor_address = kept.offset;
+	}
+	vec_push(&kernel->mappings, kept);
+}
+
+/* Of those that hold the address, the one that starts last. */
+static const struct code_mapping *mapping_at(const struct kallsyms *kernel, uint64_t address)
+{
+	const struct code_mapping *found = NULL;
+	vec_foreach (mapping, &kernel->mappings)
+		if (mapping->start <= address &&
+		    (!mapping->size || address - mapping->start < mapping->size) &&
+		    (!found || mapping->start >= found->start))
+			found = mapping;
+	return found;
+}
+
+static void seek_symbols(struct kallsyms *kernel)
+{
+	kernel->has_sought_symbols = true;
+	if (kernel->request.live) {
+		SCOPED(strbuf_deinit) struct strbuf id = {0};
+		kernel_running_build_id(&id);
+		kernel->request.build_id = keep(kernel, strbuf_str(&id));
+	}
+	AUTO(error_destroy)
+	struct error *err = kernel_symbols_create(kernel->paths, &kernel->request, &kernel->symbols);
+	if (err)
+		warnings_add(&kernel->warnings, error_new("%s; kernel frames have no names", err->message));
+}
+
+static void find_module(const struct kallsyms *kernel, struct symbol_query *query)
+{
+	const struct code_mapping *mapping = query->frame_count ? NULL : mapping_at(kernel, query->address);
+	query->module = mapping ? mapping->path : STR(KERNEL_NAME);
+	query->module_build_id = mapping ? mapping->build_id : kernel->request.build_id;
+	if (mapping)
+		query->function_start = query->address - mapping->start;
+}
+
+static void look_up(void *state, struct symbol_query *queries, size_t count)
+{
+	struct kallsyms *kernel = state;
+	if (!kernel->has_sought_symbols)
+		seek_symbols(kernel);
+	if (kernel->symbols)
+		kernel_symbols_lookup(kernel->symbols, queries, count);
+	for (size_t i = 0; i < count; i++)
+		if (!queries[i].module.len)
+			find_module(kernel, &queries[i]);
+}
+
+static enum module_state module_state(void *state)
+{
+	const struct kallsyms *kernel = state;
+	return kernel->symbols ? MODULE_SYMBOLS : MODULE_MISSING;
+}
+
+static const struct strset *warnings(void *state)
+{
+	return &((struct kallsyms *)state)->warnings;
+}
+
+const struct symbol_source kallsyms_source = {.kind = CODE_KERNEL,
+					      .open = open_kallsyms,
+					      .lookup = look_up,
+					      .close = close_kallsyms,
+					      .map = add_mapping,
+					      .module_state = module_state,
+					      .warnings = warnings};

@@ -1,0 +1,13 @@
+/* A stack that has been unwound, and the thread that had it. It is a plain value that needs no release. */
+#pragma once
+
+#include "profile/profile.h"
+
+struct stack_handle {
+	enum stack_end end; /* a join may still be withdrawn */
+
+	/* Private. */
+	uint32_t stack;	 /* of sites */
+	uint32_t thread; /* the profile's */
+	uint32_t join;	 /* its serial number, if the stack was joined */
+};
