@@ -9,6 +9,7 @@
 
 #include "base/bounds.h"
 #include "base/decompress.h"
+#include "base/overwrite.h"
 
 enum { READ_SIZE = 256 << 10, MILESTONE_BYTES = 8 << 20, MAGIC_BYTES = 4 };
 
@@ -95,6 +96,7 @@ struct error *input_open(const char *path, struct input **result)
 	struct stat status;
 	if (fd < 0 || fstat(fd, &status) < 0)
 		return error_errno("cannot open %s", name);
+	TRY(overwrite_check(&status));
 	void *mapping = MAP_FAILED;
 	if (S_ISREG(status.st_mode) && status.st_size > 0 && lseek(fd, 0, SEEK_CUR) == 0)
 		mapping = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
@@ -244,7 +246,7 @@ struct error *input_make_whole(struct input *input)
 {
 	if (input->whole)
 		return NULL;
-	const char *chosen = getenv("TMPDIR"), *folder = chosen ? chosen : "/tmp";
+	const char *chosen = secure_getenv("TMPDIR"), *folder = chosen ? chosen : "/tmp";
 	AUTO(close) int fd = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
 	size_t size = 0;
 	for (struct str bytes; (bytes = input_peek(input, 1)).len;) {

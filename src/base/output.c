@@ -1,5 +1,6 @@
 #include "base/output.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdint.h>
@@ -7,22 +8,42 @@
 #include <sys/random.h>
 #include <sys/stat.h>
 
+#include "base/overwrite.h"
 #include "base/str.h"
 
-/* Whether `path` names a stream and not a place for a file. Links count only under /dev and /proc, where
- * nobody else can plant one. */
-static bool is_stream(const char *path)
+#define STREAM_FLAGS (O_WRONLY | O_APPEND | O_NOCTTY | O_CLOEXEC)
+
+/* Links count as streams only under these names, where nobody else can plant one. */
+static bool names_a_descriptor(const char *path)
 {
-	struct stat status;
-	if (lstat(path, &status) < 0)
-		return false;
-	if (S_ISLNK(status.st_mode))
-		return strncmp(path, "/dev/std", 8) == 0 || strncmp(path, "/dev/fd/", 8) == 0 ||
-		       strncmp(path, "/proc/self/fd/", 14) == 0;
-	return !S_ISREG(status.st_mode);
+	struct str rest = str_from(path);
+	uint64_t number;
+	if (str_strip_prefix(&rest, STR("/dev/fd/")) || str_strip_prefix(&rest, STR("/proc/self/fd/")))
+		return str_to_u64(rest, &number);
+	return str_equal(rest, STR("/dev/stdout")) || str_equal(rest, STR("/dev/stderr"));
 }
 
-static int create_temporary(struct output *output)
+/* Opens the device or pipe that was seen at `path`, and nothing that has taken its place since. */
+static int open_stream(const char *path, const struct stat *seen)
+{
+	AUTO(close) int fd = open(path, STREAM_FLAGS | O_NOFOLLOW);
+	struct stat opened;
+	if (fd < 0 || fstat(fd, &opened) < 0)
+		return -1;
+	errno = ESTALE;
+	return is_same_inode(seen, &opened) && !S_ISREG(opened.st_mode) ? take_fd(&fd) : -1;
+}
+
+/* The new file is open to nobody whom the old one kept out. */
+static void inherit_access(int fd, const struct stat *replaced)
+{
+	bool has_same_group = fchown(fd, (uid_t)-1, replaced->st_gid) == 0;
+	mode_t mode = replaced->st_mode & ACCESSPERMS, group_as_others = (mode & S_IRWXO) << 3;
+	fchmod(fd, has_same_group ? mode : mode & (~S_IRWXG | group_as_others));
+}
+
+/* `replaced` is NULL if no file is there yet. */
+static int create_temporary(struct output *output, const struct stat *replaced)
 {
 	uint32_t salt = 0;
 	if (getrandom(&salt, sizeof salt, 0) < 0)
@@ -32,34 +53,52 @@ static int create_temporary(struct output *output)
 	size_t wanted = str_basename(stem).len + strlen(".01234567.tmp");
 	stem.len -= wanted > NAME_MAX ? wanted - NAME_MAX : 0;
 	AUTO(free) char *name = xasprintf("%.*s.%08x.tmp", STR_ARG(stem), salt);
-	int fd = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+	int fd = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, replaced ? 0600 : 0666);
 	if (fd < 0)
 		return -1;
 	output->temporary = TAKE(name);
-	struct stat replaced;
-	if (lstat(output->path, &replaced) == 0 && S_ISREG(replaced.st_mode))
-		fchmod(fd, replaced.st_mode & ACCESSPERMS);
+	if (replaced)
+		inherit_access(fd, replaced);
 	return fd;
+}
+
+static int open_destination(struct output *output)
+{
+	if (names_a_descriptor(output->path))
+		return open(output->path, STREAM_FLAGS);
+	struct stat seen;
+	if (lstat(output->path, &seen) < 0 || S_ISLNK(seen.st_mode))
+		return create_temporary(output, NULL);
+	return S_ISREG(seen.st_mode) ? create_temporary(output, &seen) : open_stream(output->path, &seen);
 }
 
 struct error *output_init(struct output *output, const char *path)
 {
 	*output = (struct output){0};
+	struct stat target;
 	if (!path || strcmp(path, "-") == 0) {
 		output->file = stdout;
+		overwrite_announce(fstat(STDOUT_FILENO, &target) == 0 ? &target : NULL, "standard output");
 		return NULL;
 	}
 	output->path = xstrdup(path);
-	AUTO(close)
-	int fd = is_stream(path) ? open(path, O_WRONLY | O_APPEND | O_CLOEXEC) : create_temporary(output);
+	overwrite_announce(stat(path, &target) == 0 ? &target : NULL, output->path);
+	AUTO(close) int fd = open_destination(output);
 	if (fd < 0 || !(output->file = fdopen(fd, "w")))
 		return error_errno("cannot write %s", path);
 	take_fd(&fd);
 	return NULL;
 }
 
+void output_allow_replacing_input(const struct output *output)
+{
+	if (output->temporary)
+		overwrite_announce(NULL, NULL);
+}
+
 void output_deinit(struct output *output)
 {
+	overwrite_announce(NULL, NULL);
 	if (output->file && output->path)
 		fclose(output->file);
 	if (output->temporary)
@@ -72,6 +111,7 @@ void output_deinit(struct output *output)
 struct error *output_commit(struct output *output)
 {
 	const char *name = output->path ? output->path : "standard output";
+	TRY(overwrite_verdict());
 	if (fflush(output->file) != 0 || ferror(output->file))
 		return error_errno("cannot write %s", name);
 	if (!output->temporary)

@@ -15,8 +15,10 @@ struct output {
 	char *temporary; /* NULL when written directly */
 };
 
-/* NULL and "-" are standard output. */
+/* NULL and "-" are standard output. Call it before opening any input: see base/overwrite.h. */
 struct error *output_init(struct output *output, const char *path);
+/* For a result that loses nothing of its inputs. It holds only where the replacement is atomic. */
+void output_allow_replacing_input(const struct output *output);
 /* Discards the file unless it was committed. */
 void output_deinit(struct output *output);
 /* Reports any failed write since output_init(), so writers need not check each one. */

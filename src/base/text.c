@@ -16,6 +16,13 @@ struct character {
 	size_t columns;
 };
 
+/* These make the text around them read in another order, or break its line. */
+static bool is_layout_control(wchar_t code)
+{
+	return code == 0x061c || code == 0x200e || code == 0x200f || (code >= 0x2028 && code <= 0x202e) ||
+	       (code >= 0x2066 && code <= 0x2069);
+}
+
 static struct character first_wide_character(struct str s)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -26,7 +33,8 @@ static struct character first_wide_character(struct str s)
 	int columns = wcwidth(code);
 	uselocale(previous);
 	/* Controls, and the code points that XML forbids. */
-	if (bytes > s.len || code < 0xa0 || code == 0xfffe || code == 0xffff || code > 0x10ffff)
+	if (bytes > s.len || code < 0xa0 || is_layout_control(code) || code == 0xfffe || code == 0xffff ||
+	    code > 0x10ffff)
 		return (struct character){0, 1};
 	return (struct character){bytes, columns < 0 ? 1 : (size_t)columns};
 }

@@ -3,7 +3,8 @@
 
 #include "base/strbuf.h"
 
-/* Printable text is valid UTF-8 without control characters, so it is safe on a terminal and in XML. */
+/* Printable text is valid UTF-8 without control characters, bidirectional ones included, so it is safe on a
+ * terminal and in XML. */
 bool text_is_printable(struct str s);
 /* Appends `s` with each offending byte spelled \xNN. */
 void text_add_printable(struct strbuf *out, struct str s);

@@ -32,7 +32,7 @@ struct error *match_functions(const struct view *view, const char *expression, b
 	for (size_t i = 1; i < view->symbols.len; i++)
 		if (pattern_matches(pattern, view->symbols.data[i].name))
 			*found = matches[i] = true;
-	return NULL;
+	return pattern_check(pattern);
 }
 
 void add_no_match(struct strbuf *out, const struct view *view, const char *expression)

@@ -59,6 +59,7 @@ static struct error *mark_named(struct view *view, const char *wanted, bool by_p
 			    : id == (by_process ? thread->pid : thread->tid))
 			found = marks[i] = true;
 	}
+	TRY(pattern_check(pattern));
 	if (!found)
 		note_no_match(view, wanted, by_process);
 	return NULL;

@@ -7,6 +7,7 @@
 #include <sys/fsuid.h>
 #include <sys/syscall.h>
 
+#include "base/overwrite.h"
 #include "base/str.h"
 
 const struct file_view own_files;
@@ -95,6 +96,7 @@ static struct error *open_checked(const struct file_view *view, const char *path
 		return error_errno("%s", path);
 	if (!S_ISREG(status.st_mode))
 		return error_new("%s: not a regular file", path);
+	TRY(overwrite_check(&status));
 	*result = take_fd(&fd);
 	return NULL;
 }

@@ -34,6 +34,8 @@ static struct error *run(struct invocation *invocation)
 	TRY(format_for_writing(settings->format, &format));
 	SCOPED(output_deinit) struct output output;
 	TRY(output_init(&output, settings->output));
+	if (strcmp(format->name, "cairn") == 0)
+		output_allow_replacing_input(&output);
 	if (format->is_binary && isatty(fileno(output.file)))
 		return error_usage("%s is a binary format; name a file with -o", format->name);
 	struct profile_options shared = *invocation->shared;

@@ -4,6 +4,7 @@
 #include <zlib.h>
 #include <zstd.h>
 
+#include "base/privilege.h"
 #include "base/text.h"
 #include "capture/checkup.h"
 #include "capture/host/permissions.h"
@@ -82,6 +83,8 @@ static void print_checkup(const char *title, void (*check)(struct diagnosis *dia
 
 static struct error *run(struct invocation *invocation)
 {
+	if (invocation->argument_count)
+		TRY(privilege_give_up());
 	for (size_t i = 0; i < invocation->argument_count; i++) {
 		SCOPED(diagnosis_deinit) struct diagnosis diagnosis = {0};
 		TRY(diagnose_binary(invocation->settings, invocation->arguments[i], &diagnosis));

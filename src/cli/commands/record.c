@@ -1,5 +1,7 @@
+#include "base/privilege.h"
 #include "cli/common/browser.h"
 #include "cli/messages.h"
+#include "cli/recording/destination.h"
 #include "cli/recording/record_session.h"
 #include "cli/usage/command.h"
 #include "render/summary.h"
@@ -62,15 +64,27 @@ static struct error *summarize(const char *path)
 	return NULL;
 }
 
+static struct error *check_destination(const char *path, const char *const *command,
+				       const struct caller *caller, int *claim)
+{
+	TRY(caller_enter(caller));
+	struct error *err = destination_spare_command(path, command) ?: destination_claim(path, claim);
+	caller_leave(caller);
+	return err;
+}
+
 static struct error *run(struct invocation *invocation)
 {
 	struct settings settings = *(const struct settings *)invocation->settings;
 	settings.session.target.has_command = invocation->argument_count;
 	SCOPED(caller_deinit) struct caller caller;
 	caller_init(&caller);
+	AUTO(close) int claim = -1;
+	TRY(check_destination(settings.session.output, invocation->arguments, &caller, &claim));
 	struct session_result result;
 	TRY(record_session(&settings.session, invocation->arguments, &caller, &result));
 	invocation->exit_status = result.exit_status;
+	TRY(privilege_give_up());
 	if (!result.is_file) {
 		if (settings.view)
 			say("--view opens nothing, as the profile did not go to a file");

@@ -1,5 +1,6 @@
 #include <locale.h>
 
+#include "base/privilege.h"
 #include "cli/common/option_rows.h"
 #include "cli/recording/top_source.h"
 #include "render/terminal/terminal.h"
@@ -69,6 +70,7 @@ static struct error *run(struct invocation *invocation)
 	};
 	if (settings->target.machine || settings->target.pids.len)
 		return browse_live(invocation, &browser);
+	TRY(privilege_give_up());
 	SCOPED(opened_profile_deinit) struct opened_profile opened;
 	TRY(opened_profile_init(&opened, invocation->shared, invocation->arguments,
 				invocation->argument_count));

@@ -1,5 +1,6 @@
 #include "cli/recording/record_session.h"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <sys/param.h>
 #include <sys/signalfd.h>
@@ -8,6 +9,7 @@
 #include "base/text.h"
 #include "capture/target/child.h"
 #include "cli/messages.h"
+#include "cli/recording/destination.h"
 #include "cli/recording/record_file.h"
 
 #define FLUSH_INTERVAL_NS (400 * NS_PER_MS)
@@ -161,12 +163,26 @@ static void wait_for_command(struct session *session)
 	}
 }
 
+/* Where the profile takes standard output, the command is given standard error for its own. */
+static struct error *prepare_command(struct session *session, const char *const *command,
+				     const struct caller *caller)
+{
+	bool diverts = destination_is_stdout(session->options->output);
+	AUTO(close) int kept = diverts ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1) : -1;
+	if (diverts && (kept < 0 || dup2(STDERR_FILENO, STDOUT_FILENO) < 0))
+		return error_errno("cannot keep the output of %s out of the profile", *command);
+	struct error *err = child_init(&session->child, command, caller, &session->original_mask);
+	if (diverts)
+		dup2(kept, STDOUT_FILENO);
+	return err;
+}
+
 static struct error *run(struct session *session, const char *const *command, const struct caller *caller)
 {
 	TRY(target_init(&session->target, &session->options->target));
 	TRY(catch_signals(session));
 	if (*command)
-		TRY(child_init(&session->child, command, caller, &session->original_mask));
+		TRY(prepare_command(session, command, caller));
 	note_command(&session->builder, command);
 	struct recorder_options recorder = session->options->recorder;
 	recorder.command_pid = session->child.pid;
@@ -200,6 +216,8 @@ struct error *record_session(const struct session_options *options, const char *
 	if (session.signals >= 0) {
 		take_signals(&(struct session){.signals = session.signals}); /* too late to matter */
 		close(session.signals);
+		/* The command's status must come through, even if nobody reads the summary. */
+		sigaddset(&session.original_mask, SIGPIPE);
 		sigprocmask(SIG_SETMASK, &session.original_mask, NULL);
 	}
 	return err;

@@ -3,7 +3,7 @@
 #include <getopt.h>
 #include <math.h>
 
-#include "capture/host/permissions.h"
+#include "base/privilege.h"
 #include "cli/common/profiles.h"
 #include "cli/usage/help.h"
 
@@ -153,7 +153,7 @@ struct error *command_run(const struct command *command, int argc, char **argv, 
 		.argument_count = (size_t)(argc - optind),
 	};
 	if (!command->may_record)
-		TRY(drop_file_capabilities());
+		TRY(privilege_give_up());
 	TRY(command->run(&invocation));
 	*exit_status = invocation.exit_status;
 	return NULL;

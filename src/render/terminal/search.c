@@ -73,7 +73,11 @@ void search_step(struct session *session, int direction)
 {
 	if (!session->pattern || !session->items.len)
 		return;
-	if (!(session->tree ? search_tree(session, direction) : search_items(session, direction)))
+	bool found = session->tree ? search_tree(session, direction) : search_items(session, direction);
+	AUTO(error_destroy) struct error *err = pattern_check(session->pattern);
+	if (err)
+		session_say(session, "'%s' is too costly to match", strbuf_cstr(&session->query));
+	else if (!found)
 		session_say(session, "Nothing here matches '%s'", strbuf_cstr(&session->query));
 }
 
