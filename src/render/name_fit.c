@@ -1,10 +1,13 @@
 #include "render/name_fit.h"
 
+#include <ctype.h>
+#include <sys/param.h>
+
 #include "base/text.h"
 
 #define GAP "…"
 
-enum { DEEPEST_KEPT = 3, LONGEST_EXTENSION = 4 };
+enum { DEEPEST_KEPT = 3, SHORTEST_SCOPE = 4 };
 
 /* How much of `rest` is an operator's name or an arrow, whose brackets open and close nothing. */
 static size_t unbracketed_length(struct str rest)
@@ -41,29 +44,68 @@ static void add_shallow(struct strbuf *out, struct str name, ptrdiff_t kept)
 	}
 }
 
-/* The length of the separator that `rest` starts with, or 0. The dot of a file's extension is none. */
-static size_t separator_length(struct str rest)
+/* Whether what follows a dot still belongs to the name before it, as in "libc.so.6" or "parse.cold". */
+static bool is_suffix(struct str rest)
 {
-	if (str_starts_with(rest, STR("::")))
-		return 2;
-	bool is_member =
-		rest.ptr[0] == '.' && rest.len > LONGEST_EXTENSION && !char_is_digit(rest.ptr[rest.len - 1]);
-	return rest.ptr[0] == '/' || is_member;
+	static const char *const suffixes[] = {"c",  "cc", "cpp", "cxx", "h",	 "hh",	 "hpp",	 "S",
+					       "s",  "rs", "go",  "py",	 "js",	 "ts",	 "java", "lua",
+					       "rb", "so", "ko",  "tcc", "cold", "isra", "part", "constprop"};
+	size_t length = 0;
+	while (length < rest.len && (isalpha((unsigned char)rest.ptr[length]) || rest.ptr[length] == '_'))
+		length++;
+	for (size_t i = 0; i < ARRAY_LEN(suffixes); i++)
+		if (str_equal(str_head(rest, length), str_from(suffixes[i])))
+			return true;
+	return !rest.len || char_is_digit(rest.ptr[0]);
 }
 
-/* From the first separator that leaves at most `columns`, or else from the last. */
-static struct str fitting_tail(struct str name, size_t columns)
+/* The length of the separator of scopes at this place, or 0. */
+static size_t separator_length(struct str name, size_t at)
 {
-	struct str tail = name;
-	size_t width = text_width(name);
-	for (size_t i = 1; i < name.len && width > columns; i++) {
-		struct str rest = str_skip(name, i);
-		if (separator_length(rest)) {
-			width -= text_width(str_between(tail.ptr, rest.ptr));
-			tail = rest;
-		}
+	if (str_starts_with(str_skip(name, at), STR("::")))
+		return 2;
+	if (name.ptr[at] == '/')
+		return !str_ends_with(str_head(name, at), STR("operator"));
+	return name.ptr[at] == '.' && !is_suffix(str_skip(name, at + 1));
+}
+
+void text_add_cut(struct strbuf *out, struct str text, size_t columns)
+{
+	bool cut = columns > 0 && text_fit(text, columns).len < text.len;
+	strbuf_add(out, text_fit(text, columns - cut));
+	if (cut)
+		strbuf_add(out, STR(GAP));
+}
+
+/* Where the first separator from `at` on lies, or the name's length. */
+static size_t next_separator(struct str name, size_t at)
+{
+	while (at < name.len && !separator_length(name, at))
+		at++;
+	return at;
+}
+
+static void add_innermost_scopes(struct strbuf *out, struct str name, size_t columns)
+{
+	struct str scope = {0}, rest = name, tail = name; /* the tail is the rest with its separator */
+	size_t width = text_width(name), at = next_separator(name, 1);
+	while (at < name.len && width >= columns) {
+		width -= text_width(str_between(tail.ptr, name.ptr + at));
+		scope = str_between(rest.ptr, name.ptr + at);
+		tail = str_skip(name, at);
+		rest = str_skip(tail, separator_length(name, at));
+		at = next_separator(name, name.len - rest.len);
 	}
-	return tail;
+	if (width >= columns) {
+		text_add_cut(out, rest, columns);
+		return;
+	}
+	bool keeps_a_scope = at < name.len;
+	if (keeps_a_scope || columns - width < MIN(SHORTEST_SCOPE, text_width(scope)))
+		strbuf_add(out, STR(GAP));
+	else
+		text_add_cut(out, scope, columns - width);
+	strbuf_add(out, tail);
 }
 
 void name_add_fitted(struct strbuf *out, struct str name, size_t columns)
@@ -75,16 +117,8 @@ void name_add_fitted(struct strbuf *out, struct str name, size_t columns)
 		add_shallow(&shallow, name, kept);
 		text = strbuf_str(&shallow);
 	}
-	if (text_width(text) > columns && columns > 1) {
-		struct str tail = fitting_tail(text, columns - 1);
-		if (text_width(tail) < columns)
-			strbuf_add(out, STR(GAP));
-		else /* There is no room for anything but the last part itself. */
-			tail = str_skip(tail, separator_length(tail));
-		text = tail;
-	}
-	bool cut = text_width(text) > columns && columns > 0;
-	strbuf_add(out, text_fit(text, columns - cut));
-	if (cut)
-		strbuf_add(out, STR(GAP));
+	if (text_width(text) > columns)
+		add_innermost_scopes(out, text, columns);
+	else
+		strbuf_add(out, text);
 }

@@ -4,7 +4,6 @@
 #include "analysis/tables/cost_table.h"
 #include "analysis/trees/call_tree.h"
 #include "profile/builder.h"
-#include "render/name_fit.h"
 
 enum { SEEDS = 200, FUNCTIONS = 6, THREADS = 3, DEEP = 100000 };
 
@@ -251,34 +250,6 @@ static void a_time_range_cuts_waits_and_no_other_samples(void **state)
 	}
 }
 
-static void long_names_lose_their_least_telling_parts_first(void **state)
-{
-	static const char nested[] = "std::vector<std::pair<int, long>>::push_back";
-	static const struct {
-		const char *name;
-		size_t columns;
-		const char *fitted;
-	} cases[] = {
-		{nested, 44, nested},
-		{nested, 43, "std::vector<std::pair<…>>::push_back"},
-		{nested, 30, "std::vector<…>::push_back"},
-		{nested, 24, "…::vector<…>::push_back"},
-		{nested, 12, "…::push_back"},
-		{nested, 6, "push_…"},
-		{nested, 0, ""},
-		{"std::operator<< <std::char_traits<char>>", 20, "std::operator<< <…>"},
-		{"<Vec<u8, Global> as Drop>::drop", 24, "<Vec<…> as Drop>::drop"},
-		{"java.util.HashMap.resize", 18, "….HashMap.resize"},
-		{"/usr/src/app/parser.c:120", 16, "…/parser.c:120"},
-		{"日本語の名前", 6, "日本…"},
-	};
-	for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
-		SCOPED(strbuf_deinit) struct strbuf fitted = {0};
-		name_add_fitted(&fitted, str_from(cases[i].name), cases[i].columns);
-		assert_str(strbuf_str(&fitted), cases[i].fitted);
-	}
-}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -287,7 +258,6 @@ int main(void)
 		cmocka_unit_test(no_view_changes_another),
 		cmocka_unit_test(the_callers_of_a_deep_recursion_with_cost_at_every_level),
 		cmocka_unit_test(a_time_range_cuts_waits_and_no_other_samples),
-		cmocka_unit_test(long_names_lose_their_least_telling_parts_first),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

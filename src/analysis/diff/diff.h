@@ -4,9 +4,8 @@
  */
 #pragma once
 
+#include "analysis/diff/noise.h"
 #include "analysis/tables/cost_table.h"
-
-enum side { BEFORE, AFTER, SIDE_COUNT };
 
 struct diff_options {
 	int grouping;	/* enum grouping */

@@ -7,7 +7,6 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "render/svg/captions.h"
-#include "render/svg/colours.h"
 
 enum { LABEL_INSET = 3, FEWEST_COLUMNS = 3, BATCHES = 16, BATCH_BOXES = 512 };
 /* Of the usual monospace fonts, in em: the advance, and how far the baseline lies below the middle. */
@@ -55,10 +54,11 @@ static uint32_t box_colour(const struct canvas *canvas, const struct box *box)
 {
 	const struct flame_graph *graph = canvas->graph;
 	if (!graph->before)
-		return palette_colour(graph->options->palette, box, caption_module(graph, box));
+		return palette_colour(graph->options->palette, box->name, caption_module(graph, box),
+				      box->kind, box->inlined);
 	if (box->part != PART_MAIN)
-		return box->part == PART_VANISHED ? VANISHED_COLOUR : LEADS_TO_VANISHED_COLOUR;
-	return change_colour(canvas->largest_change > 0 ? box_self_change(box) / canvas->largest_change : 0);
+		return change_colour(box->part == PART_VANISHED ? -CHANGE_STEPS : 0);
+	return change_colour(change_step(box->self_before, (double)box->self, false));
 }
 
 void box_add_fill(struct strbuf *svg, const struct canvas *canvas, const struct box *box)

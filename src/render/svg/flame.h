@@ -4,9 +4,7 @@
 #include <stdio.h>
 
 #include "analysis/view/view.h"
-
-/* The words of --palette, in the order of the table in colours.c. */
-#define FLAME_PALETTES "hot|module|java|js|perl|mem|io|wakeup|chain|red|green|blue|aqua|yellow|purple|orange"
+#include "render/svg/palettes.h"
 
 enum flame_order { ORDER_NAME, ORDER_COST, ORDER_TIME };
 

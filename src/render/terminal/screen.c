@@ -11,21 +11,12 @@ const char *const pane_names[PANE_COUNT] = {"Functions", "Callees", "Callers", "
 
 void screen_set_colours(void)
 {
-	static const short warm[WARM_BOX_PAIRS] = {208, 214, 220, 209, 215, 203};
 	start_color();
 	use_default_colors();
-	bool is_rich = COLORS >= 256;
 	init_pair(TINT_HOT, COLOR_RED, -1);
 	init_pair(TINT_WARM, COLOR_YELLOW, -1);
 	init_pair(TINT_KERNEL, COLOR_CYAN, -1);
-	init_pair(PAIR_KERNEL_BOX, COLOR_BLACK, is_rich ? 110 : COLOR_CYAN);
-	init_pair(PAIR_INLINED_BOX, COLOR_BLACK, is_rich ? 151 : COLOR_GREEN);
-	init_pair(PAIR_MATCHING_BOX, COLOR_BLACK, is_rich ? 213 : COLOR_MAGENTA);
-	for (int i = 0; i < WARM_BOX_PAIRS; i++)
-		init_pair((short)(PAIR_WARM_BOX + i), COLOR_BLACK,
-			  (short)(is_rich ? warm[i]
-				  : i % 2 ? COLOR_RED
-					  : COLOR_YELLOW));
+	screen_set_box_colours();
 }
 
 void screen_measure(struct session *session)

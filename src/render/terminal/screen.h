@@ -12,12 +12,12 @@ void screen_draw(struct session *session);
 /* The rest is for the parts of the screen. */
 
 enum { TITLE_ROW, TABS_ROW, HEADINGS_ROW, FIRST_ITEM_ROW };
-/* Each tint has the colour pair of its own number, and these follow. */
-enum { PAIR_KERNEL_BOX = TINT_COUNT, PAIR_INLINED_BOX, PAIR_MATCHING_BOX, PAIR_WARM_BOX, WARM_BOX_PAIRS = 6 };
 
 extern const char *const pane_names[PANE_COUNT];
 
 void screen_draw_list(struct session *session);
+/* Each tint has the colour pair of its own number, and those of the flame graph's boxes follow. */
+void screen_set_box_colours(void);
 void screen_draw_flame(struct session *session);
 /* Scrolls no more than it takes to show `position` of `count`; a long jump puts it in the middle. */
 void screen_scroll_to(struct session *session, size_t position, size_t count);

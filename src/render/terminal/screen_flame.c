@@ -1,5 +1,39 @@
+#include "render/colour.h"
 #include "render/quantity.h"
 #include "render/terminal/screen.h"
+
+/* A terminal with 256 colours has a cube of them, with six levels of red, green and blue. */
+enum { CUBE_START = 16, CUBE_LEVELS = 6, CUBE_SIZE = 216, BASIC_COLOURS = 8 };
+
+static bool has_cube(void)
+{
+	return COLORS >= 256 && COLOR_PAIRS >= TINT_COUNT + CUBE_SIZE;
+}
+
+void screen_set_box_colours(void)
+{
+	for (int i = 0; i < (has_cube() ? CUBE_SIZE : BASIC_COLOURS); i++)
+		init_pair((short)(TINT_COUNT + i), COLOR_BLACK, (short)(has_cube() ? CUBE_START + i : i));
+}
+
+/* The cube's levels are 0, then from 95 to 255 in steps of 40. */
+static unsigned cube_level(unsigned channel)
+{
+	return channel < 48 ? 0 : channel < 115 ? 1 : (channel - 35) / 40;
+}
+
+/* Dark text on the terminal's nearest colour. */
+static attr_t box_pair(uint32_t colour)
+{
+	unsigned red = colour >> 16, green = colour >> 8 & 0xff, blue = colour & 0xff;
+	if (has_cube())
+		return COLOR_PAIR(TINT_COUNT +
+				  (cube_level(red) * CUBE_LEVELS + cube_level(green)) * CUBE_LEVELS +
+				  cube_level(blue));
+	unsigned middle = (MAX(MAX(red, green), blue) + MIN(MIN(red, green), blue)) / 2;
+	return COLOR_PAIR(TINT_COUNT + (red >= middle ? COLOR_RED : 0) + (green >= middle ? COLOR_GREEN : 0) +
+			  (blue >= middle ? COLOR_BLUE : 0));
+}
 
 static attr_t box_attributes(const struct session *session, const struct item *box)
 {
@@ -7,11 +41,8 @@ static attr_t box_attributes(const struct session *session, const struct item *b
 		return A_REVERSE | A_BOLD;
 	if (!session->options->colour)
 		return item_matches(session, box) ? A_UNDERLINE | A_BOLD : A_NORMAL;
-	if (item_matches(session, box))
-		return COLOR_PAIR(PAIR_MATCHING_BOX);
-	if (box->kind == FRAME_KERNEL || box->inlined)
-		return COLOR_PAIR(box->inlined ? PAIR_INLINED_BOX : PAIR_KERNEL_BOX);
-	return COLOR_PAIR(PAIR_WARM_BOX + hash_bytes(box->name) % WARM_BOX_PAIRS);
+	return box_pair(item_matches(session, box) ? MATCH_COLOUR
+						   : frame_colour(box->name, box->kind, box->inlined));
 }
 
 void screen_draw_flame(struct session *session)

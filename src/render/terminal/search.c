@@ -1,3 +1,4 @@
+#include "render/search.h"
 #include "render/terminal/session.h"
 
 bool item_matches(const struct session *session, const struct item *item)
@@ -86,11 +87,8 @@ static void start_search(struct session *session)
 	pattern_destroy(TAKE(session->pattern));
 	if (!session->query.len)
 		return;
-	AUTO(free) char *expression = xasprintf("(?i)%s", strbuf_cstr(&session->query));
-	AUTO(error_destroy) struct error *err = pattern_create(expression, &session->pattern);
-	if (err)
-		session_say(session, "'%s' is not a regular expression", strbuf_cstr(&session->query));
-	else if (session->items.len && !item_matches(session, session_item(session)))
+	session->pattern = search_pattern_create(strbuf_cstr(&session->query));
+	if (session->items.len && !item_matches(session, session_item(session)))
 		search_step(session, 1);
 }
 

@@ -8,7 +8,7 @@
 
 #include "analysis/trees/call_tree.h"
 #include "base/pattern.h"
-#include "render/terminal/terminal.h"
+#include "render/terminal/options.h"
 
 /* In the order of their tabs. */
 enum pane { PANE_FUNCTIONS, PANE_CALLEES, PANE_CALLERS, PANE_FLAME, PANE_SOURCE, PANE_THREADS, PANE_COUNT };

@@ -1,3 +1,5 @@
+#include "render/terminal/terminal.h"
+
 #include "base/clock.h"
 #include "render/terminal/screen.h"
 
