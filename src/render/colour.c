@@ -15,8 +15,10 @@ static const struct shades shades_of_hues[HUES_COUNT] = {
 
 enum hues hues_of_kind(enum frame_kind kind)
 {
-	static const enum hues hues[FRAME_KIND_COUNT] = {
-		[FRAME_KERNEL] = HUES_BLUE, [FRAME_JIT] = HUES_GREEN, [FRAME_MARKER] = HUES_GREY};
+	static const enum hues hues[FRAME_KIND_COUNT] = {[FRAME_KERNEL] = HUES_BLUE,
+							 [FRAME_JIT] = HUES_GREEN,
+							 [FRAME_SCRIPT] = HUES_PURPLE,
+							 [FRAME_MARKER] = HUES_GREY};
 	return hues[kind];
 }
 

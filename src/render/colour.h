@@ -22,10 +22,8 @@ enum hues {
 	HUES_GREY,
 	HUES_COUNT
 };
-/* Of the functions of an interpreted language. */
-#define HUES_OF_SCRIPTS HUES_PURPLE
 
-/* Native code is warm, the kernel blue, JIT code green, and a marker grey. */
+/* Native code is warm, the kernel blue, JIT code green, a script's purple, and a marker grey. */
 enum hues hues_of_kind(enum frame_kind kind);
 /* The name picks the shade. An inlined call is paler. */
 uint32_t hues_colour(enum hues hues, struct str name, bool inlined);

@@ -37,7 +37,7 @@ static void apply_search(char **fields, struct strbuf *out)
 
 static void apply_colour(char **fields, struct strbuf *out)
 {
-	enum hues hues = is(fields[1], "script")   ? HUES_OF_SCRIPTS
+	enum hues hues = is(fields[1], "script")   ? hues_of_kind(FRAME_SCRIPT)
 			 : is(fields[1], "kernel") ? hues_of_kind(FRAME_KERNEL)
 			 : is(fields[1], "jit")	   ? hues_of_kind(FRAME_JIT)
 			 : is(fields[1], "marker") ? hues_of_kind(FRAME_MARKER)
