@@ -34,7 +34,7 @@ def test_drilling_down_and_going_back(top):
 def test_branches_close_and_open_and_a_search_opens_them(top):
     top.press("2", "Down", "Left")
     top.wait_for("> 80.00% 800 + b\n20.00% 200 - e")
-    top.press("/", "^D$", "Enter")
+    top.press("/", "^d$", "Enter")
     top.wait_for("- b\n", "> 30.00% 30.00% 300 d")
     top.press("Left")
     top.wait_for("> 80.00% 800 - b")
