@@ -57,13 +57,9 @@ static struct rule go_rule(const struct cpu *cpu, struct binary *binary, uint64_
 		return (struct rule){.kind = RULE_OUTERMOST};
 	if (frame->switches_stack)
 		return (struct rule){.kind = frame->size ? RULE_OTHER_STACK : RULE_OTHER_STACK_BARE};
-	/* Every Go function that has a frame keeps the frame pointer right under its return address. */
-	return (struct rule){.kind = RULE_OFFSETS,
-			     .cfa_register = cpu->stack_pointer,
-			     .cfa_offset = (int32_t)(frame->size + STACK_WORD),
-			     .return_slot = -1,
-			     .calls_other_stack = calls_other_stack(cpu, binary, address),
-			     .saved = {frame->size ? -2 : 0}};
+	struct rule rule = cpu->go_rule(frame->size);
+	rule.calls_other_stack = calls_other_stack(cpu, binary, address);
+	return rule;
 }
 
 struct rule binary_rule(const struct cpu *cpu, struct binary *binary, uint64_t address, struct arena *arena)
@@ -97,9 +93,10 @@ struct rule binary_rule(const struct cpu *cpu, struct binary *binary, uint64_t a
 bool binary_call_target(const struct cpu *cpu, struct binary *binary, uint64_t call, uint64_t *target)
 {
 	struct image *image = binary_image(binary);
-	int64_t distance;
-	if (!cpu->call_distance(code_around(image, call + 1).before, &distance))
+	struct instruction instruction;
+	if (!cpu_call_before(cpu, code_around(image, call + 1).before, call + 1, &instruction) ||
+	    instruction.via != NO_REGISTER)
 		return false;
-	*target = call + 1 + (uint64_t)distance;
+	*target = instruction.target;
 	return image_bytes_at(image, *target, 1).len && linker_code_at(image, *target) != LINKER_PLT;
 }

@@ -12,6 +12,23 @@ const struct cpu *cpu_find(uint16_t machine)
 	return NULL;
 }
 
+bool cpu_call_before(const struct cpu *cpu, struct str code, uint64_t return_address,
+		     struct instruction *call)
+{
+	bool is_found = false;
+	for (size_t length = cpu->shortest_call; length <= cpu->longest_call && length <= code.len; length++) {
+		struct instruction candidate;
+		if (!cpu->decode(str_skip(code, code.len - length), return_address - length, &candidate) ||
+		    candidate.length != length || candidate.flow != FLOW_CALL)
+			continue;
+		*call = candidate;
+		is_found = true;
+		if (call->via == NO_REGISTER)
+			break;
+	}
+	return is_found;
+}
+
 bool cpu_load_perf_registers(const struct cpu *cpu, uint64_t mask, struct str values,
 			     struct snapshot *snapshot)
 {
@@ -28,9 +45,9 @@ bool cpu_load_perf_registers(const struct cpu *cpu, uint64_t mask, struct str va
 			snapshot->known |= UINT64_C(1) << number;
 		}
 	}
-	uint64_t needed = UINT64_C(1) << cpu->return_address | UINT64_C(1) << cpu->stack_pointer;
+	uint64_t needed = UINT64_C(1) << cpu->program_counter | UINT64_C(1) << cpu->stack_pointer;
 	if ((snapshot->known & needed) != needed)
 		return false;
-	snapshot->pc = snapshot->registers[cpu->return_address];
+	snapshot->pc = snapshot->registers[cpu->program_counter];
 	return true;
 }

@@ -1,10 +1,11 @@
-/* All that the unwinder knows of one kind of CPU. To add one, write its descriptor and list it in cpu.c. */
+/* All that Cairn knows of one kind of CPU. To add one, write its descriptor in a folder, and list it in cpu.c.
+ */
 #pragma once
 
+#include "unwind/instruction.h"
 #include "unwind/rule.h"
 
-#define NO_REGISTER 0xff
-#define CODE_CONTEXT 16
+#define CODE_CONTEXT 32
 
 /* The machine code around an address, in one piece: up to CODE_CONTEXT bytes before it, and from it on. */
 struct code_context {
@@ -15,11 +16,17 @@ struct code_context {
 enum linker_code { LINKER_NONE, LINKER_PLT, LINKER_INIT };
 
 struct cpu {
-	uint16_t machine; /* EM_X86_64 and so on */
+	uint16_t machine;	    /* EM_X86_64 and so on */
+	uint8_t word_size;	    /* 4 or 8; the low byte comes first */
+	uint8_t stack_alignment;    /* at a call, as the ABI has it */
+	uint32_t page_size;	    /* the smallest that its kernels use */
+	uint64_t code_address_mask; /* strips the signature from a return address, and leaves others alone */
 
 	/* DWARF numbers. */
-	uint8_t stack_pointer, syscall_result;
-	uint8_t return_address;		  /* the column of the unwind tables, which also stands for the pc */
+	uint8_t program_counter, stack_pointer;
+	uint8_t return_address; /* the link register; where a call pushes the address, the program counter */
+	uint8_t result;		/* of a function, and of a system call */
+	uint8_t preserved_count;
 	uint8_t preserved[MAX_PRESERVED]; /* what a callee saves; the frame pointer comes first */
 
 	/* The kernel's registers in a perf sample. */
@@ -27,18 +34,33 @@ struct cpu {
 	uint8_t dwarf_of_perf_bit[64]; /* NO_REGISTER for those that DWARF lacks */
 	uint8_t perf_bits;	       /* how many entries of that are filled */
 
-	/* A rule for an address that the tables leave out, from the instructions there; else RULE_NONE. */
+	/* Decodes the instruction at the start of `code`, which lies at `address`. False if it is none. */
+	bool (*decode)(struct str code, uint64_t address, struct instruction *instruction);
+	uint8_t shortest_call, longest_call; /* in bytes */
+
+	/* For an address that the tables leave out: the rule of code that does not keep to the calling
+	 * convention, such as a PLT, a signal trampoline or the start of a thread. Else RULE_NONE. */
 	struct rule (*rule_from_code)(struct code_context code, enum linker_code origin);
 	/* Whether the second byte of `code` is where a fiber's entry function returns to. */
 	bool (*is_before_fiber_exit)(struct str code);
-	/* If `code` ends with a direct call, gives the distance from there to its target. */
-	bool (*call_distance)(struct str code, int64_t *distance);
+	/* The rule in a Go function whose tables say that it has moved the stack pointer by `size`. */
+	struct rule (*go_rule)(uint32_t size);
 };
 
 extern const struct cpu x86_64_cpu;
 
 /* NULL for a CPU that Cairn cannot unwind. */
 const struct cpu *cpu_find(uint16_t machine);
+
+static inline bool cpu_has_link_register(const struct cpu *cpu)
+{
+	return cpu->return_address != cpu->program_counter;
+}
+
+/* Finds a call that ends where `code` does, at `return_address`. Where the bytes can be read in several ways,
+ * a direct call wins. */
+bool cpu_call_before(const struct cpu *cpu, struct str code, uint64_t return_address,
+		     struct instruction *call);
 
 /* Sets the pc and registers of `snapshot` from a perf sample. `values` holds 8 bytes, in this machine's byte
  * order, for each bit of `mask`. False if they lack the pc or the stack pointer. */

@@ -63,7 +63,7 @@ static uint64_t read_register(struct evaluation *eval, uint64_t number)
 static uint64_t load(struct evaluation *eval, uint64_t address, uint64_t size)
 {
 	uint64_t word;
-	if (eval->outcome != OUTCOME_OK || !size || size > sizeof word)
+	if (eval->outcome != OUTCOME_OK || !size || size > eval->machine->cpu->word_size)
 		return fail(eval, OUTCOME_INVALID);
 	if (!stack_memory_read(&eval->machine->memory, address, &word))
 		return fail(eval, OUTCOME_UNREADABLE);
@@ -124,7 +124,7 @@ static uint64_t compute(struct evaluation *eval, uint8_t atom)
 	case DW_OP_dup:                    return pick(eval, 0);
 	case DW_OP_over:                   return pick(eval, 1);
 	case DW_OP_pick:                   return pick(eval, cursor_u8(code));
-	case DW_OP_deref:                  return load(eval, pop(eval), STACK_WORD);
+	case DW_OP_deref:                  return load(eval, pop(eval), eval->machine->cpu->word_size);
 	case DW_OP_deref_size:             return load(eval, pop(eval), cursor_u8(code));
 	case DW_OP_plus_uconst:            return pop(eval) + cursor_uleb(code);
 	case DW_OP_neg:                    return -pop(eval);
@@ -180,10 +180,10 @@ static uint64_t evaluate(struct evaluation *eval, struct str expression)
 static uint64_t place_value(struct evaluation *eval, const struct place *place)
 {
 	switch (place->kind) {
-	case PLACE_AT_OFFSET:     return load(eval, pop(eval) + place->offset, STACK_WORD);
+	case PLACE_AT_OFFSET:     return load(eval, pop(eval) + place->offset, eval->machine->cpu->word_size);
 	case PLACE_IS_OFFSET:     return pop(eval) + place->offset;
 	case PLACE_IS_REGISTER:   return read_register(eval, place->number) + place->offset;
-	case PLACE_AT_EXPRESSION: return load(eval, evaluate(eval, place->expression), STACK_WORD);
+	case PLACE_AT_EXPRESSION: return load(eval, evaluate(eval, place->expression), eval->machine->cpu->word_size);
 	case PLACE_IS_EXPRESSION: return evaluate(eval, place->expression);
 	default:                  return fail(eval, OUTCOME_INVALID);
 	}
@@ -193,7 +193,7 @@ static uint64_t place_value(struct evaluation *eval, const struct place *place)
 enum outcome expression_cfa(const struct place *place, struct machine *machine, uint64_t *cfa)
 {
 	struct evaluation eval = {.machine = machine};
-	*cfa = place_value(&eval, place);
+	*cfa = place_value(&eval, place) & word_mask(machine->cpu->word_size);
 	return eval.outcome;
 }
 
@@ -201,6 +201,6 @@ enum outcome expression_register(const struct place *place, struct machine *mach
 				 uint64_t *value)
 {
 	struct evaluation eval = {.machine = machine, .stack = {cfa}, .depth = 1};
-	*value = place_value(&eval, place);
+	*value = place_value(&eval, place) & word_mask(machine->cpu->word_size);
 	return eval.outcome;
 }

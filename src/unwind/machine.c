@@ -7,7 +7,7 @@ bool stack_memory_read_elsewhere(struct stack_memory *memory, uint64_t address, 
 		if (memory->next_piece == memory->piece_count)
 			memory->next_piece = 0;
 		const struct stack_piece *piece = &memory->pieces[memory->next_piece++];
-		if (stack_piece_read(piece, address, word)) {
+		if (stack_piece_read(piece, address, memory->word_size, word)) {
 			memory->window = *piece;
 			return true;
 		}
@@ -16,7 +16,7 @@ bool stack_memory_read_elsewhere(struct stack_memory *memory, uint64_t address, 
 	if (!memory->beyond.fetch)
 		return false;
 	memory->window = memory->beyond.fetch(memory->beyond.context, address);
-	return stack_piece_read(&memory->window, address, word);
+	return stack_piece_read(&memory->window, address, memory->word_size, word);
 }
 
 bool stack_memory_missed_hole(const struct stack_memory *memory)
@@ -31,7 +31,7 @@ void machine_init(struct machine *machine, const struct cpu *cpu, const struct s
 {
 	machine->cpu = cpu;
 	machine->memory =
-		(struct stack_memory){.pieces = snapshot->pieces, .piece_count = snapshot->piece_count};
+		(struct stack_memory){.pieces = snapshot->pieces, .piece_count = snapshot->piece_count, .word_size = cpu->word_size};
 	machine->pc = snapshot->pc;
 	machine->sp = snapshot->registers[cpu->stack_pointer];
 	machine->known = snapshot->known;
@@ -41,7 +41,7 @@ void machine_init(struct machine *machine, const struct cpu *cpu, const struct s
 
 static uint64_t *save_slot(struct machine *machine, uint64_t number)
 {
-	for (size_t i = 0; i < MAX_PRESERVED; i++)
+	for (size_t i = 0; i < machine->cpu->preserved_count; i++)
 		if (machine->cpu->preserved[i] == number)
 			return &machine->saved_at[i];
 	return NULL;
@@ -49,7 +49,7 @@ static uint64_t *save_slot(struct machine *machine, uint64_t number)
 
 enum outcome machine_register(struct machine *machine, uint64_t number, uint64_t *value)
 {
-	if (number == machine->cpu->stack_pointer || number == machine->cpu->return_address) {
+	if (number == machine->cpu->stack_pointer || number == machine->cpu->program_counter) {
 		*value = number == machine->cpu->stack_pointer ? machine->sp : machine->pc;
 		return OUTCOME_OK;
 	}

@@ -13,6 +13,7 @@ struct memory_source {
 struct stack_memory {
 	const struct stack_piece *pieces;
 	size_t piece_count;
+	unsigned word_size;
 	struct memory_source beyond;
 	struct stack_piece window; /* the piece that was read last */
 	size_t next_piece;
@@ -21,18 +22,30 @@ struct stack_memory {
 
 bool stack_memory_read_elsewhere(struct stack_memory *memory, uint64_t address, uint64_t *word);
 
-static inline bool stack_piece_read(const struct stack_piece *piece, uint64_t address, uint64_t *word)
+static inline uint64_t word_mask(unsigned word_size)
+{
+	return UINT64_MAX >> (64 - 8 * word_size);
+}
+
+static inline bool stack_piece_read(const struct stack_piece *piece, uint64_t address, unsigned word_size,
+				    uint64_t *word)
 {
 	uint64_t offset = address - piece->address;
-	if (offset >= piece->bytes.len || piece->bytes.len - offset < sizeof *word)
+	if (offset >= piece->bytes.len || piece->bytes.len - offset < word_size)
 		return false;
-	memcpy(word, piece->bytes.ptr + offset, sizeof *word);
+	if (__builtin_expect(word_size == sizeof *word, 1)) {
+		memcpy(word, piece->bytes.ptr + offset, sizeof *word);
+	} else {
+		uint32_t narrow;
+		memcpy(&narrow, piece->bytes.ptr + offset, sizeof narrow);
+		*word = narrow;
+	}
 	return true;
 }
 
 static inline bool stack_memory_read(struct stack_memory *memory, uint64_t address, uint64_t *word)
 {
-	return __builtin_expect(stack_piece_read(&memory->window, address, word), 1) ||
+	return __builtin_expect(stack_piece_read(&memory->window, address, memory->word_size, word), 1) ||
 	       stack_memory_read_elsewhere(memory, address, word);
 }
 

@@ -3,15 +3,14 @@
  *
  * The unwind tables describe each instruction by a "canonical frame address" (CFA), which is the caller's
  * stack pointer, and by where each of the caller's registers was put. Nearly every row says no more than "the
- * CFA is a register plus a constant, and these registers lie at constant offsets from it". That fits in 16
+ * CFA is a register plus a constant, and these registers lie at constant offsets from it". That fits in 24
  * bytes. The few other rows are kept in full.
  */
 #pragma once
 
 #include "unwind/snapshot.h"
 
-#define MAX_PRESERVED 6
-#define STACK_WORD 8
+#define MAX_PRESERVED 11
 
 enum rule_kind {
 	RULE_UNKNOWN, /* not looked up yet */
@@ -46,6 +45,7 @@ struct place {
 
 struct full_rule {
 	bool is_signal_frame;
+	uint8_t return_column; /* the register that gives the caller's pc */
 	struct place cfa;
 	uint64_t described; /* bit n: registers[n] says where the caller's register n is */
 	struct place registers[SNAPSHOT_REGISTERS];
@@ -54,7 +54,6 @@ struct full_rule {
 struct rule {
 	uint8_t kind; /* enum rule_kind */
 	uint8_t cfa_register;
-	int8_t return_slot; /* in words from the CFA */
 	/* Code that is returned to but never called, so the byte before it belongs to another function. */
 	bool is_trampoline : 1;
 	bool calls_other_stack : 1; /* the address is in a call to code that has RULE_OTHER_STACK_BARE */
@@ -62,7 +61,12 @@ struct rule {
 	 * then the offsets hold for a thread that was stopped at it. */
 	int32_t cfa_offset;
 	union {
-		int8_t saved[MAX_PRESERVED]; /* as cpu.preserved; in words from the CFA, or 0 for untouched */
+		struct {
+			/* In words from the CFA, or 0 if the address is in the link register. */
+			int32_t return_slot;
+			/* As cpu.preserved; in words from that slot, or 0 for untouched. */
+			int8_t saved[MAX_PRESERVED];
+		};
 		const struct full_rule *full;
 	};
 };

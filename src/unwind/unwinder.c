@@ -29,7 +29,7 @@ void unwinder_init(struct unwinder *unwinder)
 void unwinder_deinit(struct unwinder *unwinder)
 {
 	vec_deinit(&unwinder->sites);
-	vec_deinit(&unwinder->stack_pointers);
+	vec_deinit(&unwinder->places);
 	free(unwinder->cache);
 }
 
@@ -65,34 +65,35 @@ static enum stack_end end_for(const struct unwinder *unwinder, enum outcome outc
 }
 
 static inline void add_frame(struct unwinder *unwinder, const struct cached_code *code, uint64_t pc,
-			     uint64_t sp, bool is_stopped)
+ struct frame_place place, bool is_stopped)
 {
 	unwinder->rule = code->rule;
 	unwinder->is_stopped = is_stopped;
 	unwinder->machine.pc = pc;
-	unwinder->machine.sp = sp;
-	vec_push(&unwinder->stack_pointers, sp);
+	unwinder->machine.sp = place.sp;
+	vec_push(&unwinder->places, place);
 	size_t index = vec_push(&unwinder->sites, code->site);
-	if (is_stopped)
+	if (!place.return_slot)
 		unwinder->last_break = index;
 }
 
 /* Makes the caller the outermost frame, unless it cannot be one. Each step calls this before it changes
  * anything, so that a failed step can be tried again. */
 static inline __attribute__((always_inline)) enum stack_end
-enter_caller(struct unwinder *unwinder, uint64_t pc, uint64_t sp, bool is_stopped, const struct code_map *map)
+enter_caller(struct unwinder *unwinder, uint64_t pc, struct frame_place place, bool is_stopped, const struct code_map *map)
 {
+	pc &= unwinder->machine.cpu->code_address_mask;
 	const struct cached_code *code = find_code(unwinder, is_stopped ? pc : pc - 1, map);
 	if (!code->generation)
 		return END_NO_MAPPING;
-	if (__builtin_expect(sp <= unwinder->machine.sp, 0)) {
-		/* A function such as vfork may be stopped with its return address in a register. */
-		if ((sp == unwinder->machine.sp && !unwinder->is_stopped) || !unwinder->descents_left)
+	if (__builtin_expect(place.sp <= unwinder->machine.sp, 0)) {
+		/* A function may be stopped with its return address in a register. */
+		if ((place.sp == unwinder->machine.sp && !unwinder->is_stopped) || !unwinder->descents_left)
 			return END_NO_PROGRESS;
 		unwinder->descents_left--;
 		unwinder->last_break = unwinder->sites.len;
 	}
-	add_frame(unwinder, code, pc, sp, is_stopped);
+	add_frame(unwinder, code, pc, place, is_stopped);
 	return KEEP_GOING;
 }
 
@@ -107,17 +108,25 @@ static inline enum stack_end step_by_offsets(struct unwinder *unwinder, const st
 			return end_for(unwinder, outcome);
 	}
 	cfa += (uint64_t)rule.cfa_offset;
-	if (!stack_memory_read(&machine->memory, cfa + (uint64_t)(rule.return_slot * STACK_WORD), &pc))
+	int64_t word = machine->memory.word_size;
+	uint64_t return_slot = cfa + (uint64_t)(rule.return_slot * word);
+	if (__builtin_expect(!rule.return_slot, 0)) {
+		/* A call overwrites the link register. */
+		if (!unwinder->is_stopped || machine_register(machine, machine->cpu->return_address, &pc) != OUTCOME_OK)
+			return END_BAD_RULE;
+	} else if (!stack_memory_read(&machine->memory, return_slot, &pc)) {
 		return end_for(unwinder, OUTCOME_UNREADABLE);
+	}
 	stack_memory_prefetch(&machine->memory, cfa + PREFETCH_BYTES);
-	enum stack_end end = enter_caller(unwinder, pc, cfa, false, map);
+	struct frame_place place = {cfa, rule.return_slot ? return_slot : 0};
+	enum stack_end end = enter_caller(unwinder, pc, place, false, map);
 	if (end != KEEP_GOING)
 		return end;
 
 	/* In an epilogue, the tables still point to the slots of registers that were popped. */
 	uint64_t lowest = cfa > sp ? sp : 0;
-	for (size_t i = 0; i < MAX_PRESERVED; i++) {
-		uint64_t slot = cfa + (uint64_t)(rule.saved[i] * STACK_WORD);
+	for (size_t i = 0; i < machine->cpu->preserved_count; i++) {
+		uint64_t slot = return_slot + (uint64_t)(rule.saved[i] * word);
 		bool is_saved = (rule.saved[i] != 0) & (slot >= lowest); /* without a branch */
 		machine->saved_at[i] = is_saved ? slot : machine->saved_at[i];
 	}
@@ -129,19 +138,21 @@ static enum stack_end step_by_expressions(struct unwinder *unwinder, const struc
 {
 	struct machine *machine = &unwinder->machine;
 	const struct full_rule *rule = unwinder->rule.full;
-	unsigned return_address = machine->cpu->return_address;
+	const struct place *return_address = &rule->registers[rule->return_column];
 	uint64_t cfa, pc;
 	enum outcome outcome = expression_cfa(&rule->cfa, machine, &cfa);
 	if (outcome == OUTCOME_OK)
-		outcome = expression_register(&rule->registers[return_address], machine, cfa, &pc);
+		outcome = expression_register(return_address, machine, cfa, &pc);
 	if (outcome != OUTCOME_OK)
 		return end_for(unwinder, outcome);
 
 	struct machine callee = *machine;
-	enum stack_end end = enter_caller(unwinder, pc, cfa, rule->is_signal_frame, map);
+	bool has_slot = return_address->kind == PLACE_AT_OFFSET && !rule->is_signal_frame;
+	struct frame_place place = {cfa, has_slot ? cfa + return_address->offset : 0};
+	enum stack_end end = enter_caller(unwinder, pc, place, rule->is_signal_frame, map);
 	if (end != KEEP_GOING)
 		return end;
-	for (uint64_t left = rule->described & ~(UINT64_C(1) << return_address); left; left &= left - 1) {
+	for (uint64_t left = rule->described & ~(UINT64_C(1) << machine->cpu->program_counter); left; left &= left - 1) {
 		unsigned number = (unsigned)__builtin_ctzll(left);
 		uint64_t value;
 		if (expression_register(&rule->registers[number], &callee, cfa, &value) == OUTCOME_OK)
@@ -160,15 +171,15 @@ static enum stack_end step_by_pointer(struct unwinder *unwinder, enum stack_end 
 {
 	struct machine *machine = &unwinder->machine;
 	bool changes_stack = unwinder->rule.kind == RULE_OTHER_STACK;
-	uint64_t frame, pc;
+	uint64_t word = machine->cpu->word_size, frame, pc;
 	enum outcome outcome = machine_register(machine, machine->cpu->preserved[0], &frame);
 	if (outcome != OUTCOME_OK)
 		return outcome == OUTCOME_INVALID ? failure : end_for(unwinder, outcome);
-	if (!frame || frame % STACK_WORD || (!changes_stack && frame - machine->sp > MAX_POINTER_FRAME))
+	if (!frame || frame % word || (!changes_stack && frame - machine->sp > MAX_POINTER_FRAME))
 		return failure;
-	if (!stack_memory_read(&machine->memory, frame + STACK_WORD, &pc))
+	if (!stack_memory_read(&machine->memory, frame + word, &pc))
 		return changes_stack ? END_UNREADABLE : end_for(unwinder, OUTCOME_UNREADABLE);
-	if (enter_caller(unwinder, pc, frame + 2 * STACK_WORD, false, map) != KEEP_GOING)
+	if (enter_caller(unwinder, pc, (struct frame_place){frame + 2 * word, frame + word}, false, map) != KEEP_GOING)
 		return failure;
 	machine->known = 0;
 	memset(machine->saved_at, 0, sizeof machine->saved_at);
@@ -182,16 +193,16 @@ static enum stack_end step_by_pointer(struct unwinder *unwinder, enum stack_end 
 static enum stack_end step_under_pointer(struct unwinder *unwinder, const struct code_map *map)
 {
 	struct machine *machine = &unwinder->machine;
-	uint64_t frame, pc;
+	uint64_t word = machine->cpu->word_size, frame, pc;
 	if (machine_register(machine, machine->cpu->preserved[0], &frame) != OUTCOME_OK || !frame)
 		return END_NO_RULE;
-	for (uint64_t sp = frame; frame - sp < MAX_SEARCHED_FRAME; sp -= STACK_WORD) {
-		if (!stack_memory_read(&machine->memory, sp - STACK_WORD, &pc))
+	for (uint64_t sp = frame; frame - sp < MAX_SEARCHED_FRAME; sp -= word) {
+		if (!stack_memory_read(&machine->memory, sp - word, &pc))
 			return END_UNREADABLE;
 		const struct rule *rule = &find_code(unwinder, pc - 1, map)->rule;
-		if (rule->calls_other_stack && sp + (uint64_t)rule->cfa_offset == frame + 2 * STACK_WORD) {
+		if (rule->calls_other_stack && sp + (uint64_t)rule->cfa_offset == frame + 2 * word) {
 			unwinder->frames_by[BY_POINTER]++;
-			return enter_caller(unwinder, pc, sp, false, map);
+			return enter_caller(unwinder, pc, (struct frame_place){sp, sp - word}, false, map);
 		}
 	}
 	return END_NO_RULE;
@@ -200,7 +211,7 @@ static enum stack_end step_under_pointer(struct unwinder *unwinder, const struct
 static bool is_new_thread(struct machine *machine)
 {
 	uint64_t result;
-	return machine_register(machine, machine->cpu->syscall_result, &result) == OUTCOME_OK && result == 0;
+	return machine_register(machine, machine->cpu->result, &result) == OUTCOME_OK && result == 0;
 }
 
 static __attribute__((noinline)) enum stack_end step_unusually(struct unwinder *unwinder,
@@ -237,11 +248,11 @@ enum stack_end unwind(struct unwinder *unwinder, const struct cpu *cpu, const st
 		      const struct code_map *map)
 {
 	machine_init(&unwinder->machine, cpu, snapshot);
-	unwinder->sites.len = unwinder->stack_pointers.len = 0;
+	unwinder->sites.len = unwinder->places.len = 0;
 	unwinder->descents_left = MAX_DESCENTS;
 	const struct cached_code *code = find_code(unwinder, snapshot->pc, map);
 	bool is_mapped = code->generation;
-	add_frame(unwinder, code, snapshot->pc, unwinder->machine.sp, true);
+	add_frame(unwinder, code, snapshot->pc, (struct frame_place){.sp = unwinder->machine.sp}, true);
 	enum stack_end end = climb(unwinder, map);
 	return end == END_NO_RULE && !is_mapped && unwinder->sites.len == 1 ? END_NO_MAPPING : end;
 }

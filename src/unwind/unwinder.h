@@ -24,13 +24,17 @@ struct code_map {
 
 enum unwind_method { BY_RULE, BY_EXPRESSION, BY_POINTER, UNWIND_METHOD_COUNT };
 
+struct frame_place {
+	uint64_t sp;
+	uint64_t return_slot; /* where the address of this frame's code was read, or 0 if not from such a slot */
+};
+
 struct unwinder {
 	/* The frames of the last stack, innermost first. */
 	id_vec sites;
-	u64_vec stack_pointers;
+	VEC(struct frame_place) places;
 	/* The outermost frame that no plain call leads from: the innermost one, one that a signal
-	 * interrupted, or the first on another stack. Each frame after it has its return address right under
-	 * its sp. */
+	 * interrupted, or the first on another stack. Each frame after it has a return slot. */
 	size_t last_break;
 	uint64_t frames_by[UNWIND_METHOD_COUNT]; /* in all stacks so far */
 

@@ -82,9 +82,9 @@ struct record *running_sample_sleeper(int32_t pid, int32_t tid)
 	record->cpu = NO_CPU;
 	const struct cpu *cpu = &x86_64_cpu;
 	struct snapshot *snapshot = &record->snapshot;
-	snapshot->pc = snapshot->registers[cpu->return_address] = pc;
+	snapshot->pc = snapshot->registers[cpu->program_counter] = pc;
 	snapshot->registers[cpu->stack_pointer] = sp;
-	snapshot->known = UINT64_C(1) << cpu->return_address | UINT64_C(1) << cpu->stack_pointer;
+	snapshot->known = UINT64_C(1) << cpu->program_counter | UINT64_C(1) << cpu->stack_pointer;
 	snapshot->may_join = true;
 	return record;
 }

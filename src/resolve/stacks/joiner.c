@@ -37,7 +37,8 @@ static struct stack_piece read_live(struct joiner *joiner, uint64_t address, siz
 /* It starts at a page, since the registers that a frame saved lie under its return address. */
 static struct stack_piece fetch_live(void *context, uint64_t address)
 {
-	return read_live(context, address & ~UINT64_C(0xfff), READ_BYTES);
+	struct joiner *joiner = context;
+	return read_live(joiner, address - address % joiner->page_size, READ_BYTES);
 }
 
 static uint32_t find_sighting(const struct joiner *joiner, struct sighting key, struct probe *probe)
@@ -56,7 +57,7 @@ static uint32_t find_sighting(const struct joiner *joiner, struct sighting key, 
 static struct sighting sighting_of(const struct joiner *joiner, const struct unwinder *unwinder,
 				   const struct join_subject *subject, size_t frame)
 {
-	return (struct sighting){.sp = unwinder->stack_pointers.data[frame],
+	return (struct sighting){.sp = unwinder->places.data[frame].sp,
 				 .other_stack = joiner->other_stack,
 				 .generation = subject->map->generation,
 				 .site = unwinder->sites.data[frame]};
@@ -68,14 +69,15 @@ static struct sighting sighting_of(const struct joiner *joiner, const struct unw
 static void compare_with_live(struct joiner *joiner, const struct unwinder *unwinder,
 			      struct stack_memory copy, struct overlap *overlap)
 {
-	const uint64_t *sps = unwinder->stack_pointers.data;
-	uint64_t top = sps[overlap->end - 1], size = top - sps[overlap->innermost] + STACK_WORD;
+	const struct frame_place *places = unwinder->places.data;
+	uint64_t top = places[overlap->end - 1].return_slot + copy.word_size;
+	uint64_t size = top - places[overlap->innermost].return_slot;
 	size = size < READ_BYTES ? size : READ_BYTES;
 	struct stack_piece live = read_live(joiner, top - size, size);
 	size_t frame = overlap->end;
 	for (uint64_t then, now; frame > overlap->innermost; frame--) {
-		uint64_t slot = sps[frame - 1] - STACK_WORD;
-		if (!stack_memory_read(&copy, slot, &then) || !stack_piece_read(&live, slot, &now) ||
+		uint64_t slot = places[frame - 1].return_slot;
+		if (!stack_memory_read(&copy, slot, &then) || !stack_piece_read(&live, slot, copy.word_size, &now) ||
 		    then != now)
 			break;
 	}
@@ -170,10 +172,11 @@ bool joiner_complete(struct joiner *joiner, struct unwinder *unwinder, const str
 	struct overlap overlap = {.end = unwinder->sites.len};
 	overlap.innermost = unwinder->last_break + (unwinder->last_break + 1 < overlap.end);
 	joiner->pid = subject->tid;
+	joiner->page_size = unwinder->machine.cpu->page_size;
 	joiner->other_stack = unwinder_other_stack(unwinder);
 	if (join_live(joiner, unwinder, subject, overlap, witnesses))
 		return true;
-	unwinder->sites.len = unwinder->stack_pointers.len = overlap.end;
+	unwinder->sites.len = unwinder->places.len = overlap.end;
 	return join_remembered(joiner, unwinder, subject, overlap, witnesses);
 }
 

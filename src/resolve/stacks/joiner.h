@@ -31,6 +31,7 @@ struct joiner {
 	struct map checked_calls; /* by caller and callee site: whether the one cannot call the other */
 	/* Of the stack that is being joined. */
 	int32_t pid;
+	uint32_t page_size;
 	uint64_t other_stack;
 	char *buffer;
 };

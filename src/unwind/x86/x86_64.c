@@ -1,12 +1,13 @@
 #include <dwarf.h>
 #include <elf.h>
 
-#include "base/cursor.h"
 #include "unwind/cpu.h"
+#include "unwind/x86/decode.h"
 
 /* The DWARF numbers, from the System V psABI. */
 enum { RAX, RDX, RCX, RBX, RSI, RDI, RBP, RSP, R8, R9, R10, R11, R12, R13, R14, R15, RIP };
 
+#define WORD 8
 #define ENDBR64 STR("\xf3\x0f\x1e\xfa")
 #define PUSH_RBP STR("\x55")
 #define MOV_RSP_TO_RBP STR("\x48\x89\xe5")
@@ -14,7 +15,6 @@ enum { RAX, RDX, RCX, RBX, RSI, RDI, RBP, RSP, R8, R9, R10, R11, R12, R13, R14, 
 #define RET STR("\xc3")
 #define PUSH_FROM_GOT STR("\xff\x35")
 #define PUSH_CONSTANT STR("\x68")
-#define CALL_RELATIVE STR("\xe8")
 #define FIBER_EXIT STR("\x48\x89\xdc\x48\x8b\x3c\x24") /* mov %rbx,%rsp; mov (%rsp),%rdi */
 #define SIGRETURN STR("\x48\xc7\xc0\x0f\x00\x00\x00\x0f\x05")
 
@@ -23,7 +23,7 @@ static struct rule above_words(enum rule_kind kind, int pushed)
 {
 	return (struct rule){.kind = kind,
 			     .cfa_register = RSP,
-			     .cfa_offset = (pushed + 1) * STACK_WORD,
+			     .cfa_offset = (pushed + 1) * WORD,
 			     .return_slot = -1};
 }
 
@@ -73,13 +73,14 @@ static bool is_after_clone(struct code_context code)
 }
 
 /* Where the kernel's struct ucontext keeps each register, in words from the stack pointer. */
-#define CONTEXT_WORD(word) DW_OP_breg7, (char)((word)*STACK_WORD | 0x80), (word)*STACK_WORD >> 7
+#define CONTEXT_WORD(word) DW_OP_breg7, (char)((word)*WORD | 0x80), (word)*WORD >> 7
 #define IN_CONTEXT(word)                                                                    \
 	{                                                                                   \
 		PLACE_AT_EXPRESSION, .expression = {(const char[]){CONTEXT_WORD(word)}, 3 } \
 	}
 static const struct full_rule signal_frame = {
 	.is_signal_frame = true,
+	.return_column = RIP,
 	.cfa = {PLACE_IS_EXPRESSION, .expression = {(const char[]){CONTEXT_WORD(20), DW_OP_deref}, 4}},
 	.described = 1 << R12 | 1 << R13 | 1 << R14 | 1 << R15 | 1 << RDI | 1 << RBP | 1 << RBX | 1 << RIP,
 	.registers = {[R12] = IN_CONTEXT(9),
@@ -122,20 +123,26 @@ static bool is_before_fiber_exit(struct str code)
 	return str_starts_with(code, FIBER_EXIT);
 }
 
-static bool call_distance(struct str code, int64_t *distance)
+/* Every Go function that has a frame keeps the frame pointer right under its return address. */
+static struct rule go_rule(uint32_t size)
 {
-	if (!ends_with_instruction(code, CALL_RELATIVE))
-		return false;
-	struct cursor operand = cursor_over("code", str_skip(code, code.len - sizeof(int32_t)), 0);
-	*distance = (int32_t)cursor_u32(&operand);
-	return true;
+	struct rule rule = above_words(RULE_OFFSETS, 0);
+	rule.cfa_offset = (int32_t)(size + WORD);
+	rule.saved[0] = size ? -1 : 0;
+	return rule;
 }
 
 const struct cpu x86_64_cpu = {
 	.machine = EM_X86_64,
+	.word_size = WORD,
+	.stack_alignment = 16,
+	.page_size = 4096,
+	.code_address_mask = UINT64_MAX,
+	.program_counter = RIP,
 	.stack_pointer = RSP,
-	.syscall_result = RAX,
 	.return_address = RIP,
+	.result = RAX,
+	.preserved_count = 6,
 	.preserved = {RBP, RBX, R12, R13, R14, R15},
 	/* In the order of enum perf_event_x86_regs. Between RIP and R8 lie the flags and six segment
 	   registers. */
@@ -143,7 +150,10 @@ const struct cpu x86_64_cpu = {
 	.dwarf_of_perf_bit = {RAX, RBX, RCX, RDX, RSI, RDI, RBP, RSP, RIP, [9 ... 15] = NO_REGISTER, R8, R9,
 			      R10, R11, R12, R13, R14, R15},
 	.perf_bits = 24,
+	.decode = x86_64_decode,
+	.shortest_call = 2,
+	.longest_call = 8,
 	.rule_from_code = rule_from_code,
 	.is_before_fiber_exit = is_before_fiber_exit,
-	.call_distance = call_distance,
+	.go_rule = go_rule,
 };
