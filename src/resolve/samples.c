@@ -77,7 +77,7 @@ static enum stack_end try_join(struct resolver *resolver, const struct join_subj
 	struct unwinder *unwinder = &resolver->unwinder;
 	struct join join = {.end = end};
 	size_t copied = unwinder->sites.len;
-	if (!joiner_complete(&resolver->joiner, unwinder, subject, &join.witnesses))
+	if (!joiner_complete(&resolver->joiner, unwinder, subject, &join.evidence))
 		return end;
 	join.joined_frames = (uint32_t)(unwinder->sites.len - copied);
 	vec_push(&resolver->joins, join);
@@ -197,7 +197,7 @@ void resolver_review_joins(struct resolver *resolver)
 	id_vec *sites = &resolver->chain;
 	vec_foreach (joined, &resolver->joined_samples) {
 		const struct join *join = &resolver->joins.data[joined->join];
-		if (joiner_upholds(&resolver->joiner, join->witnesses))
+		if (joiner_upholds(&resolver->joiner, join->evidence))
 			continue;
 		struct sample *sample = &resolver->waiting.data[joined->index];
 		stacks_frames(&resolver->stacks, sample->stack, sites);

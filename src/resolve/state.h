@@ -11,7 +11,7 @@
 
 /* A stack that was joined. */
 struct join {
-	struct witnesses witnesses;
+	struct join_evidence evidence;
 	/* What remains if the join is withdrawn. */
 	uint32_t joined_frames;
 	enum stack_end end;

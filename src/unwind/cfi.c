@@ -34,7 +34,8 @@ static bool reduce(const struct cpu *cpu, const struct row *row, struct rule *ru
 	       row->cfa.kind == PLACE_IS_REGISTER && row->cfa.number < SNAPSHOT_REGISTERS &&
 	       rule->cfa_offset == (int64_t)row->cfa.offset;
 	for (size_t i = 0; fits && i < cpu->preserved_count; i++)
-		fits = reduce_saved(cpu, &row->registers[cpu->preserved[i]], rule->return_slot, &rule->saved[i]);
+		fits = reduce_saved(cpu, &row->registers[cpu->preserved[i]], rule->return_slot,
+				    &rule->saved[i]);
 	return fits;
 }
 

@@ -16,7 +16,8 @@ bool cpu_call_before(const struct cpu *cpu, struct str code, uint64_t return_add
 		     struct instruction *call)
 {
 	bool is_found = false;
-	for (size_t length = cpu->shortest_call; length <= cpu->longest_call && length <= code.len; length++) {
+	for (size_t length = cpu->shortest_call; length <= cpu->longest_call && length <= code.len;
+	     length++) {
 		struct instruction candidate;
 		if (!cpu->decode(str_skip(code, code.len - length), return_address - length, &candidate) ||
 		    candidate.length != length || candidate.flow != FLOW_CALL)

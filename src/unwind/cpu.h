@@ -1,4 +1,5 @@
-/* All that Cairn knows of one kind of CPU. To add one, write its descriptor in a folder, and list it in cpu.c.
+/* All that Cairn knows of one kind of CPU. To add one, write its descriptor in a folder, and list it in
+ * cpu.c.
  */
 #pragma once
 

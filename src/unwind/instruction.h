@@ -44,8 +44,8 @@ enum flow {
 struct instruction {
 	uint8_t length;
 	uint8_t flow; /* enum flow */
-	/* The register that holds the target after the effects, or NO_REGISTER if `target` is it. For a target
-	 * in memory, x86 loads cpu.return_address, which is no real register there. */
+	/* The register that holds the target after the effects, or NO_REGISTER if `target` is it. For a
+	 * target in memory, x86 loads cpu.return_address, which is no real register there. */
 	uint8_t via;
 	uint8_t effect_count;
 	uint64_t target;

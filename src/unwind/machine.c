@@ -30,8 +30,9 @@ bool stack_memory_missed_hole(const struct stack_memory *memory)
 void machine_init(struct machine *machine, const struct cpu *cpu, const struct snapshot *snapshot)
 {
 	machine->cpu = cpu;
-	machine->memory =
-		(struct stack_memory){.pieces = snapshot->pieces, .piece_count = snapshot->piece_count, .word_size = cpu->word_size};
+	machine->memory = (struct stack_memory){.pieces = snapshot->pieces,
+						.piece_count = snapshot->piece_count,
+						.word_size = cpu->word_size};
 	machine->pc = snapshot->pc;
 	machine->sp = snapshot->registers[cpu->stack_pointer];
 	machine->known = snapshot->known;

@@ -65,7 +65,7 @@ static enum stack_end end_for(const struct unwinder *unwinder, enum outcome outc
 }
 
 static inline void add_frame(struct unwinder *unwinder, const struct cached_code *code, uint64_t pc,
- struct frame_place place, bool is_stopped)
+			     struct frame_place place, bool is_stopped)
 {
 	unwinder->rule = code->rule;
 	unwinder->is_stopped = is_stopped;
@@ -80,7 +80,8 @@ static inline void add_frame(struct unwinder *unwinder, const struct cached_code
 /* Makes the caller the outermost frame, unless it cannot be one. Each step calls this before it changes
  * anything, so that a failed step can be tried again. */
 static inline __attribute__((always_inline)) enum stack_end
-enter_caller(struct unwinder *unwinder, uint64_t pc, struct frame_place place, bool is_stopped, const struct code_map *map)
+enter_caller(struct unwinder *unwinder, uint64_t pc, struct frame_place place, bool is_stopped,
+	     const struct code_map *map)
 {
 	pc &= unwinder->machine.cpu->code_address_mask;
 	const struct cached_code *code = find_code(unwinder, is_stopped ? pc : pc - 1, map);
@@ -112,7 +113,8 @@ static inline enum stack_end step_by_offsets(struct unwinder *unwinder, const st
 	uint64_t return_slot = cfa + (uint64_t)(rule.return_slot * word);
 	if (__builtin_expect(!rule.return_slot, 0)) {
 		/* A call overwrites the link register. */
-		if (!unwinder->is_stopped || machine_register(machine, machine->cpu->return_address, &pc) != OUTCOME_OK)
+		if (!unwinder->is_stopped ||
+		    machine_register(machine, machine->cpu->return_address, &pc) != OUTCOME_OK)
 			return END_BAD_RULE;
 	} else if (!stack_memory_read(&machine->memory, return_slot, &pc)) {
 		return end_for(unwinder, OUTCOME_UNREADABLE);
@@ -152,7 +154,8 @@ static enum stack_end step_by_expressions(struct unwinder *unwinder, const struc
 	enum stack_end end = enter_caller(unwinder, pc, place, rule->is_signal_frame, map);
 	if (end != KEEP_GOING)
 		return end;
-	for (uint64_t left = rule->described & ~(UINT64_C(1) << machine->cpu->program_counter); left; left &= left - 1) {
+	for (uint64_t left = rule->described & ~(UINT64_C(1) << machine->cpu->program_counter); left;
+	     left &= left - 1) {
 		unsigned number = (unsigned)__builtin_ctzll(left);
 		uint64_t value;
 		if (expression_register(&rule->registers[number], &callee, cfa, &value) == OUTCOME_OK)
@@ -179,7 +182,8 @@ static enum stack_end step_by_pointer(struct unwinder *unwinder, enum stack_end 
 		return failure;
 	if (!stack_memory_read(&machine->memory, frame + word, &pc))
 		return changes_stack ? END_UNREADABLE : end_for(unwinder, OUTCOME_UNREADABLE);
-	if (enter_caller(unwinder, pc, (struct frame_place){frame + 2 * word, frame + word}, false, map) != KEEP_GOING)
+	if (enter_caller(unwinder, pc, (struct frame_place){frame + 2 * word, frame + word}, false, map) !=
+	    KEEP_GOING)
 		return failure;
 	machine->known = 0;
 	memset(machine->saved_at, 0, sizeof machine->saved_at);

@@ -26,7 +26,8 @@ enum unwind_method { BY_RULE, BY_EXPRESSION, BY_POINTER, UNWIND_METHOD_COUNT };
 
 struct frame_place {
 	uint64_t sp;
-	uint64_t return_slot; /* where the address of this frame's code was read, or 0 if not from such a slot */
+	uint64_t return_slot; /* where the address of this frame's code was read, or 0 if not from such a slot
+			       */
 };
 
 struct unwinder {

@@ -3,7 +3,7 @@
 #include <sys/uio.h>
 
 #define READ_BYTES (64 << 10)
-#define MAX_SIGHTINGS (1 << 19)
+#define MAX_KNOWN_FRAMES (1 << 19)
 
 /* The frames of the copy that can vouch for a join, as indices into the unwinder's. */
 struct overlap {
@@ -12,7 +12,7 @@ struct overlap {
 
 void joiner_deinit(struct joiner *joiner)
 {
-	vec_deinit(&joiner->sightings);
+	vec_deinit(&joiner->known_frames);
 	table_deinit(&joiner->table);
 	map_deinit(&joiner->checked_calls);
 	free(TAKE(joiner->buffer));
@@ -20,7 +20,7 @@ void joiner_deinit(struct joiner *joiner)
 
 void joiner_trim(struct joiner *joiner)
 {
-	if (joiner->sightings.len > MAX_SIGHTINGS)
+	if (joiner->known_frames.len > MAX_KNOWN_FRAMES)
 		joiner_deinit(joiner);
 }
 
@@ -41,12 +41,12 @@ static struct stack_piece fetch_live(void *context, uint64_t address)
 	return read_live(joiner, address - address % joiner->page_size, READ_BYTES);
 }
 
-static uint32_t find_sighting(const struct joiner *joiner, struct sighting key, struct probe *probe)
+static uint32_t find_known_frame(const struct joiner *joiner, struct known_frame key, struct probe *probe)
 {
 	*probe = table_probe(&joiner->table,
 			     hash_pair(key.sp + key.other_stack, id_pair(key.generation, key.site)));
 	for (uint32_t id; (id = table_next(&joiner->table, probe)) != NO_ID;) {
-		const struct sighting *known = &joiner->sightings.data[id];
+		const struct known_frame *known = &joiner->known_frames.data[id];
 		if (known->sp == key.sp && known->other_stack == key.other_stack &&
 		    known->generation == key.generation && known->site == key.site)
 			return id;
@@ -54,13 +54,13 @@ static uint32_t find_sighting(const struct joiner *joiner, struct sighting key, 
 	return NO_ID;
 }
 
-static struct sighting sighting_of(const struct joiner *joiner, const struct unwinder *unwinder,
-				   const struct join_subject *subject, size_t frame)
+static struct known_frame frame_key(const struct joiner *joiner, const struct unwinder *unwinder,
+				    const struct join_subject *subject, size_t frame)
 {
-	return (struct sighting){.sp = unwinder->places.data[frame].sp,
-				 .other_stack = joiner->other_stack,
-				 .generation = subject->map->generation,
-				 .site = unwinder->sites.data[frame]};
+	return (struct known_frame){.sp = unwinder->places.data[frame].sp,
+				    .other_stack = joiner->other_stack,
+				    .generation = subject->map->generation,
+				    .site = unwinder->sites.data[frame]};
 }
 
 /* Narrows the overlap to the outermost frames whose return addresses are still in place. The live stack is
@@ -77,38 +77,38 @@ static void compare_with_live(struct joiner *joiner, const struct unwinder *unwi
 	size_t frame = overlap->end;
 	for (uint64_t then, now; frame > overlap->innermost; frame--) {
 		uint64_t slot = places[frame - 1].return_slot;
-		if (!stack_memory_read(&copy, slot, &then) || !stack_piece_read(&live, slot, copy.word_size, &now) ||
-		    then != now)
+		if (!stack_memory_read(&copy, slot, &then) ||
+		    !stack_piece_read(&live, slot, copy.word_size, &now) || then != now)
 			break;
 	}
 	overlap->innermost = frame;
 }
 
-/* Records the callers of each frame of the overlap. False if none of those frames is a witness. */
-static bool note_sightings(struct joiner *joiner, const struct unwinder *unwinder,
-			   const struct join_subject *subject, struct overlap overlap,
-			   struct witnesses *witnesses)
+/* Records the callers of each frame of the overlap. False if none of those frames is unambiguous. */
+static bool remember_frames(struct joiner *joiner, const struct unwinder *unwinder,
+			    const struct join_subject *subject, struct overlap overlap,
+			    struct join_evidence *evidence)
 {
 	struct stack_path *path = subject->path;
 	const uint32_t *sites = unwinder->sites.data;
 	path->depth = 0;
 	stack_path_extend(path, joiner->stacks, sites + overlap.end, unwinder->sites.len - overlap.end);
-	*witnesses = (struct witnesses){NO_ID, NO_ID};
+	*evidence = (struct join_evidence){NO_ID, NO_ID};
 	for (size_t frame = overlap.end; frame-- > overlap.innermost;) {
-		struct sighting seen = sighting_of(joiner, unwinder, subject, frame);
+		struct known_frame seen = frame_key(joiner, unwinder, subject, frame);
 		seen.callers = stack_path_end(path);
 		stack_path_extend(path, joiner->stacks, &sites[frame], 1);
 		struct probe probe;
-		uint32_t id = find_sighting(joiner, seen, &probe);
+		uint32_t id = find_known_frame(joiner, seen, &probe);
 		if (id == NO_ID)
-			id = table_insert(&joiner->table, &probe, vec_push(&joiner->sightings, seen));
-		if (joiner->sightings.data[id].callers != seen.callers)
-			joiner->sightings.data[id].callers = NO_ID;
+			id = table_insert(&joiner->table, &probe, vec_push(&joiner->known_frames, seen));
+		if (joiner->known_frames.data[id].callers != seen.callers)
+			joiner->known_frames.data[id].callers = NO_ID;
 		else
-			*witnesses =
-				(struct witnesses){witnesses->outer == NO_ID ? id : witnesses->outer, id};
+			*evidence =
+				(struct join_evidence){evidence->outer == NO_ID ? id : evidence->outer, id};
 	}
-	return witnesses->outer != NO_ID;
+	return evidence->outer != NO_ID;
 }
 
 static bool cannot_call(struct joiner *joiner, uint32_t caller, uint32_t callee)
@@ -120,7 +120,7 @@ static bool cannot_call(struct joiner *joiner, uint32_t caller, uint32_t callee)
 }
 
 static bool join_live(struct joiner *joiner, struct unwinder *unwinder, const struct join_subject *subject,
-		      struct overlap overlap, struct witnesses *witnesses)
+		      struct overlap overlap, struct join_evidence *evidence)
 {
 	bool has_return_addresses = overlap.innermost > unwinder->last_break;
 	struct stack_memory copy = unwinder->machine.memory;
@@ -132,7 +132,7 @@ static bool join_live(struct joiner *joiner, struct unwinder *unwinder, const st
 		compare_with_live(joiner, unwinder, copy, &overlap);
 	else if (cannot_call(joiner, sites[overlap.end], sites[overlap.end - 1]))
 		return false;
-	return note_sightings(joiner, unwinder, subject, overlap, witnesses);
+	return remember_frames(joiner, unwinder, subject, overlap, evidence);
 }
 
 /* Adds what lies above the copy in `callers`, if the part of it within the copy agrees. */
@@ -151,14 +151,14 @@ static bool adopt_callers(const struct stacks *stacks, uint32_t callers, size_t 
 /* The innermost frame that was seen before says most about which path this is. */
 static bool join_remembered(struct joiner *joiner, struct unwinder *unwinder,
 			    const struct join_subject *subject, struct overlap overlap,
-			    struct witnesses *witnesses)
+			    struct join_evidence *evidence)
 {
 	for (size_t frame = overlap.innermost; frame < overlap.end; frame++) {
 		struct probe probe;
-		uint32_t id = find_sighting(joiner, sighting_of(joiner, unwinder, subject, frame), &probe);
-		uint32_t callers = id == NO_ID ? NO_ID : joiner->sightings.data[id].callers;
+		uint32_t id = find_known_frame(joiner, frame_key(joiner, unwinder, subject, frame), &probe);
+		uint32_t callers = id == NO_ID ? NO_ID : joiner->known_frames.data[id].callers;
 		if (callers != NO_ID && adopt_callers(joiner->stacks, callers, frame, &unwinder->sites)) {
-			*witnesses = (struct witnesses){id, id};
+			*evidence = (struct join_evidence){id, id};
 			return true;
 		}
 	}
@@ -166,7 +166,7 @@ static bool join_remembered(struct joiner *joiner, struct unwinder *unwinder,
 }
 
 bool joiner_complete(struct joiner *joiner, struct unwinder *unwinder, const struct join_subject *subject,
-		     struct witnesses *witnesses)
+		     struct join_evidence *evidence)
 {
 	/* A copy that ends within the first frame has no return address, and that frame must vouch alone. */
 	struct overlap overlap = {.end = unwinder->sites.len};
@@ -174,14 +174,14 @@ bool joiner_complete(struct joiner *joiner, struct unwinder *unwinder, const str
 	joiner->pid = subject->tid;
 	joiner->page_size = unwinder->machine.cpu->page_size;
 	joiner->other_stack = unwinder_other_stack(unwinder);
-	if (join_live(joiner, unwinder, subject, overlap, witnesses))
+	if (join_live(joiner, unwinder, subject, overlap, evidence))
 		return true;
 	unwinder->sites.len = unwinder->places.len = overlap.end;
-	return join_remembered(joiner, unwinder, subject, overlap, witnesses);
+	return join_remembered(joiner, unwinder, subject, overlap, evidence);
 }
 
-bool joiner_upholds(const struct joiner *joiner, struct witnesses witnesses)
+bool joiner_upholds(const struct joiner *joiner, struct join_evidence evidence)
 {
-	const struct sighting *sightings = joiner->sightings.data;
-	return sightings[witnesses.outer].callers != NO_ID || sightings[witnesses.inner].callers != NO_ID;
+	const struct known_frame *known_frames = joiner->known_frames.data;
+	return known_frames[evidence.outer].callers != NO_ID || known_frames[evidence.inner].callers != NO_ID;
 }

@@ -6,17 +6,18 @@
  * 1. The live memory must unwind from the copy's last frame to the thread's entry.
  * 2. The outermost return addresses of the copy must still be in the live stack, at the same addresses.
  * 3. Memory that a thread has left keeps its contents, and another path may have put the same frames at the
- *    same addresses. So each frame that agreed is remembered, with the callers found above it, as a
- *    "sighting". One seen under two sets of callers is ambiguous, and a join needs a witness that is not.
+ *    same addresses. So each frame that agreed is remembered, with the callers found above it. One
+ *    seen under two sets of callers is ambiguous, and a join needs as evidence a frame that is not.
  *
- * Where the thread has moved on too far, or has gone, an unambiguous sighting stands in for the live stack.
+ * Where the thread has moved on too far, or has gone, an unambiguous known frame stands in for the live
+ * stack.
  */
 #pragma once
 
 #include "resolve/modules/modules.h"
 #include "resolve/stacks/stack_path.h"
 
-struct sighting {
+struct known_frame {
 	uint64_t sp;
 	uint64_t other_stack;	   /* see unwinder_other_stack() */
 	uint32_t generation, site; /* the first is that of the address space */
@@ -26,7 +27,7 @@ struct sighting {
 struct joiner {
 	struct modules *modules;
 	struct stacks *stacks; /* of sites */
-	VEC(struct sighting) sightings;
+	VEC(struct known_frame) known_frames;
 	struct table table;
 	struct map checked_calls; /* by caller and callee site: whether the one cannot call the other */
 	/* Of the stack that is being joined. */
@@ -43,8 +44,8 @@ struct join_subject {
 	const struct code_map *map;
 };
 
-/* The outermost and the innermost sighting that spoke for a join. */
-struct witnesses {
+/* The outermost and the innermost known frame that spoke for a join. */
+struct join_evidence {
 	uint32_t outer, inner;
 };
 
@@ -52,8 +53,8 @@ void joiner_deinit(struct joiner *joiner);
 
 /* Adds the missing frames to the unwinder's sites, or returns false and leaves them as they were. */
 bool joiner_complete(struct joiner *joiner, struct unwinder *unwinder, const struct join_subject *subject,
-		     struct witnesses *witnesses);
+		     struct join_evidence *evidence);
 /* Whether a join still stands, given what was seen since. */
-bool joiner_upholds(const struct joiner *joiner, struct witnesses witnesses);
-/* Keeps the memory of a long recording bounded. Earlier witnesses are void afterwards. */
+bool joiner_upholds(const struct joiner *joiner, struct join_evidence evidence);
+/* Keeps the memory of a long recording bounded. Earlier evidence is void afterwards. */
 void joiner_trim(struct joiner *joiner);

@@ -13,22 +13,22 @@ enum { X86_IP = 16 };
  *   a  ax         d  dx                  D  ax and dx            c  cx      s  those of string operations
  *   C  M and ax   *  ax, bx, cx and dx   ?  it depends           r, m, x and o are R, M, X and O on bytes
  */
-static const char plain_results[] = "mMrRaa..mMrRaa.."	/* 00 */
-				    "mMrRaa..mMrRaa.."	/* 10 */
-				    "mMrRaa.amMrRaa.a"	/* 20 */
-				    "mMrRaa.a.......a"	/* 30 */
-				    "OOOOOOOOOOOOOOOO"	/* 40 */
-				    "................"	/* 50 */
-				    "...R.....R.Rssss"	/* 60 */
-				    "................"	/* 70 */
-				    "????..xXmMrRMR.."	/* 80 */
-				    "????????ad.....a"	/* 90 */
-				    "aa..ssss..ssssss"	/* a0 */
-				    "ooooooooOOOOOOOO"	/* b0 */
-				    "mM..RRmM.....a.."	/* c0 */
-				    "mMmMaa.a.......?"	/* d0 */
-				    "ccc.aa......aa.."	/* e0 */
-				    "......??......mM"; /* f0 */
+static const char plain_results[] = "mMrRaa..mMrRaa.."	  /* 00 */
+				    "mMrRaa..mMrRaa.."	  /* 10 */
+				    "mMrRaa.amMrRaa.a"	  /* 20 */
+				    "mMrRaa.a.......a"	  /* 30 */
+				    "OOOOOOOOOOOOOOOO"	  /* 40 */
+				    "................"	  /* 50 */
+				    "...R.....R.Rssss"	  /* 60 */
+				    "................"	  /* 70 */
+				    "????..xXmMrRMR.."	  /* 80 */
+				    "????????ad.....a"	  /* 90 */
+				    "aa..ssss..ssssss"	  /* a0 */
+				    "ooooooooOOOOOOOO"	  /* b0 */
+				    "mM..RRmM.....a.."	  /* c0 */
+				    "mMmMaa.a.......?"	  /* d0 */
+				    "ccc.aa......aa.."	  /* e0 */
+				    "......??......mM";	  /* f0 */
 static const char escaped_results[] = "M?RR.?.........."  /* 0f 00 */
 				      "................"  /* 0f 10 */
 				      "MM..........??.."  /* 0f 20 */
@@ -198,7 +198,8 @@ static void pop(struct decoding *x86, uint8_t reg)
 static void go(struct decoding *x86, enum flow flow)
 {
 	x86->out->flow = flow;
-	x86->out->target = (x86->next + (uint64_t)x86->in.immediate) & (x86->word == 8 ? UINT64_MAX : UINT32_MAX);
+	x86->out->target =
+		(x86->next + (uint64_t)x86->in.immediate) & (x86->word == 8 ? UINT64_MAX : UINT32_MAX);
 }
 
 static void go_by_ip(struct decoding *x86, enum flow flow)
@@ -210,7 +211,9 @@ static void go_by_ip(struct decoding *x86, enum flow flow)
 static void branch(struct decoding *x86)
 {
 	uint8_t condition = x86->in.opcode & 15;
-	go(x86, condition == 4 ? FLOW_BRANCH_IF_EQUAL : condition == 5 ? FLOW_BRANCH_IF_UNEQUAL : FLOW_BRANCH);
+	go(x86, condition == 4	 ? FLOW_BRANCH_IF_EQUAL
+		: condition == 5 ? FLOW_BRANCH_IF_UNEQUAL
+				 : FLOW_BRANCH);
 }
 
 /* clang-format off */
@@ -350,7 +353,8 @@ static bool decode(struct decoding *x86, struct str code, uint64_t address)
 
 bool x86_64_decode(struct str code, uint64_t address, struct instruction *instruction)
 {
-	static const uint8_t numbers[] = {0, 2, 1, 3, 7, 6, 4, 5, 8, 9, 10, 11, 12, 13, 14, 15, [X86_IP] = 16};
+	static const uint8_t numbers[] = {
+		0, 2, 1, 3, 7, 6, 4, 5, 8, 9, 10, 11, 12, 13, 14, 15, [X86_IP] = 16};
 	return decode(&(struct decoding){.out = instruction, numbers, .word = 8}, code, address);
 }
 

@@ -12,22 +12,22 @@ enum { REX_B = 1, REX_X = 2, REX_R = 4, REX_W = 8 };
  *   m  ModRM          B  ModRM and b     Z  ModRM and z      t  ModRM, and an immediate if it is TEST
  *   a  an address     e  w and b         f  a far pointer    -  no such instruction
  */
-static const char plain_operands[] = "mmmmbz..mmmmbz.-"	 /* 00 */
-				     "mmmmbz..mmmmbz.."	 /* 10 */
-				     "mmmmbz-.mmmmbz-."	 /* 20 */
-				     "mmmmbz-.mmmmbz-."	 /* 30 */
-				     "................"	 /* 40 */
-				     "................"	 /* 50 */
-				     "..mm----zZbB...."	 /* 60 */
-				     "bbbbbbbbbbbbbbbb"	 /* 70 */
-				     "BZBBmmmmmmmmmmmm"	 /* 80 */
-				     "..........f....."	 /* 90 */
-				     "aaaa....bz......"	 /* a0 */
-				     "bbbbbbbbvvvvvvvv"	 /* b0 */
-				     "BBw.mmBZe.w..b.."	 /* c0 */
-				     "mmmmbb-.mmmmmmmm"	 /* d0 */
-				     "bbbbbbbbzzfb...."	 /* e0 */
-				     "-.--..tt......mm"; /* f0 */
+static const char plain_operands[] = "mmmmbz..mmmmbz.-"	   /* 00 */
+				     "mmmmbz..mmmmbz.."	   /* 10 */
+				     "mmmmbz-.mmmmbz-."	   /* 20 */
+				     "mmmmbz-.mmmmbz-."	   /* 30 */
+				     "................"	   /* 40 */
+				     "................"	   /* 50 */
+				     "..mm----zZbB...."	   /* 60 */
+				     "bbbbbbbbbbbbbbbb"	   /* 70 */
+				     "BZBBmmmmmmmmmmmm"	   /* 80 */
+				     "..........f....."	   /* 90 */
+				     "aaaa....bz......"	   /* a0 */
+				     "bbbbbbbbvvvvvvvv"	   /* b0 */
+				     "BBw.mmBZe.w..b.."	   /* c0 */
+				     "mmmmbb-.mmmmmmmm"	   /* d0 */
+				     "bbbbbbbbzzfb...."	   /* e0 */
+				     "-.--..tt......mm";   /* f0 */
 static const char escaped_operands[] = "mmmm-.....-.-m.B"  /* 0f 00 */
 				       "mmmmmmmmmmmmmmmm"  /* 0f 10 */
 				       "mmmm----mmmmmmmm"  /* 0f 20 */
@@ -203,6 +203,7 @@ bool x86_split(struct str code, uint64_t address, bool is_64, struct x86_encodin
 	cursor_skip(&reader.code, operands == 'e' ? 1 : operands == 'f' ? 2 : 0);
 	encoding->length = (uint8_t)reader.code.offset;
 	if (reader.is_relative)
-		encoding->displacement = (int64_t)(address + encoding->length + (uint64_t)encoding->displacement);
+		encoding->displacement =
+			(int64_t)(address + encoding->length + (uint64_t)encoding->displacement);
 	return operands != '-' && !reader.code.failed;
 }

@@ -23,7 +23,7 @@ struct x86_encoding {
 
 	/* The other operand is the register `rm`, or lies at base + displacement. */
 	bool is_memory;
-	bool is_indexed; /* or at an address that has more to it: an index, a segment, another size */
+	bool is_indexed;  /* or at an address that has more to it: an index, a segment, another size */
 	uint8_t rm, base; /* the base may be NO_REGISTER */
 	int64_t displacement, immediate;
 };

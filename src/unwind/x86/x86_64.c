@@ -21,10 +21,8 @@ enum { RAX, RDX, RCX, RBX, RSI, RDI, RBP, RSP, R8, R9, R10, R11, R12, R13, R14, 
 /* The return address lies under `pushed` more words. */
 static struct rule above_words(enum rule_kind kind, int pushed)
 {
-	return (struct rule){.kind = kind,
-			     .cfa_register = RSP,
-			     .cfa_offset = (pushed + 1) * WORD,
-			     .return_slot = -1};
+	return (struct rule){
+		.kind = kind, .cfa_register = RSP, .cfa_offset = (pushed + 1) * WORD, .return_slot = -1};
 }
 
 /* Whether `code` ends with this opcode and a 32-bit operand. */
