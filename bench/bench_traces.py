@@ -42,7 +42,7 @@ def bench_reading() -> Iterator[Result]:
     pairs = [(measure(report(trace)).seconds, measure(decode).seconds) for _ in range(ROUNDS)]
     yield Result("LTTng trace of 2 million events to a report",
                  "times as long as `babeltrace2` with its dummy sink",
-                 [ours / theirs for ours, theirs in pairs], at_most=1.2,
+                 [ours / theirs for ours, theirs in pairs], at_most=0.7,
                  detail=f"{pairs[-1][0]:.2f} s against {pairs[-1][1]:.2f} s")
 
 

@@ -100,8 +100,6 @@ def test_samples_from_perf(tmp_path):
 KINDS = {"task:begin": "string what; u64 core;", "task:end": "u64 core;", "noise": "u64 level;"}
 OPTIONS = ["--entry-event", "task:begin", "--exit-event", "task:end", "--name-field", "what",
            "--thread-field", "core"]
-# libbabeltrace2 does not free its own memory after a syntax error or an abort.
-LIBRARY_LEAKS = {"ASAN_OPTIONS": "detect_leaks=0"}
 
 
 def task(name, core, start, end):
@@ -190,7 +188,7 @@ def test_time_that_goes_backwards_loses_no_call(tmp_path):
 ])
 def test_metadata_that_cannot_be_read(long_trace, metadata, words):
     (long_trace / "metadata").write_bytes(metadata)
-    result = cairn("report", long_trace, status=1, env=LIBRARY_LEAKS)
+    result = cairn("report", long_trace, status=1)
     assert words in result.stderr and str(long_trace) in result.stderr and result.stdout == ""
 
 
@@ -209,7 +207,7 @@ def test_a_packet_size_on_which_the_library_aborts(long_trace):
     data = bytearray((long_trace / "stream1").read_bytes())
     data[31] = 0x80
     (long_trace / "stream1").write_bytes(data)
-    found = rows(long_trace, *OPTIONS, env=LIBRARY_LEAKS)
+    found = rows(long_trace, *OPTIONS)
     assert found["a"]["calls"] == 100 and found["a"]["inexact"] and "b" not in found
 
 
@@ -219,7 +217,7 @@ def test_a_packet_of_size_zero(long_trace, packet):
     start = len(data) // 100 * packet
     data[start + 24:start + 40] = bytes(16)
     (long_trace / "stream1").write_bytes(data)
-    found = rows(long_trace, *OPTIONS, env=LIBRARY_LEAKS)
+    found = rows(long_trace, *OPTIONS)
     assert (found["a"]["calls"], found["b"]["calls"], found["b"]["inexact"]) == (100, packet, True)
 
 
@@ -227,8 +225,30 @@ def test_a_sequence_with_a_damaged_length(tmp_path):
     kinds = {**KINDS, "list": "u64 n; u64 items[n];"}
     trace = write_ctf(tmp_path / "trace", kinds, [task("a", 0, 1, 2), [(3, "list", 2, 7, 7)], task("a", 0, 4, 5)],
                       [*(task("b", 1, i, i + 1) for i in range(50)), [(60, "list", 0x7f000001, 7)]])
-    result = cairn("convert", trace, *OPTIONS, "--to", "folded", "--weight", "calls", env=LIBRARY_LEAKS)
+    result = cairn("convert", trace, *OPTIONS, "--to", "folded", "--weight", "calls")
     assert result.stdout.startswith("a 2\nb ") and "stream1" in result.stderr and "damaged" in result.stderr
+
+
+def test_the_result_does_not_depend_on_the_number_of_workers(tmp_path):
+    """One worker has all the streams, and dies twice, after it has sent much."""
+    streams = [[sum((task(f"f{i % 7}", core, 10 * i, 10 * i + 5) for i in range(start, start + 100)), [])
+                for start in range(0, 2000, 100)] for core in range(12)]
+    streams[3].insert(15, [(14999, "list", 0x7f000001, 7)])
+    streams[8].insert(18, [(17999, "list", 0x7f000001, 7)])
+    trace = write_ctf(tmp_path / "trace", {**KINDS, "list": "u64 n; u64 items[n];"}, *streams)
+    alone, several = (cairn("convert", trace, *OPTIONS, "--to", "trace-event", env={"CAIRN_THREADS": threads})
+                      for threads in "14")
+    assert alone.stdout == several.stdout and "stream3" in alone.stderr and "stream8" in alone.stderr
+    calls = Counter()
+    for stack, count in folded(trace, *OPTIONS, "--per-thread", "--weight", "calls",
+                               env={"CAIRN_THREADS": "1"}).items():
+        calls[stack.split(";")[0]] += count
+    assert 1490 <= calls.pop("?/3") <= 1500 and 1790 <= calls.pop("?/8") <= 1800
+    assert list(calls.values()) == [2000] * 10
+
+
+def test_a_stream_is_not_replaced_by_the_output(long_trace):
+    assert "one of the inputs" in cairn("report", long_trace, *OPTIONS, "-o", long_trace / "stream1", status=2).stderr
 
 
 def test_a_folder_with_the_name_of_a_component(unknown):

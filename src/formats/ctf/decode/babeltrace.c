@@ -1,11 +1,9 @@
 #include "formats/ctf/decode/babeltrace.h"
 
-#include <setjmp.h>
 #include <sys/auxv.h>
 
 #include "base/bounds.h"
 #include "base/library.h"
-#include "formats/ctf/decode/trial.h"
 
 #define LIBRARY "libbabeltrace2.so.0"
 
@@ -62,67 +60,13 @@ bt_graph *babeltrace_graph_create(void)
 	return graph;
 }
 
-static sigjmp_buf *guard;
-
-/* Returning lets an abort that is not the library's take its course. */
-static void leave_library(int signal_number)
-{
-	(void)signal_number;
-	if (guard)
-		siglongjmp(*guard, 1);
-}
-
-void babeltrace_guards_init(struct sigaction *earlier)
-{
-	sigaction(SIGABRT, &(struct sigaction){.sa_handler = leave_library, .sa_flags = SA_NODEFER}, earlier);
-}
-
-void babeltrace_guards_deinit(const struct sigaction *earlier)
-{
-	sigaction(SIGABRT, earlier, NULL);
-}
-
-struct error *babeltrace_guard(struct error *(*job)(void *context), void *context)
-{
-	sigjmp_buf here;
-	guard = &here;
-	if (sigsetjmp(here, false)) {
-		guard = NULL;
-		error_destroy(babeltrace_take_error()); /* with one pending, the next call would abort too */
-		return error_new("libbabeltrace2 failed: it gave up on a damaged packet");
-	}
-	struct error *err = job(context);
-	guard = NULL;
-	return err;
-}
-
 /* The library makes all of a sequence's elements before it reads one, so a damaged length costs gigabytes.
  * Cairn exports this function, and so the CTF plug-in calls it in place of the library's own. */
 bt_field_array_dynamic_set_length_status bt_field_array_dynamic_set_length(bt_field *field, uint64_t length)
 {
 	if (length > MAX_SEQUENCE_LENGTH)
-		leave_library(0);
+		_exit(EXIT_FAILURE);
 	return bt.field_array_dynamic_set_length(field, length);
-}
-
-struct new_source {
-	bt_graph *graph;
-	const char *name;
-	bt_value *parameters;
-	const bt_component_source **source;
-};
-
-static struct error *add_source(void *context)
-{
-	const struct new_source *new = context;
-	bool failed = bt.graph_add_source_component(new->graph, bt.ctf_source, new->name, new->parameters,
-						    BT_LOGGING_LEVEL_NONE, new->source);
-	return failed ? babeltrace_take_error() : NULL;
-}
-
-static struct error *add_source_guarded(void *context)
-{
-	return babeltrace_guard(add_source, context);
 }
 
 struct error *babeltrace_add_source(bt_graph *graph, const char *folder, const bt_component_source **source)
@@ -133,8 +77,9 @@ struct error *babeltrace_add_source(bt_graph *graph, const char *folder, const b
 		alloc_failed();
 	/* The library aborts if two components share a name, and a folder may be called anything. */
 	AUTO(free) char *name = xasprintf("source %s", folder);
-	struct new_source new = {graph, name, parameters, source};
-	struct error *err = trial_open(folder, add_source_guarded, &new) ?: add_source_guarded(&new);
+	bool failed = bt.graph_add_source_component(graph, bt.ctf_source, name, parameters,
+						    BT_LOGGING_LEVEL_NONE, source);
+	struct error *err = failed ? babeltrace_take_error() : NULL;
 	bt.value_put_ref(parameters);
 	return err;
 }

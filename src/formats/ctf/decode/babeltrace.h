@@ -5,7 +5,6 @@
 #pragma once
 
 #include <babeltrace2/babeltrace.h>
-#include <signal.h>
 
 #include "base/error.h"
 
@@ -45,7 +44,6 @@
 	X(graph_add_source_component) \
 	X(graph_connect_ports) \
 	X(graph_create) \
-	X(graph_put_ref) \
 	X(graph_run) \
 	X(message_discarded_events_borrow_beginning_default_clock_snapshot_const) \
 	X(message_discarded_events_borrow_end_default_clock_snapshot_const) \
@@ -87,20 +85,8 @@ struct error *babeltrace_load(void);
 /* The root cause of the library's last failure, which it then forgets. */
 NEVER_NULL struct error *babeltrace_take_error(void);
 
-/* Calls job(context), which calls the library. That aborts on some damaged packets, such as one with a
- * negative size; such an abort becomes an error, and what the library had in hand is left unfreed. */
-struct error *babeltrace_guard(struct error *(*job)(void *context), void *context);
-/* Guards work only between these two. For one thread at a time. */
-void babeltrace_guards_init(struct sigaction *earlier);
-void babeltrace_guards_deinit(const struct sigaction *earlier);
-
-/* Adds to `graph` a source with one port for each stream of the trace in `folder`. */
-struct error *babeltrace_add_source(bt_graph *graph, const char *folder, const bt_component_source **source);
-
-static inline void babeltrace_graph_destroy(bt_graph *graph)
-{
-	bt.graph_put_ref(graph);
-}
-DEFINE_AUTO(babeltrace_graph_destroy, bt_graph *)
+/* The rest is for child processes: on damage, the library may abort or take all memory. */
 
 NEVER_NULL bt_graph *babeltrace_graph_create(void);
+/* Adds to `graph` a source with one port for each stream of the trace in `folder`. */
+struct error *babeltrace_add_source(bt_graph *graph, const char *folder, const bt_component_source **source);

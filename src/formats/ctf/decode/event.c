@@ -1,104 +1,59 @@
 #include "formats/ctf/decode/event.h"
 
-#include "formats/ctf/decode/babeltrace.h"
+#include "base/cursor.h"
 
-enum scope { PAYLOAD, SPECIFIC_CONTEXT, COMMON_CONTEXT, PACKET_CONTEXT, SCOPE_COUNT };
-
-/* A structure, or NULL. */
-static const bt_field *scope_of(const struct ctf_event *event, unsigned scope)
+struct ctf_kind *ctf_kind_create(struct str body)
 {
-	switch (scope) {
-	case PAYLOAD:
-		return bt.event_borrow_payload_field_const(event->raw);
-	case SPECIFIC_CONTEXT:
-		return bt.event_borrow_specific_context_field_const(event->raw);
-	case COMMON_CONTEXT:
-		return bt.event_borrow_common_context_field_const(event->raw);
-	default:
-		return bt.packet_borrow_context_field_const(bt.event_borrow_packet_const(event->raw));
+	struct ctf_kind *kind = xcalloc(1, sizeof *kind);
+	kind->texts = memcpy(xcalloc(1, body.len + 1), body.ptr, body.len);
+	struct cursor rest = cursor_over("", (struct str){kind->texts, body.len}, 0);
+	kind->name = cursor_string(&rest).ptr;
+	for (uint32_t slot = 0; rest.left;) {
+		struct ctf_field field = {.type = cursor_u8(&rest), .slot = slot};
+		field.has_labels = cursor_u8(&rest);
+		field.name = cursor_string(&rest).ptr;
+		slot += 1 + field.has_labels;
+		vec_push(&kind->fields, field);
 	}
+	return kind;
 }
 
-/* NULL past the last member. */
-static const char *member_name(const bt_field *structure, uint64_t index)
+void ctf_kind_destroy(struct ctf_kind *kind)
 {
-	const bt_field_class *class = structure ? bt.field_borrow_class_const(structure) : NULL;
-	if (!class || index >= bt.field_class_structure_get_member_count(class))
-		return NULL;
-	return bt.field_class_structure_member_get_name(
-		bt.field_class_structure_borrow_member_by_index_const(class, index));
-}
-
-static const bt_field *value_of(const struct ctf_event *event, const struct ctf_field *field)
-{
-	return bt.field_structure_borrow_member_field_by_index_const(scope_of(event, field->scope),
-								     field->index);
-}
-
-static enum field_type type_of(const bt_field *value)
-{
-	bt_field_class_type type = bt.field_get_class_type(value);
-	if (bt_field_class_type_is(type, BT_FIELD_CLASS_TYPE_UNSIGNED_INTEGER))
-		return FIELD_UNSIGNED;
-	if (bt_field_class_type_is(type, BT_FIELD_CLASS_TYPE_SIGNED_INTEGER))
-		return FIELD_SIGNED;
-	if (bt_field_class_type_is(type, BT_FIELD_CLASS_TYPE_ARRAY))
-		return FIELD_ARRAY;
-	return type == BT_FIELD_CLASS_TYPE_STRING ? FIELD_TEXT : FIELD_OTHER;
-}
-
-static struct ctf_field find_one(const struct ctf_event *event, struct str wanted)
-{
-	for (unsigned scope = 0; scope < SCOPE_COUNT; scope++) {
-		const bt_field *structure = scope_of(event, scope);
-		const char *name;
-		for (uint64_t i = 0; (name = member_name(structure, i)); i++) {
-			if (!str_equal(str_from(name), wanted))
-				continue;
-			struct ctf_field field = {.scope = scope, .index = i};
-			const bt_field *value = value_of(event, &field);
-			field.type = type_of(value);
-			field.has_labels = bt_field_class_type_is(bt.field_get_class_type(value),
-								  BT_FIELD_CLASS_TYPE_ENUMERATION);
-			return field;
-		}
-	}
-	return (struct ctf_field){0};
+	vec_deinit(&kind->fields);
+	free(kind->texts);
+	free(kind);
 }
 
 struct ctf_field ctf_find(const struct ctf_event *event, const char *names)
 {
-	struct ctf_field field = {0};
-	for (struct str rest = str_from(names); rest.len && field.type == FIELD_ABSENT;)
-		field = find_one(event, str_split(&rest, '|'));
-	return field;
+	for (struct str rest = str_from(names); rest.len;) {
+		struct str wanted = str_split(&rest, '|');
+		vec_foreach (field, &event->shared->fields)
+			if (str_equal(str_from(field->name), wanted))
+				return *field;
+	}
+	return (struct ctf_field){0};
 }
 
-static uint64_t number_of(const bt_field *value, enum field_type type)
+static uint64_t read_slot(const struct ctf_event *event, uint32_t slot)
 {
-	if (type == FIELD_SIGNED)
-		return (uint64_t)bt.field_integer_signed_get_value(value);
-	return type == FIELD_UNSIGNED ? bt.field_integer_unsigned_get_value(value) : 0;
+	struct cursor slots = cursor_over("", event->body, 0);
+	cursor_skip(&slots, slot * sizeof(uint64_t));
+	return cursor_u64(&slots);
 }
 
 uint64_t ctf_field_number(const struct ctf_event *event, const struct ctf_field *field)
 {
-	return field->type == FIELD_ABSENT ? 0 : number_of(value_of(event, field), field->type);
+	return field->type == FIELD_UNSIGNED || field->type == FIELD_SIGNED ? read_slot(event, field->slot)
+									    : 0;
 }
 
 struct str ctf_field_text(const struct ctf_event *event, const struct ctf_field *field)
 {
-	if (field->type == FIELD_TEXT)
-		return str_from(bt.field_string_get_value(value_of(event, field)));
-	if (!field->has_labels)
+	if (field->type != FIELD_TEXT && !field->has_labels)
 		return STR("");
-	bt_field_class_enumeration_mapping_label_array labels;
-	uint64_t count;
-	if ((field->type == FIELD_SIGNED ? bt.field_enumeration_signed_get_mapping_labels
-					 : bt.field_enumeration_unsigned_get_mapping_labels)(
-		    value_of(event, field), &labels, &count))
-		alloc_failed();
-	return str_from(count ? labels[0] : NULL);
+	return wire_slot_bytes(event->body, read_slot(event, field->slot + field->has_labels));
 }
 
 void ctf_field_numbers(const struct ctf_event *event, const struct ctf_field *field, u64_vec *numbers)
@@ -106,11 +61,8 @@ void ctf_field_numbers(const struct ctf_event *event, const struct ctf_field *fi
 	numbers->len = 0;
 	if (field->type != FIELD_ARRAY)
 		return;
-	const bt_field *array = value_of(event, field);
-	for (uint64_t i = 0, count = bt.field_array_get_length(array); i < count; i++) {
-		const bt_field *element = bt.field_array_borrow_element_field_by_index_const(array, i);
-		vec_push(numbers, number_of(element, type_of(element)));
-	}
+	struct str elements = wire_slot_bytes(event->body, read_slot(event, field->slot));
+	vec_append(numbers, elements.ptr, elements.len / sizeof(uint64_t));
 }
 
 uint64_t ctf_number(const struct ctf_event *event, const char *names)
@@ -127,10 +79,6 @@ struct str ctf_text(const struct ctf_event *event, const char *names)
 
 void ctf_list_fields(const struct ctf_event *event, struct strbuf *out)
 {
-	size_t start = out->len;
-	for (unsigned scope = 0; scope < SCOPE_COUNT; scope++) {
-		const char *name;
-		for (uint64_t i = 0; (name = member_name(scope_of(event, scope), i)); i++)
-			strbuf_printf(out, "%s%s", out->len > start ? ", " : "", name);
-	}
+	vec_foreach (field, &event->shared->fields)
+		strbuf_printf(out, "%s%s", field == event->shared->fields.data ? "" : ", ", field->name);
 }

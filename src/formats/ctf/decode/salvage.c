@@ -5,19 +5,11 @@
 #include <sys/stat.h>
 
 #include "base/input.h"
-#include "formats/ctf/decode/babeltrace.h"
+#include "formats/ctf/decode/decoder.h"
 
 /* Every packet of a stream starts with the same bytes: CTF's magic number, then as a rule the trace's UUID.
  */
 #define PACKET_MARK_BYTES 8
-
-static bool opens(const char *folder)
-{
-	AUTO(babeltrace_graph_destroy) bt_graph *graph = babeltrace_graph_create();
-	const bt_component_source *source;
-	AUTO(error_destroy) struct error *err = babeltrace_add_source(graph, folder, &source);
-	return !err;
-}
 
 static void find_packet_ends(struct str stream, u64_vec *ends)
 {
@@ -37,7 +29,7 @@ static bool fit_copy(FILE *copy, struct str bytes)
 
 static bool opens_with(const char *folder, FILE *copy, struct str bytes)
 {
-	return fit_copy(copy, bytes) && opens(folder);
+	return fit_copy(copy, bytes) && decoder_can_open(folder);
 }
 
 /* Copies the packets before the first that the library refuses, which is usually the last. */
@@ -72,7 +64,7 @@ static struct error *set_aside(struct salvage *salvage, const char *original, co
 	AUTO(free) char *aside = xasprintf("%s/.%s", salvage->folder, name);
 	if (symlink(original, tried) < 0)
 		return error_errno("%s", tried);
-	if (!opens(salvage->folder)) {
+	if (!decoder_can_open(salvage->folder)) {
 		unlink(tried);
 		TRY(copy_sound_packets(salvage->folder, original, tried));
 		strset_add(&salvage->shortened, str_from(name));
@@ -110,13 +102,13 @@ bool salvage_init(struct salvage *salvage, const char *folder, const struct ctf_
 {
 	*salvage = (struct salvage){0};
 	AUTO(free) char *absolute = realpath(folder, NULL);
-	AUTO(free) char *temporary = xasprintf("%s/cairn-ctf-XXXXXX", getenv("TMPDIR") ?: P_tmpdir);
-	if (!absolute || opens(folder) || !mkdtemp(temporary))
+	AUTO(free) char *temporary = xasprintf("%s/cairn-ctf-XXXXXX", secure_getenv("TMPDIR") ?: P_tmpdir);
+	if (!absolute || decoder_can_open(folder) || !mkdtemp(temporary))
 		return false;
 	salvage->folder = TAKE(temporary);
 	AUTO(free) char *metadata = xasprintf("%s/metadata", absolute);
 	AUTO(free) char *link = xasprintf("%s/metadata", salvage->folder);
-	if (symlink(metadata, link) < 0 || !opens(salvage->folder)) {
+	if (symlink(metadata, link) < 0 || !decoder_can_open(salvage->folder)) {
 		salvage_deinit(salvage);
 		return false;
 	}

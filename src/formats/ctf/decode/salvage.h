@@ -16,8 +16,3 @@ struct salvage {
 /* False if the trace needs no salvage or is beyond it. The listener hears of each file that is left out. */
 bool salvage_init(struct salvage *salvage, const char *folder, const struct ctf_listener *listener);
 void salvage_deinit(struct salvage *salvage);
-
-static inline bool salvage_shortened(const struct salvage *salvage, struct str file_name)
-{
-	return strset_find(&salvage->shortened, file_name) != NO_ID;
-}

@@ -1,256 +1,201 @@
 #include "formats/ctf/decode/streams.h"
 
+#include <dirent.h>
+#include <errno.h>
+
+#include "base/cursor.h"
 #include "base/file_limit.h"
 #include "base/map.h"
+#include "base/overwrite.h"
 #include "formats/ctf/decode/babeltrace.h"
+#include "formats/ctf/decode/decoder.h"
+#include "formats/ctf/decode/earliest.h"
 #include "formats/ctf/decode/salvage.h"
 
-struct stream {
-	struct merge *merge;
-	const char *folder;
-	const struct salvage *salvage;
-	bt_message_iterator *iterator;
-	bt_message_array_const batch;
-	uint64_t next, count; /* batch[next] is the event that waits for its turn */
-	int64_t time;	      /* of that event */
-	char *file;
-	const bt_stream_class *class;
+enum { READ_BYTES = 64 << 10 };
+
+struct known_kind {
+	struct ctf_kind *kind;
+	uint32_t number; /* NO_ID until its first event has had its turn */
+};
+
+/* What one worker sends. */
+struct run {
+	struct head head;
+	int pipe;
+	struct strbuf buffer;
+	size_t used;
+	struct wire_header header; /* of the last record, as `body` is */
+	struct str body;
+	VEC(char *) files;
+	id_vec kinds; /* into those of the merge */
 };
 
 struct merge {
 	const struct ctf_listener *listener;
-	VEC(struct stream *) streams;
-	VEC(struct stream *) heap; /* the streams that have an event waiting, earliest first */
-	struct map kinds;	   /* by the address of the event's class */
-	struct error *error;
+	const char *name;
+	VEC(struct run) runs;
+	head_heap heap;
+	struct map kind_index;
+	VEC(struct known_kind) kinds;
+	uint32_t kinds_delivered;
 };
-
-static void release_batch(struct stream *stream)
-{
-	while (stream->next < stream->count)
-		bt.message_put_ref(stream->batch[stream->next++]);
-}
 
 static void merge_deinit(struct merge *merge)
 {
-	vec_foreach (stream, &merge->streams) {
-		free((*stream)->file);
-		free(*stream);
+	vec_foreach (run, &merge->runs) {
+		strbuf_deinit(&run->buffer);
+		vec_foreach (file, &run->files)
+			free(*file);
+		vec_deinit(&run->files);
+		vec_deinit(&run->kinds);
 	}
-	vec_deinit(&merge->streams);
+	vec_foreach (known, &merge->kinds)
+		ctf_kind_destroy(known->kind);
+	vec_deinit(&merge->runs);
 	vec_deinit(&merge->heap);
-	map_deinit(&merge->kinds);
-	error_destroy(merge->error);
+	map_deinit(&merge->kind_index);
+	vec_deinit(&merge->kinds);
 }
 
-/* False, with `time` left alone, if it does not fit. */
-static bool read_clock(const bt_clock_snapshot *snapshot, int64_t *time)
+static bool refill(struct run *run, size_t size)
 {
-	int64_t value;
-	if (bt.clock_snapshot_get_ns_from_origin(snapshot, &value)) {
-		error_destroy(babeltrace_take_error());
-		return false;
+	struct strbuf *buffer = &run->buffer;
+	vec_reserve(buffer, 0);
+	buffer->len -= run->used;
+	memmove(buffer->data, buffer->data + run->used, buffer->len);
+	run->used = 0;
+	while (buffer->len < size) {
+		vec_reserve(buffer, READ_BYTES);
+		ssize_t got = TEMP_FAILURE_RETRY(
+			read(run->pipe, buffer->data + buffer->len, buffer->cap - buffer->len));
+		if (got <= 0)
+			return false;
+		buffer->len += (size_t)got;
 	}
-	*time = value;
 	return true;
 }
 
-static void report_lost_events(const struct stream *stream, const bt_message *message)
+/* NULL if the pipe ends first. The bytes last until the next call. */
+static const char *take_bytes(struct run *run, size_t size)
 {
-	int64_t from = INT64_MIN, to = INT64_MAX;
-	uint64_t count;
-	if (bt.message_discarded_events_get_count(message, &count) != BT_PROPERTY_AVAILABILITY_AVAILABLE)
-		count = 0;
-	if (bt.stream_class_discarded_events_have_default_clock_snapshots(stream->class)) {
-		read_clock(bt.message_discarded_events_borrow_beginning_default_clock_snapshot_const(message),
-			   &from);
-		read_clock(bt.message_discarded_events_borrow_end_default_clock_snapshot_const(message), &to);
+	if (run->buffer.len - run->used < size && !refill(run, size))
+		return NULL;
+	run->used += size;
+	return run->buffer.data + run->used - size;
+}
+
+static bool read_record(struct run *run)
+{
+	const char *header = take_bytes(run, sizeof run->header);
+	if (!header)
+		return false;
+	memcpy(&run->header, header, sizeof run->header);
+	run->body = (struct str){take_bytes(run, run->header.size), run->header.size};
+	return run->body.ptr;
+}
+
+static void add_kind(struct merge *merge, struct run *run, struct cursor body)
+{
+	uint32_t index = map_number(&merge->kind_index, cursor_u64(&body));
+	if (index == merge->kinds.len)
+		vec_push(&merge->kinds,
+			 (struct known_kind){ctf_kind_create(cursor_bytes(&body, body.left)), NO_ID});
+	vec_push(&run->kinds, index);
+}
+
+static void take_notice(struct merge *merge, struct run *run)
+{
+	const struct ctf_listener *listener = merge->listener;
+	struct cursor body = cursor_over("", run->body, 0);
+	if (run->header.type == WIRE_STREAM) {
+		vec_push(&run->files, xstrndup(run->body.ptr, run->body.len));
+	} else if (run->header.type == WIRE_KIND) {
+		add_kind(merge, run, body);
+	} else if (run->header.type == WIRE_LOSS) {
+		int64_t to = (int64_t)cursor_u64(&body);
+		listener->loss(listener->context, cursor_u64(&body), run->header.time, to);
+	} else {
+		listener->failure(listener->context, error_new("%.*s", STR_ARG(run->body)), run->header.time);
 	}
-	stream->merge->listener->loss(stream->merge->listener->context, count, from, to);
 }
 
-static void report_lost_packets(const struct stream *stream, const bt_message *message)
+/* Moves on to the run's next event. False if it has no more. */
+static bool advance(struct merge *merge, struct run *run)
 {
-	int64_t from = INT64_MIN, to = INT64_MAX;
-	if (bt.stream_class_discarded_packets_have_default_clock_snapshots(stream->class)) {
-		read_clock(
-			bt.message_discarded_packets_borrow_beginning_default_clock_snapshot_const(message),
-			&from);
-		read_clock(bt.message_discarded_packets_borrow_end_default_clock_snapshot_const(message),
-			   &to);
-	}
-	stream->merge->listener->loss(stream->merge->listener->context, 0, from, to);
-}
-
-static void begin_stream(struct stream *stream, const bt_message *message)
-{
-	const bt_stream *begun = bt.message_stream_beginning_borrow_stream_const(message);
-	stream->class = bt.stream_borrow_class_const(begun);
-	free(stream->file);
-	stream->file =
-		xasprintf("%s/%s", stream->folder, str_basename(str_from(bt.stream_get_name(begun))).ptr);
-}
-
-static bool abandon(struct stream *stream, struct error *err)
-{
-	const struct ctf_listener *listener = stream->merge->listener;
-	listener->failure(listener->context,
-			  error_wrap(err, "%s", stream->file ? stream->file : stream->folder), stream->time);
-	return false;
-}
-
-/* Leaves the batch empty at the stream's end. */
-static struct error *decode_batch(void *context)
-{
-	struct stream *stream = context;
-	uint64_t count;
-	bt_message_iterator_next_status status =
-		bt.message_iterator_next(stream->iterator, &stream->batch, &count);
-	if (status == BT_MESSAGE_ITERATOR_NEXT_STATUS_OK)
-		stream->count = count;
-	else if (status != BT_MESSAGE_ITERATOR_NEXT_STATUS_END)
-		return babeltrace_take_error();
-	return NULL;
-}
-
-static bool fetch_batch(struct stream *stream)
-{
-	stream->next = stream->count = 0;
-	struct error *err = babeltrace_guard(decode_batch, stream);
-	if (err)
-		return abandon(stream, err);
-	if (stream->count)
+	const struct wire_header *header = &run->header;
+	while (read_record(run)) {
+		if (header->type == WIRE_END)
+			return false;
+		if (header->type < WIRE_EVENT) {
+			take_notice(merge, run);
+			continue;
+		}
+		if (header->type - WIRE_EVENT >= run->kinds.len || header->stream >= run->files.len)
+			break;
+		run->head = (struct head){header->time, run->files.data[header->stream]};
 		return true;
-	if (stream->file && salvage_shortened(stream->salvage, str_basename(str_from(stream->file))))
-		return abandon(stream, error_new("the next packet is damaged or cut short"));
+	}
+	merge->listener->failure(merge->listener->context,
+				 error_new("%s: a process that decodes it has died", merge->name),
+				 run->head.time);
 	return false;
 }
 
-static bool read_event_time(struct stream *stream, const bt_message *message)
+static struct error *deliver(struct merge *merge, const struct run *run)
 {
-	if (!bt.stream_class_borrow_default_clock_class_const(stream->class))
-		return abandon(stream, error_new("the events have no times"));
-	return read_clock(bt.message_event_borrow_default_clock_snapshot_const(message), &stream->time) ||
-	       abandon(stream, error_new("an event has an impossible time"));
+	struct known_kind *known = &merge->kinds.data[run->kinds.data[run->header.type - WIRE_EVENT]];
+	if (known->number == NO_ID)
+		known->number = merge->kinds_delivered++;
+	struct ctf_event event = {known->kind, run->body, known->kind->name, known->number, run->head.time};
+	return merge->listener->event(merge->listener->context, &event);
 }
 
-/* Moves on to the stream's next event. False if it has no more. */
-static bool advance(struct stream *stream)
+static struct error *merge_runs(const struct decoder *decoder, const char *name,
+				const struct ctf_listener *listener)
 {
-	while (stream->next < stream->count || fetch_batch(stream)) {
-		const bt_message *message = stream->batch[stream->next];
-		bt_message_type type = bt.message_get_type(message);
-		if (type == BT_MESSAGE_TYPE_EVENT)
-			return read_event_time(stream, message);
-		if (type == BT_MESSAGE_TYPE_STREAM_BEGINNING)
-			begin_stream(stream, message);
-		else if (type == BT_MESSAGE_TYPE_DISCARDED_EVENTS)
-			report_lost_events(stream, message);
-		else if (type == BT_MESSAGE_TYPE_DISCARDED_PACKETS)
-			report_lost_packets(stream, message);
-		bt.message_put_ref(stream->batch[stream->next++]);
-	}
-	return false;
-}
-
-/* The library lists streams in the file system's order, so their names settle ties. */
-static bool is_earlier(const struct stream *a, const struct stream *b)
-{
-	return a->time != b->time ? a->time < b->time : strcmp(a->file, b->file) < 0;
-}
-
-static void sift_down(struct merge *merge, size_t at)
-{
-	struct stream **heap = merge->heap.data;
-	for (size_t child; (child = 2 * at + 1) < merge->heap.len; at = child) {
-		child += child + 1 < merge->heap.len && is_earlier(heap[child + 1], heap[child]);
-		if (!is_earlier(heap[child], heap[at]))
-			return;
-		struct stream *later = heap[at];
-		heap[at] = heap[child];
-		heap[child] = later;
-	}
-}
-
-static struct error *deliver(struct merge *merge, struct stream *stream)
-{
-	const bt_message *message = stream->batch[stream->next++];
-	struct ctf_event event = {.raw = bt.message_event_borrow_event_const(message), .time = stream->time};
-	const bt_event_class *class = bt.event_borrow_class_const(event.raw);
-	event.kind = map_number(&merge->kinds, (uintptr_t) class);
-	event.name = bt.event_class_get_name(class) ?: "";
-	struct error *err = merge->listener->event(merge->listener->context, &event);
-	bt.message_put_ref(message);
-	return err;
-}
-
-static void merge_all(struct merge *merge)
-{
-	vec_foreach (stream, &merge->streams)
-		if (advance(*stream))
-			vec_push(&merge->heap, *stream);
-	for (size_t i = merge->heap.len / 2; i-- > 0;)
-		sift_down(merge, i);
-	while (merge->heap.len && !(merge->error = deliver(merge, merge->heap.data[0]))) {
-		if (!advance(merge->heap.data[0]))
-			merge->heap.data[0] = vec_pop(&merge->heap);
-		sift_down(merge, 0);
-	}
-	merge->heap.len = 0;
-	vec_foreach (stream, &merge->streams)
-		release_batch(*stream);
-}
-
-/* Each stream ends in a sink of its own, only to get an iterator. The first sink to run does all the work. */
-static bt_graph_simple_sink_component_initialize_func_status keep_iterator(bt_message_iterator *iterator,
-									   void *context)
-{
-	((struct stream *)context)->iterator = iterator;
-	return BT_GRAPH_SIMPLE_SINK_COMPONENT_INITIALIZE_FUNC_STATUS_OK;
-}
-
-static bt_graph_simple_sink_component_consume_func_status consume(bt_message_iterator *iterator,
-								  void *context)
-{
-	struct merge *merge = ((struct stream *)context)->merge;
-	if (iterator == merge->streams.data[0]->iterator)
-		merge_all(merge);
-	return BT_GRAPH_SIMPLE_SINK_COMPONENT_CONSUME_FUNC_STATUS_END;
-}
-
-static struct error *add_trace(struct merge *merge, bt_graph *graph, const char *folder,
-			       const struct salvage *salvage)
-{
-	const bt_component_source *source;
-	TRY(error_wrap(babeltrace_add_source(graph, salvage->folder ?: folder, &source), "%s", folder));
-	for (uint64_t i = 0; i < bt.component_source_get_output_port_count(source); i++) {
-		struct stream *stream = xmalloc(sizeof *stream);
-		*stream = (struct stream){
-			.merge = merge, .folder = folder, .salvage = salvage, .time = INT64_MIN};
-		AUTO(free) char *name = xasprintf("sink %zu", vec_push(&merge->streams, stream));
-		const bt_component_sink *sink;
-		if (bt.graph_add_simple_sink_component(graph, name, keep_iterator, consume, NULL, stream,
-						       &sink) ||
-		    bt.graph_connect_ports(graph,
-					   bt.component_source_borrow_output_port_by_index_const(source, i),
-					   bt.component_sink_borrow_input_port_by_index_const(sink, 0), NULL))
-			return error_wrap(babeltrace_take_error(), "%s", folder);
+	SCOPED(merge_deinit) struct merge merge = {.listener = listener, .name = name};
+	vec_foreach (pipe, &decoder->pipes)
+		vec_push(&merge.runs, (struct run){.head.time = INT64_MIN, .pipe = *pipe});
+	vec_foreach (run, &merge.runs)
+		if (advance(&merge, run))
+			vec_push(&merge.heap, &run->head);
+	earliest_arrange(&merge.heap);
+	while (merge.heap.len) {
+		struct run *run = (struct run *)merge.heap.data[0];
+		TRY(deliver(&merge, run));
+		earliest_moved(&merge.heap, advance(&merge, run));
 	}
 	return NULL;
 }
 
 /* `opened` tells a failure to open the traces from a later one. */
-static struct error *run_graph(const name_vec *folders, const struct salvage *salvages,
-			       const struct ctf_listener *listener, bool *opened)
+static struct error *decode(const name_vec *folders, const struct salvage *salvages,
+			    const struct ctf_listener *listener, bool *opened)
 {
-	SCOPED(merge_deinit) struct merge merge = {.listener = listener};
-	AUTO(babeltrace_graph_destroy) bt_graph *graph = babeltrace_graph_create();
+	AUTO(free) struct decoded_trace *traces = xcalloc(folders->len, sizeof *traces);
 	for (size_t i = 0; i < folders->len; i++)
-		TRY(add_trace(&merge, graph, folders->data[i], &salvages[i]));
+		traces[i] = (struct decoded_trace){salvages[i].folder ?: folders->data[i], folders->data[i],
+						   &salvages[i].shortened};
+	SCOPED(decoder_deinit) struct decoder decoder;
+	TRY(decoder_init(&decoder, traces, folders->len));
 	*opened = true;
-	if (merge.streams.len && bt.graph_run(graph) != BT_GRAPH_RUN_STATUS_OK)
-		return error_wrap(babeltrace_take_error(), "%s", folders->data[0]);
-	return TAKE(merge.error);
+	return merge_runs(&decoder, folders->data[0], listener);
+}
+
+/* The library takes every file in the folder for a stream. */
+static struct error *check_not_overwritten(const char *folder)
+{
+	DIR *listing = opendir(folder);
+	if (!listing)
+		return NULL;
+	struct error *err = NULL;
+	struct stat status;
+	for (const struct dirent *entry; !err && (entry = readdir(listing));)
+		if (fstatat(dirfd(listing), entry->d_name, &status, 0) == 0 && status.st_size)
+			err = overwrite_check(&status);
+	closedir(listing);
+	return err;
 }
 
 struct error *ctf_read_streams(const name_vec *folders, const struct ctf_listener *listener)
@@ -258,16 +203,16 @@ struct error *ctf_read_streams(const name_vec *folders, const struct ctf_listene
 	TRY(error_wrap(babeltrace_load(), "%s", folders->data[0]));
 	/* The library keeps every stream's file open, and an MPI job has a stream for each process. */
 	raise_file_limit(0);
-	SCOPED(babeltrace_guards_deinit) struct sigaction earlier;
-	babeltrace_guards_init(&earlier);
+	vec_foreach (folder, folders)
+		TRY(check_not_overwritten(*folder));
 	AUTO(free) struct salvage *salvages = xcalloc(folders->len, sizeof *salvages);
 	bool opened = false, salvaged = false;
-	struct error *err = run_graph(folders, salvages, listener, &opened);
+	struct error *err = decode(folders, salvages, listener, &opened);
 	for (size_t i = 0; !opened && i < folders->len; i++)
 		salvaged |= salvage_init(&salvages[i], folders->data[i], listener);
 	if (salvaged) {
 		error_destroy(err);
-		err = run_graph(folders, salvages, listener, &opened);
+		err = decode(folders, salvages, listener, &opened);
 	}
 	for (size_t i = 0; i < folders->len; i++)
 		salvage_deinit(&salvages[i]);

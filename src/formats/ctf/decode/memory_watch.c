@@ -1,15 +1,15 @@
-#include "formats/ctf/decode/trial.h"
+#include "formats/ctf/decode/memory_watch.h"
 
 #include <dirent.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/time.h>
-#include <sys/wait.h>
+#include <unistd.h>
 
 /* The index takes under 100 bytes for a packet, which is rarely smaller than that. */
 enum { LEAST_BYTES = 32 << 20, PER_METADATA_BYTE = 1000, PER_STREAM_BYTE = 2, PER_FILE = 64 << 10 };
@@ -48,9 +48,9 @@ static void check_memory(int signal_number)
 		_exit(EXIT_FAILURE);
 }
 
-static void watch_memory(uint64_t bytes)
+void memory_watch_start(const char *folder)
 {
-	most_kib = peak_kib() + (long)(bytes >> 10);
+	most_kib = peak_kib() + (long)(allowance(folder) >> 10);
 	sigaction(SIGPROF, &(struct sigaction){.sa_handler = check_memory, .sa_flags = SA_RESTART}, NULL);
 	sigset_t none;
 	sigemptyset(&none);
@@ -58,24 +58,7 @@ static void watch_memory(uint64_t bytes)
 	setitimer(ITIMER_PROF, &(struct itimerval){{0, CHECK_EVERY_US}, {0, CHECK_EVERY_US}}, NULL);
 }
 
-static void silence_library(void)
+void memory_watch_stop(void)
 {
-	dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
-}
-
-struct error *trial_open(const char *folder, struct error *(*open)(void *context), void *context)
-{
-	pid_t child = fork();
-	if (child < 0)
-		return error_errno("cannot start a process");
-	if (child == 0) {
-		silence_library();
-		watch_memory(allowance(folder));
-		error_destroy(open(context));
-		_exit(EXIT_SUCCESS);
-	}
-	int status = 0;
-	TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
-	return status ? error_new("libbabeltrace2 failed: the metadata or the size of a packet is damaged")
-		      : NULL;
+	setitimer(ITIMER_PROF, &(struct itimerval){0}, NULL);
 }
