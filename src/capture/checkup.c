@@ -4,7 +4,7 @@
 
 #include "capture/host/permissions.h"
 #include "capture/host/system.h"
-#include "capture/setup.h"
+#include "capture/perf/setup.h"
 #include "resolve/perf/event_names.h"
 
 struct trial {

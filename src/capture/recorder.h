@@ -4,26 +4,13 @@
  */
 #pragma once
 
-#include "binary/locate/search_paths.h"
-#include "capture/events/events.h"
+#include "capture/options.h"
 #include "capture/target/target.h"
 #include "profile/builder.h"
 
-enum engine { ENGINE_AUTO, ENGINE_BPF, ENGINE_PERF };
-
-struct recorder_options {
-	name_vec events; /* none for the default */
-	struct sampling_rate rate;
-	int engine; /* enum engine */
-	bool off_cpu;
-	struct search_paths paths;
-	int32_t command_pid; /* for TARGET_COMMAND: a process that has yet to call exec */
-	bool delayed;	     /* that exec does not start the sampling */
-};
-
 struct recorder;
 
-/* Borrows all three. The recorder starts paused, unless it is to start at a command's exec. */
+/* Borrows all three. The recorder starts paused; resumed before a command's exec, it starts there. */
 struct error *recorder_create(const struct recorder_options *options, const struct target *target,
 			      struct builder *builder, struct recorder **result);
 void recorder_destroy(struct recorder *recorder);
@@ -31,6 +18,8 @@ DEFINE_AUTO(recorder_destroy, struct recorder *)
 
 /* One line: the engine and events chosen, and why if the bpf engine was wanted but cannot be had. */
 const char *recorder_describe(struct recorder *recorder);
+/* The variables to set for the command, each as "NAME=VALUE\0". */
+struct str recorder_environment(const struct recorder *recorder);
 
 /* Each does nothing if the recorder is in that state already. Mappings are followed in both. */
 void recorder_resume(struct recorder *recorder);

@@ -3,8 +3,8 @@
 #include "capture/bpf/protocol.h"
 #include "capture/bpf/reassembly.h"
 #include "capture/host/cpus.h"
+#include "capture/perf/handler.h"
 #include "capture/perf/rings.h"
-#include "capture/stream/feed.h"
 
 static void lists_of_cpus(void **state)
 {
@@ -29,41 +29,92 @@ static void batch_deinit(struct record_batch *batch)
 	vec_deinit(&batch->records);
 }
 
-static void past_the_budget_samples_are_counted_and_notices_still_fit(void **state)
+static void past_the_budget_samples_are_counted_and_side_band_still_fits(void **state)
 {
 	SCOPED(batch_deinit) struct record_batch batch = {.budget = 100000};
 	record_batch_add(&batch, record_batch_reserve(&batch, 0, 1, batch.budget));
 	assert_null(record_batch_reserve(&batch, 0, 1, 8));
 	assert_int_equal(batch.dropped, 1);
-	AUTO(free) struct record *notice = record_batch_reserve_notice(&batch, 8);
-	assert_non_null(notice);
+	AUTO(free) struct record *side_band = record_batch_reserve_side_band(&batch, 8);
+	assert_non_null(side_band);
 	record_batch_release(&batch, batch.records.data[0]);
 	AUTO(free) struct record *sample = record_batch_reserve(&batch, 0, 1, 8);
 	assert_non_null(sample);
 }
 
-static void add_header(struct reassembly *reassembly, struct record_batch *batch, uint64_t time,
+static const writer_vec one_writer = {(const struct event_source *[]){NULL}, 1, 1};
+#define REASSEMBLY                                            \
+	{                                                     \
+		.writers = &one_writer, .most_bytes = 1 << 20 \
+	}
+
+static void add_header(struct reassembly *reassembly, struct record_batch *batch, uint32_t sequence,
 		       uint32_t pieces)
 {
-	const struct wire_header header = {.tag = {time, WIRE_HEADER, 4 * pieces},
-					   .event_id = 1,
+	const struct wire_header header = {.tag = {WIRE_HEADER, sequence},
 					   .user = WIRE_USER_WHOLE,
-					   .pieces = pieces};
-	reassembly_add(reassembly, &header, batch);
+					   .pieces = pieces,
+					   .bytes = 4 * pieces};
+	reassembly_add(reassembly, (struct str){(const char *)&header, sizeof header}, batch);
 }
 
-static void add_piece(struct reassembly *reassembly, struct record_batch *batch, uint64_t time,
+static void add_entry(struct reassembly *reassembly, struct record_batch *batch, struct wire_piece piece,
+		      const char text[4])
+{
+	struct {
+		struct wire_piece piece;
+		char bytes[8];
+	} entry = {.piece = piece};
+	memcpy(entry.bytes, text, 4);
+	reassembly_add(reassembly, (struct str){(const char *)&entry, sizeof entry}, batch);
+}
+
+static void add_piece(struct reassembly *reassembly, struct record_batch *batch, uint32_t sequence,
 		      uint64_t address, const char text[4])
 {
-	struct wire_piece piece = {.tag = {time, WIRE_PIECE, 4}, .address = address};
-	memcpy(piece.bytes, text, 4);
-	reassembly_add(reassembly, &piece, batch);
+	add_entry(reassembly, batch, (struct wire_piece){{WIRE_STACK, sequence}, 4, 0, address}, text);
+}
+
+static void a_payload_comes_in_pieces(void **state)
+{
+	SCOPED(batch_deinit) struct record_batch batch = {.budget = 100000};
+	SCOPED(reassembly_deinit) struct reassembly reassembly = REASSEMBLY;
+	const struct wire_piece part = {{WIRE_PAYLOAD, 7}, 4, PAYLOAD_OWN, 0};
+	add_header(&reassembly, &batch, 7, 3);
+	add_piece(&reassembly, &batch, 7, 0x100, "stck");
+	add_entry(&reassembly, &batch, part, "one ");
+	add_entry(&reassembly, &batch, part, "two ");
+	assert_int_equal(batch.records.len, 1);
+	assert_str(batch.records.data[0]->payloads[PAYLOAD_OWN], "one two ");
+	assert_int_equal(record_payload(batch.records.data[0], PAYLOAD_TRACEPOINT).left, 0);
+}
+
+static void a_malformed_piece_costs_its_sample_only(void **state)
+{
+	const struct wire_piece wrong[] = {
+		{{WIRE_STACK, 1}, 8, 0, 0},		       /* more than the header announced */
+		{{WIRE_STACK, 1}, 4000, 0, 0},		       /* more than the entry holds */
+		{{WIRE_PAYLOAD, 1}, 4, PAYLOAD_TYPE_COUNT, 0}, /* no such type */
+	};
+	SCOPED(batch_deinit) struct record_batch batch = {.budget = 100000};
+	SCOPED(reassembly_deinit) struct reassembly reassembly = REASSEMBLY;
+	for (size_t i = 0; i < ARRAY_LEN(wrong); i++) {
+		add_header(&reassembly, &batch, 1, 1);
+		add_entry(&reassembly, &batch, wrong[i], "bad!");
+	}
+	add_header(&reassembly, &batch, 2, 1 << 28);
+	reassembly_add(&reassembly, STR(""), &batch);
+	assert_int_equal(batch.dropped, ARRAY_LEN(wrong) + 2);
+	assert_int_equal(batch.in_use, 0);
+	add_header(&reassembly, &batch, 3, 1);
+	add_piece(&reassembly, &batch, 3, 0x100, "good");
+	assert_int_equal(batch.records.len, 1);
 }
 
 static void pieces_find_their_sample_around_an_interruption_and_a_hole(void **state)
 {
 	SCOPED(batch_deinit) struct record_batch batch = {.budget = 100000};
-	SCOPED(reassembly_deinit) struct reassembly reassembly = {0};
+	SCOPED(reassembly_deinit) struct reassembly reassembly = REASSEMBLY;
 	add_header(&reassembly, &batch, 10, 3);
 	add_piece(&reassembly, &batch, 10, 0x100, "one ");
 	add_header(&reassembly, &batch, 11, 1);
@@ -80,21 +131,22 @@ static void pieces_find_their_sample_around_an_interruption_and_a_hole(void **st
 	assert_int_equal(outer->pieces[1].address, 0x900);
 }
 
-static void feed_notice(struct feed *feed, uint32_t type, const uint64_t *words, size_t count)
+static void handle_side_band(struct perf_handler *handler, uint32_t type, const uint64_t *words, size_t count)
 {
 	struct str body = {(const char *)words, count * sizeof *words};
-	struct record *record = record_create(0, 0, body.len);
-	record_set_notice(record, &(struct perf_record){.type = type, .body = cursor_over("ring", body, 0)});
-	feed_record(feed, record);
+	AUTO(free) struct record *record = record_create(0, 0, body.len);
+	record_set_side_band(record,
+			     &(struct perf_record){.type = type, .body = cursor_over("ring", body, 0)});
+	perf_handler_take(handler, &record);
 }
 
 static void both_kinds_of_loss_are_counted(void **state)
 {
-	SCOPED(feed_deinit) struct feed feed = {0};
-	feed_notice(&feed, PERF_RECORD_LOST, (uint64_t[]){77, 5}, 2);
-	feed_notice(&feed, PERF_RECORD_LOST_SAMPLES, (uint64_t[]){3}, 1);
-	assert_int_equal(feed.lost, 5);
-	assert_int_equal(feed.lost_by_hardware, 3);
+	struct perf_handler handler = {.recording = &(struct recording){0}};
+	handle_side_band(&handler, PERF_RECORD_LOST, (uint64_t[]){77, 5}, 2);
+	handle_side_band(&handler, PERF_RECORD_LOST_SAMPLES, (uint64_t[]){3}, 1);
+	assert_int_equal(handler.lost, 5);
+	assert_int_equal(handler.lost_by_hardware, 3);
 }
 
 static void keep_body(void *context, const struct perf_record *record)
@@ -124,8 +176,10 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(lists_of_cpus),
-		cmocka_unit_test(past_the_budget_samples_are_counted_and_notices_still_fit),
+		cmocka_unit_test(past_the_budget_samples_are_counted_and_side_band_still_fits),
 		cmocka_unit_test(pieces_find_their_sample_around_an_interruption_and_a_hole),
+		cmocka_unit_test(a_payload_comes_in_pieces),
+		cmocka_unit_test(a_malformed_piece_costs_its_sample_only),
 		cmocka_unit_test(both_kinds_of_loss_are_counted),
 		cmocka_unit_test(a_record_that_runs_over_the_end_of_its_ring),
 	};

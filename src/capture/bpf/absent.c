@@ -12,6 +12,17 @@ void bpf_engine_destroy(struct bpf_engine *engine)
 {
 }
 
+struct error *bpf_engine_load(struct bpf_engine *engine, struct bpf_object_skeleton *skeleton,
+			      const struct event_source *source)
+{
+	return NULL;
+}
+
+int bpf_engine_map(const struct bpf_engine *engine, const char *name)
+{
+	return -1;
+}
+
 int bpf_engine_program(const struct bpf_engine *engine, bool for_tracepoint)
 {
 	return -1;

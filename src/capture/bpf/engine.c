@@ -3,6 +3,7 @@
 #include <bpf/bpf.h>
 #include <errno.h>
 #include <linux/capability.h>
+#include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/stat.h>
 
@@ -13,9 +14,15 @@
 #include "sampler.skel.h"
 
 #define FIRST_PID_NAMESPACE 0xeffffffc /* PROC_PID_INIT_INO */
+#define MEMBER_BYTES (WIRE_MEMBER_WORDS * sizeof(uint64_t))
 #define KERNEL_BTF "/sys/kernel/btf/vmlinux"
 
-enum { LEAST_RING_BYTES = 4 << 20, MOST_RING_BYTES = 16 << 20, ALL_RINGS_BYTES = 128 << 20 };
+enum {
+	FIRST_REACH_BYTES = 256 << 10,
+	LEAST_RING_BYTES = 4 << 20,
+	MOST_RING_BYTES = 16 << 20,
+	ALL_RINGS_BYTES = 128 << 20
+};
 
 struct cpu_ring {
 	int fd;
@@ -29,6 +36,9 @@ struct bpf_engine {
 	VEC(struct cpu_ring) rings;
 	struct record_batch *batch; /* during a read */
 	size_t ring_bytes;
+	struct wire_state *state;
+	uint64_t *members;
+	writer_vec writers;
 };
 
 static struct error *check_support(void)
@@ -55,25 +65,65 @@ static struct error *load_program(struct bpf_engine *engine, const struct bpf_en
 	struct sampler *program = engine->program = sampler__open();
 	if (!program)
 		return error_errno("cannot open the BPF program");
-	program->rodata->pid_namespace = own_pid_namespace();
-	program->rodata->ring_bytes = engine->ring_bytes;
-	program->rodata->thins = options->thins;
-	program->rodata->follows_threads = options->follows_threads;
-	program->rodata->has_members = options->has_members;
+	program->rodata_shared->settings = (struct wire_settings){.ring_bytes = engine->ring_bytes,
+								  .pid_namespace = own_pid_namespace(),
+								  .thins = options->thins,
+								  .has_members = options->has_members};
+	vec_push(&engine->writers, options->source);
 	bpf_map__set_max_entries(program->maps.rings, vec_last(options->cpus) + 1);
 	bpf_program__set_autoload(program->progs.on_tracepoint, options->has_tracepoints);
-	if (sampler__load(program) == 0)
-		return NULL;
-	return errno == EPERM
-		       ? error_errno("the kernel refuses BPF programs")
-		       : error_errno("the kernel rejects the BPF program (Linux 5.17 or later is needed)");
+	bpf_program__set_autoload(program->progs.on_fork, options->has_members);
+	if (sampler__load(program) < 0)
+		return errno == EPERM ? error_errno("the kernel refuses BPF programs")
+				      : error_errno("the kernel rejects the BPF program (Linux 5.17 or later "
+						    "is needed)");
+	engine->state = &program->data_shared->state;
+	void *members = mmap(NULL, MEMBER_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED,
+			     bpf_map__fd(program->maps.members), 0);
+	if (members == MAP_FAILED)
+		return error_errno("cannot map a BPF map");
+	engine->members = members;
+	engine->state->paused = true;
+	engine->state->reach = FIRST_REACH_BYTES;
+	if (options->has_members && !(program->links.on_fork = bpf_program__attach(program->progs.on_fork)))
+		return error_errno("cannot follow forks with BPF");
+	return NULL;
+}
+
+/* Sections of variables are maps too, and only those that say so are shared. */
+static bool is_shared(const struct bpf_map *map)
+{
+	return !bpf_map__is_internal(map) || str_ends_with(str_from(bpf_map__name(map)), STR(".shared"));
+}
+
+struct error *bpf_engine_load(struct bpf_engine *engine, struct bpf_object_skeleton *skeleton,
+			      const struct event_source *source)
+{
+	struct bpf_map *map;
+	bpf_object__for_each_map(map, *skeleton->obj)
+	{
+		int fd = is_shared(map) ? bpf_engine_map(engine, bpf_map__name(map)) : -1;
+		if (fd >= 0 && bpf_map__reuse_fd(map, fd) < 0)
+			return error_errno("cannot share the BPF map %s", bpf_map__name(map));
+	}
+	uint32_t writer = vec_push(&engine->writers, source);
+	map = bpf_object__find_map_by_name(*skeleton->obj, ".rodata.writer");
+	if (!map || bpf_map__set_initial_value(map, &writer, sizeof writer) < 0 ||
+	    bpf_object__load_skeleton(skeleton) < 0)
+		return error_errno("the kernel rejects the BPF program %s", skeleton->name);
+	return NULL;
+}
+
+int bpf_engine_map(const struct bpf_engine *engine, const char *name)
+{
+	const struct bpf_map *map = bpf_object__find_map_by_name(engine->program->obj, name);
+	return map ? bpf_map__fd(map) : -1;
 }
 
 static int read_entry(void *context, void *entry, size_t size)
 {
-	(void)size;
 	struct cpu_ring *ring = context;
-	reassembly_add(&ring->reassembly, entry, ring->engine->batch);
+	reassembly_add(&ring->reassembly, (struct str){entry, size}, ring->engine->batch);
 	return 0;
 }
 
@@ -83,7 +133,10 @@ static struct error *add_ring(struct bpf_engine *engine, uint32_t cpu)
 	int fd = bpf_map_create(BPF_MAP_TYPE_RINGBUF, "cairn_ring", 0, 0, engine->ring_bytes, NULL);
 	if (fd < 0)
 		return error_errno("cannot make a BPF ring");
-	vec_push(&engine->rings, (struct cpu_ring){.fd = fd, .engine = engine});
+	vec_push(&engine->rings, (struct cpu_ring){.fd = fd,
+						   .reassembly = {.writers = &engine->writers,
+								  .most_bytes = engine->ring_bytes},
+						   .engine = engine});
 	struct cpu_ring *ring = &vec_last(&engine->rings);
 	bool added = engine->reader ? ring_buffer__add(engine->reader, fd, read_entry, ring) == 0
 				    : (engine->reader = ring_buffer__new(fd, read_entry, ring, NULL)) != NULL;
@@ -117,6 +170,9 @@ void bpf_engine_destroy(struct bpf_engine *engine)
 		reassembly_deinit(&ring->reassembly);
 	}
 	vec_deinit(&engine->rings);
+	vec_deinit(&engine->writers);
+	if (engine->members)
+		munmap(engine->members, MEMBER_BYTES);
 	sampler__destroy(engine->program);
 	free(engine);
 }
@@ -129,23 +185,23 @@ int bpf_engine_program(const struct bpf_engine *engine, bool for_tracepoint)
 
 void bpf_engine_set_paused(struct bpf_engine *engine, bool paused)
 {
-	engine->program->data->paused = paused;
+	__atomic_store_n(&engine->state->paused, paused, __ATOMIC_RELAXED);
 }
 
 void bpf_engine_add_member(struct bpf_engine *engine, int32_t pid)
 {
-	engine->program->bss->members[(uint32_t)pid % WIRE_MEMBER_SLOTS] = true;
+	__atomic_or_fetch(&engine->members[pid / 64 % WIRE_MEMBER_WORDS], UINT64_C(1) << pid % 64,
+			  __ATOMIC_RELAXED);
 }
 
 void bpf_engine_reach_beyond(struct bpf_engine *engine, uint64_t reach)
 {
-	engine->program->data->reach =
-		MAX(engine->program->data->reach, MIN(4 * reach, engine->ring_bytes / 2));
+	engine->state->reach = MAX(engine->state->reach, MIN(4 * reach, engine->ring_bytes / 2));
 }
 
 uint64_t bpf_engine_lost(const struct bpf_engine *engine)
 {
-	return __atomic_load_n(&engine->program->bss->lost, __ATOMIC_RELAXED);
+	return __atomic_load_n(&engine->state->lost, __ATOMIC_RELAXED);
 }
 
 int bpf_engine_fd(const struct bpf_engine *engine)

@@ -5,13 +5,14 @@
 
 struct bpf_engine_options {
 	const id_vec *cpus;
-	bool thins;	      /* may pass over samples of stacks that are costly to copy */
-	bool has_tracepoints; /* also load the program for those */
-	bool follows_threads; /* the events are on threads, not on whole CPUs */
-	bool has_members;     /* passes over processes that are not members or their descendants */
+	const struct event_source *source; /* that handles the samples of perf events */
+	bool thins;			   /* may pass over samples of stacks that are costly to copy */
+	bool has_tracepoints;		   /* also load the program for those */
+	bool has_members; /* passes over processes that are not members or their descendants */
 };
 
 struct bpf_engine;
+struct bpf_object_skeleton;
 
 /* The error is one line that says why this user or kernel cannot have the engine. Its errnum is EPERM if
  * privileges would help. */
@@ -19,10 +20,18 @@ struct error *bpf_engine_create(const struct bpf_engine_options *options, struct
 void bpf_engine_destroy(struct bpf_engine *engine);
 DEFINE_AUTO(bpf_engine_destroy, struct bpf_engine *)
 
+/* Loads another program that includes programs/sample.bpf.h, opened with its skeleton. It shares the engine's
+ * rings, members and other maps, and its records go to `source`. Call it as that source opens. */
+struct error *bpf_engine_load(struct bpf_engine *engine, struct bpf_object_skeleton *skeleton,
+			      const struct event_source *source);
+/* The descriptor of one of the shared maps, or -1. */
+int bpf_engine_map(const struct bpf_engine *engine, const char *name);
+
 /* The program to attach to a perf event. */
 int bpf_engine_program(const struct bpf_engine *engine, bool for_tracepoint);
 /* Spares tracepoints the copying while their events are disabled. It starts paused. */
 void bpf_engine_set_paused(struct bpf_engine *engine, bool paused);
+/* Its children from now on become members by themselves. */
 void bpf_engine_add_member(struct bpf_engine *engine, int32_t pid);
 /* Copies more from now on of the stacks whose top is unknown, since `reach` bytes were too few. */
 void bpf_engine_reach_beyond(struct bpf_engine *engine, uint64_t reach);

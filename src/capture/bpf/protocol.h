@@ -1,47 +1,83 @@
 /*
- * What the BPF program writes to each CPU's ring: a header for each sample, and then its stack in pieces.
+ * What the BPF programs share with user space. Each CPU has a ring, which holds a header for each sample and
+ * then its stack and payloads in pieces, and events, which have no stack and are whole in one entry.
  *
  * A reservation's size must be a constant, hence the pieces. The header is reserved first but committed
- * last, so that it can say how many follow. An interrupt may put another sample's records among them.
+ * last, so that it can say how many follow. An interrupt may put another sample's entries among them.
  */
 #pragma once
 
 #include <linux/types.h>
 
-#define WIRE_PIECE_BYTES 4096
-#define WIRE_MEMBER_SLOTS 65536
-#define WIRE_KERNEL_FRAMES 127
-#define WIRE_REGISTERS 17 /* in the order of their DWARF numbers; the last is the pc */
+#include "capture/stream/payload.h"
 
-enum wire_kind { WIRE_HEADER, WIRE_PIECE };
+#define WIRE_PIECE_BYTES 4096		   /* at most, and no page is smaller */
+#define WIRE_MEMBER_WORDS ((4 << 20) / 64) /* a bit for each pid, up to the kernel's PID_MAX_LIMIT */
+#define WIRE_KERNEL_FRAMES 127
+#define WIRE_REGISTERS 33
+
+/* Fixed before the programs are loaded. */
+struct wire_settings {
+	__u64 ring_bytes;
+	__u32 pid_namespace; /* the recorder's, or 0 for the first one */
+	__u8 thins, has_members;
+};
+
+/* Both sides change these while the programs run. */
+struct wire_state {
+	__u64 lost;
+	__u64 reach; /* how far to copy a stack whose top is unknown, such as a fiber's */
+	__u64 paused;
+};
+
+enum wire_type { WIRE_HEADER, WIRE_STACK, WIRE_PAYLOAD, WIRE_EVENT };
+
+/* The values of enum record_kind. */
+enum wire_kind { WIRE_KIND_SAMPLE, WIRE_KIND_STACK, WIRE_KIND_OWN = 3 };
 
 enum wire_user {
 	WIRE_USER_NONE, /* a kernel thread, or a process without its memory in exit or exec */
 	WIRE_USER_WHOLE,
 	WIRE_USER_GUESSED, /* the stack's top is unknown, and the copy stopped at `reach` */
 	WIRE_USER_32_BIT,
+	WIRE_USER_UNSAVED, /* the kernel was interrupted while it saved the user's registers */
 };
 
+/* Every entry starts with this. */
 struct wire_tag {
-	__u64 time; /* also ties pieces to their header */
-	__u32 kind;
-	__u32 size; /* of the stack bytes: those of the piece, or in a header of all pieces */
+	__u32 type;	/* enum wire_type */
+	__u32 sequence; /* counts the ring's samples, and ties pieces to their header */
+};
+
+struct wire_origin {
+	__u64 time;
+	__u32 pid, tid, cpu;
+	__u16 writer; /* the program's number, which leads to its event source */
+	__u16 kind;   /* enum wire_kind, or that source's own */
 };
 
 struct wire_header {
 	struct wire_tag tag;
-	__u64 event_id; /* 0 for the stack of a tracepoint, whose sample comes through the event's own ring */
-	__u64 period;
-	__u32 passed_over; /* samples whose periods are part of `period` */
-	__u32 pid, tid, cpu;
-	__u32 user; /* enum wire_user */
-	__u32 pieces, kernel_frames;
+	struct wire_origin origin;
+	__u64 event_id, period;
+	__u32 passed_over; /* thinned samples that this one stands for too */
+	__u32 user;	   /* enum wire_user */
+	__u32 pieces, bytes, stack_bytes, kernel_frames;
+	__u64 pc, known; /* as in struct snapshot */
 	__u64 registers[WIRE_REGISTERS];
 	__u64 kernel[WIRE_KERNEL_FRAMES];
 };
 
+/* Followed by `size` bytes, and perhaps by room that was not needed. */
 struct wire_piece {
 	struct wire_tag tag;
-	__u64 address;
-	char bytes[WIRE_PIECE_BYTES];
+	__u32 size;
+	__u32 payload; /* for WIRE_PAYLOAD: enum payload_type */
+	__u64 address; /* for WIRE_STACK */
+};
+
+/* The rest of its entry becomes the record's PAYLOAD_OWN. */
+struct wire_event {
+	struct wire_tag tag;
+	struct wire_origin origin;
 };

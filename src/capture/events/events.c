@@ -8,13 +8,13 @@
 
 #include "capture/events/event_encoding.h"
 #include "capture/host/cpus.h"
+#include "capture/host/host_cpu.h"
 #include "capture/host/permissions.h"
 #include "capture/host/system.h"
-#include "unwind/cpu.h"
 
 #define PMU_FOLDER "/sys/bus/event_source/devices"
 
-enum { MOST_PRECISE = 3, LEAST_CLOCK_PERIOD = 10000 };
+enum { LEAST_CLOCK_PERIOD = 10000 };
 
 static const char *const hybrid_pmus[] = {"cpu_core", "cpu_atom", "cpu_lowpower"};
 
@@ -100,14 +100,6 @@ static bool counts_only_in_kernel(const struct perf_event_attr *attr)
 						     attr->config == PERF_COUNT_SW_CPU_MIGRATIONS));
 }
 
-/* Recent Intel CPUs have the top level on one counter only, so that events which share it are multiplexed. */
-static unsigned highest_precision(const struct event *event)
-{
-	bool is_cycles = event->attr.type == PERF_TYPE_HARDWARE &&
-			 (uint32_t)event->attr.config == PERF_COUNT_HW_CPU_CYCLES;
-	return event_is_hardware(event) ? MOST_PRECISE - !is_cycles : 0;
-}
-
 /* Asks for the least that will do, and then keeps each improvement that the kernel accepts. */
 static struct error *negotiate(struct event *event)
 {
@@ -120,8 +112,6 @@ static struct error *negotiate(struct event *event)
 	}
 	if (!opened)
 		return explain_failure(event);
-	for (attr->precise_ip = highest_precision(event); attr->precise_ip && !opens(event);)
-		attr->precise_ip--;
 	attr->read_format =
 		PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING | PERF_FORMAT_LOST;
 	if (!opens(event)) /* before Linux 6.0 */
@@ -190,7 +180,8 @@ static struct error *set_rate(struct event *event, struct sampling_rate rate)
 	return NULL;
 }
 
-/* Removes ":u", ":k" or ":uk", and perf's "p", since Cairn chooses the precision. */
+/* Removes ":u", ":k" or ":uk", and perf's "p": a precise sample has the event's pc but the stack of the later
+ * interrupt, and the two cannot be unwound together. */
 static void take_modifiers(struct str *name, struct perf_event_attr *attr)
 {
 	attr->exclude_kernel = false;
@@ -264,23 +255,15 @@ void event_set_stack_source(struct event *event, enum stack_source source, uint3
 {
 	struct perf_event_attr *attr = &event->attr;
 	event->stack_source = source;
-	if (source == STACK_FROM_BPF) {
-		/* Without this the kernel refuses a precise event a program that asks for the kernel's stack.
-		 */
-		if (attr->precise_ip)
-			attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
+	if (source == STACK_FROM_BPF)
 		return;
-	}
 	if (!attr->exclude_kernel) {
 		attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
 		attr->exclude_callchain_user = true;
 	}
 	if (source == STACK_FROM_KERNEL_COPY) {
-		/* A precise sample has the event's pc but the later interrupt's stack, which cannot be
-		 * unwound. */
-		attr->precise_ip = 0;
 		attr->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
-		attr->sample_regs_user = x86_64_cpu.perf_mask;
+		attr->sample_regs_user = HOST_CPU.perf_mask;
 		attr->sample_stack_user = copy_bytes;
 	}
 }

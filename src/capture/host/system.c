@@ -3,6 +3,8 @@
 #include <dirent.h>
 #include <fcntl.h>
 
+#include "base/clock.h"
+
 bool read_text(struct strbuf *text, const char *format, ...)
 {
 	text->len = 0;
@@ -38,6 +40,18 @@ struct str text_field(struct str text, struct str key)
 			return str_trim(line);
 	}
 	return STR("");
+}
+
+int64_t time_namespace_offset(void)
+{
+	SCOPED(strbuf_deinit) struct strbuf text = {0};
+	read_text(&text, "/proc/self/timens_offsets");
+	struct str offset = text_field(strbuf_str(&text), STR("monotonic"));
+	int64_t seconds, nanoseconds;
+	if (!str_to_i64(str_next_word(&offset), &seconds) ||
+	    !str_to_i64(str_next_word(&offset), &nanoseconds))
+		return 0;
+	return seconds * NS_PER_SECOND + nanoseconds;
 }
 
 static void list_numbered(const char *path, id_vec *ids)

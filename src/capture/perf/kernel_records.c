@@ -1,6 +1,6 @@
 #include "capture/perf/kernel_records.h"
 
-#include "unwind/cpu.h"
+#include "capture/host/host_cpu.h"
 
 void kernel_reader_deinit(struct kernel_reader *reader)
 {
@@ -20,7 +20,7 @@ static void add_record(struct kernel_reader *reader, struct record *record, cons
 
 static void take_user_state(struct record *record, const struct perf_sample *sample)
 {
-	const struct cpu *cpu = &x86_64_cpu;
+	const struct cpu *cpu = &HOST_CPU;
 	struct snapshot *snapshot = &record->snapshot;
 	struct str registers = {sample->registers.at, sample->registers.left};
 	if (!cpu_load_perf_registers(cpu, cpu->perf_mask, registers, snapshot) || !snapshot->pc) {
@@ -37,10 +37,10 @@ static void take_user_state(struct record *record, const struct perf_sample *sam
 static void take_sample(struct kernel_reader *reader, const struct perf_record *raw)
 {
 	struct cursor identifier = raw->body;
-	const struct tap *tap = taps_find(reader->taps, cursor_u64(&identifier));
-	if (!tap)
+	const struct open_event *one = open_events_find(reader->opened, cursor_u64(&identifier));
+	if (!one)
 		return;
-	const struct event *event = tap_event(reader->taps, tap);
+	const struct event *event = event_of(reader->opened, one);
 	struct perf_sample sample;
 	/* Thread 0 is the idle loop, or one outside this PID namespace. */
 	if (event->stack_source == STACK_FROM_BPF || !perf_sample_decode(&event->attr, raw, &sample) ||
@@ -56,16 +56,16 @@ static void take_sample(struct kernel_reader *reader, const struct perf_record *
 	add_record(reader, record, &sample);
 }
 
-static void take_notice(struct kernel_reader *reader, const struct perf_record *raw)
+static void take_side_band(struct kernel_reader *reader, const struct perf_record *raw)
 {
 	struct perf_sample trailer;
 	/* All events have the same trailer. */
-	if (!perf_trailer_decode(&reader->taps->events->data[0].attr, raw, &trailer))
+	if (!perf_trailer_decode(&reader->opened->events->data[0].attr, raw, &trailer))
 		return;
-	struct record *record = record_batch_reserve_notice(reader->batch, raw->body.left);
+	struct record *record = record_batch_reserve_side_band(reader->batch, raw->body.left);
 	if (!record)
 		return;
-	record_set_notice(record, raw);
+	record_set_side_band(record, raw);
 	add_record(reader, record, &trailer);
 }
 
@@ -74,5 +74,5 @@ void kernel_reader_take(void *context, const struct perf_record *raw)
 	if (raw->type == PERF_RECORD_SAMPLE)
 		take_sample(context, raw);
 	else
-		take_notice(context, raw);
+		take_side_band(context, raw);
 }

@@ -1,10 +1,10 @@
 /* Turns what the kernel wrote to a perf ring into records, without the unfilled part of a stack's copy. */
 #pragma once
 
-#include "capture/perf/taps.h"
+#include "capture/perf/open_events.h"
 
 struct kernel_reader {
-	const struct taps *taps;
+	const struct open_events *opened;
 	struct record_batch *batch;
 	struct perf_chain chain;
 };

@@ -8,8 +8,6 @@
 
 #include "base/clock.h"
 #include "base/parallel.h"
-#include "capture/host/system.h"
-#include "capture/perf/kernel_records.h"
 
 enum {
 	MOST_QUEUED_BYTES = 384 << 20,
@@ -27,16 +25,15 @@ struct record_list {
 };
 
 struct drain {
-	struct rings *rings;
-	struct bpf_engine *bpf;
+	const source_vec *sources;
+	bool joins; /* the perf engine completes stacks from the live process */
 	int64_t clock_offset;
 	int ready_fd, stop_fd;
 	pthread_t thread;
 	bool has_thread;
 	int64_t hurried_until_ms; /* atomic */
 
-	pthread_mutex_t reading; /* guards the rings and the next two */
-	struct kernel_reader reader;
+	pthread_mutex_t reading; /* guards the sources' rings and the batch */
 	struct record_batch batch;
 
 	pthread_mutex_t queueing;
@@ -45,19 +42,6 @@ struct drain {
 	struct record_list taken; /* the consumer's */
 	int64_t reached;
 };
-
-/* How far monotonic_ns() is ahead of the kernel's time stamps: 0 outside a time namespace. */
-static int64_t time_namespace_offset(void)
-{
-	SCOPED(strbuf_deinit) struct strbuf text = {0};
-	read_text(&text, "/proc/self/timens_offsets");
-	struct str offset = text_field(strbuf_str(&text), STR("monotonic"));
-	int64_t seconds, nanoseconds;
-	if (!str_to_i64(str_next_word(&offset), &seconds) ||
-	    !str_to_i64(str_next_word(&offset), &nanoseconds))
-		return 0;
-	return seconds * NS_PER_SECOND + nanoseconds;
-}
 
 static int by_time(const void *left, const void *right, void *context)
 {
@@ -85,13 +69,22 @@ static void queue_until(struct drain *drain, int64_t horizon)
 		memmove(records->data, records->data + count, records->len * sizeof *records->data);
 }
 
+static void read_source(const struct open_source *open, struct record_batch *batch)
+{
+	size_t first = batch->records.len;
+	if (open->source->read)
+		open->source->read(open->state, batch);
+	for (size_t i = first; i < batch->records.len; i++)
+		if (!batch->records.data[i]->source)
+			batch->records.data[i]->source = open->source;
+}
+
 int64_t drain_catch_up(struct drain *drain)
 {
 	pthread_mutex_lock(&drain->reading);
 	int64_t horizon = monotonic_ns() - drain->clock_offset;
-	if (drain->bpf)
-		bpf_engine_read(drain->bpf, &drain->batch);
-	rings_read(drain->rings, kernel_reader_take, &drain->reader);
+	vec_foreach (open, drain->sources)
+		read_source(open, &drain->batch);
 	queue_until(drain, horizon);
 	pthread_mutex_unlock(&drain->reading);
 	return horizon;
@@ -120,7 +113,7 @@ void drain_hurry(struct drain *drain)
 
 static int tick_ms(const struct drain *drain)
 {
-	if (drain->bpf)
+	if (!drain->joins)
 		return TICK_MS;
 	bool is_hurried = monotonic_ms() < __atomic_load_n(&drain->hurried_until_ms, __ATOMIC_RELAXED);
 	return is_hurried ? HURRIED_TICK_MS : JOINING_TICK_MS;
@@ -133,10 +126,12 @@ static void *keep_draining(void *context)
 	ask_for_promptness();
 	AUTO_VEC VEC(struct pollfd) fds = {0};
 	vec_push(&fds, (struct pollfd){drain->stop_fd, POLLIN, 0});
-	vec_foreach (ring, &drain->rings->each)
-		vec_push(&fds, (struct pollfd){ring->fd, POLLIN, 0});
-	if (drain->bpf)
-		vec_push(&fds, (struct pollfd){bpf_engine_fd(drain->bpf), POLLIN, 0});
+	AUTO_VEC fd_vec urgent = {0};
+	vec_foreach (open, drain->sources)
+		if (open->source->list_fds)
+			open->source->list_fds(open->state, &urgent);
+	vec_foreach (fd, &urgent)
+		vec_push(&fds, (struct pollfd){*fd, POLLIN, 0});
 	while (!fds.data[0].revents) {
 		poll(fds.data, fds.len, tick_ms(drain));
 		drain_catch_up(drain);
@@ -144,18 +139,17 @@ static void *keep_draining(void *context)
 	return NULL;
 }
 
-struct error *drain_create(struct rings *rings, const struct taps *taps, struct bpf_engine *bpf,
+struct error *drain_create(const struct recording *recording, const source_vec *sources,
 			   struct drain **result)
 {
 	size_t memory = (size_t)sysconf(_SC_PHYS_PAGES) * getpagesize();
 	struct drain *drain = xmalloc(sizeof *drain);
-	*drain = (struct drain){.rings = rings,
-				.bpf = bpf,
-				.clock_offset = time_namespace_offset(),
+	*drain = (struct drain){.sources = sources,
+				.joins = !recording->bpf,
+				.clock_offset = recording->clock_offset,
 				.ready_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
 				.stop_fd = eventfd(0, EFD_CLOEXEC),
 				.reading = PTHREAD_MUTEX_INITIALIZER,
-				.reader = {.taps = taps, .batch = &drain->batch},
 				.batch.budget = MIN(MOST_QUEUED_BYTES, memory / 8),
 				.queueing = PTHREAD_MUTEX_INITIALIZER};
 	drain_hurry(drain); /* a short program gives no second chance */
@@ -182,7 +176,6 @@ void drain_destroy(struct drain *drain)
 	for (struct record *record; (record = drain_next(drain));)
 		free(record);
 	vec_deinit(&drain->batch.records);
-	kernel_reader_deinit(&drain->reader);
 	close_at_exit(&drain->ready_fd);
 	close_at_exit(&drain->stop_fd);
 	free(drain);

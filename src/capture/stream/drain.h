@@ -7,12 +7,12 @@
  */
 #pragma once
 
-#include "capture/perf/taps.h"
+#include "capture/stream/source.h"
 
 struct drain;
 
-/* Borrows all three, which nobody else may read from or change meanwhile. `bpf` may be NULL. */
-struct error *drain_create(struct rings *rings, const struct taps *taps, struct bpf_engine *bpf,
+/* Borrows the sources, which nobody else may read from meanwhile. */
+struct error *drain_create(const struct recording *recording, const source_vec *sources,
 			   struct drain **result);
 void drain_destroy(struct drain *drain);
 

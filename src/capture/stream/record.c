@@ -5,9 +5,16 @@ struct record *record_create(size_t kernel_frames, size_t pieces, size_t bytes)
 	size_t size = sizeof(struct record) + pieces * sizeof(struct stack_piece) +
 		      kernel_frames * sizeof(uint64_t) + bytes;
 	struct record *record = xmalloc(size);
-	*record = (struct record){
-		.size = size, .snapshot.pieces = record->pieces, .unused = (char *)(record->pieces + pieces)};
+	*record = (struct record){.size = size,
+				  .snapshot.pieces = record->pieces,
+				  .most_pieces = pieces,
+				  .unused = (char *)(record->pieces + pieces)};
 	return record;
+}
+
+static bool fits(const struct record *record, size_t size)
+{
+	return size <= (size_t)((const char *)record + record->size - record->unused);
 }
 
 static struct str keep_bytes(struct record *record, struct str bytes)
@@ -18,27 +25,48 @@ static struct str keep_bytes(struct record *record, struct str bytes)
 	return kept;
 }
 
-void record_set_kernel_chain(struct record *record, const void *addresses, size_t count)
+bool record_set_kernel_chain(struct record *record, const void *addresses, size_t count)
 {
+	if (!fits(record, count * sizeof(uint64_t)))
+		return false;
 	struct str kept = keep_bytes(record, (struct str){addresses, count * sizeof(uint64_t)});
 	record->kernel = (struct address_chain){(const uint64_t *)kept.ptr, count};
+	return true;
 }
 
-void record_add_stack(struct record *record, uint64_t address, struct str bytes)
+bool record_add_stack(struct record *record, uint64_t address, struct str bytes)
 {
-	struct str kept = keep_bytes(record, bytes);
 	size_t count = record->snapshot.piece_count;
-	if (count && record->pieces[count - 1].address + record->pieces[count - 1].bytes.len == address)
-		record->pieces[count - 1].bytes.len += kept.len;
+	struct stack_piece *last = count ? &record->pieces[count - 1] : NULL;
+	bool continues =
+		last && last->address + last->bytes.len == address && str_end(last->bytes) == record->unused;
+	if (!fits(record, bytes.len) || (!continues && count == record->most_pieces))
+		return false;
+	struct str kept = keep_bytes(record, bytes);
+	if (continues)
+		last->bytes.len += kept.len;
 	else
 		record->pieces[record->snapshot.piece_count++] = (struct stack_piece){address, kept};
+	return true;
 }
 
-void record_set_notice(struct record *record, const struct perf_record *notice)
+bool record_add_payload(struct record *record, enum payload_type type, struct str bytes)
 {
-	record->kind = RECORD_NOTICE;
-	record->notice = *notice;
-	record->notice.body.at = keep_bytes(record, (struct str){notice->body.at, notice->body.left}).ptr;
+	struct str *payload = &record->payloads[type];
+	if (!fits(record, bytes.len) || (payload->len && str_end(*payload) != record->unused))
+		return false;
+	struct str kept = keep_bytes(record, bytes);
+	*payload = (struct str){kept.ptr - payload->len, payload->len + kept.len};
+	return true;
+}
+
+void record_set_side_band(struct record *record, const struct perf_record *side_band)
+{
+	struct str body = {side_band->body.at, side_band->body.left};
+	record->kind = RECORD_SIDE_BAND;
+	record->side_band = *side_band;
+	record->side_band.body =
+		cursor_over("perf ring", keep_bytes(record, fits(record, body.len) ? body : STR("")), 0);
 }
 
 void record_lend_user_stack(const struct record *record, struct raw_sample *sample)
@@ -71,7 +99,7 @@ struct record *record_batch_reserve(struct record_batch *batch, size_t kernel_fr
 					      : NULL;
 }
 
-struct record *record_batch_reserve_notice(struct record_batch *batch, size_t bytes)
+struct record *record_batch_reserve_side_band(struct record_batch *batch, size_t bytes)
 {
 	return has_room(batch, batch->budget / 4 * 5) ? charge(batch, record_create(0, 0, bytes)) : NULL;
 }

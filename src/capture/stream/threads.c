@@ -2,7 +2,7 @@
 
 static void forget(struct live_thread *thread)
 {
-	vec_deinit(&thread->taps);
+	vec_deinit(&thread->opened);
 	free(thread->tracepoint_stack);
 	free(thread->waiting_stack);
 	*thread = (struct live_thread){.has_exited = true};

@@ -7,7 +7,7 @@
 struct live_thread {
 	int32_t pid, tid;
 	bool has_exited;
-	id_vec taps;			 /* those whose samples count, where taps may overlap */
+	id_vec opened;			 /* the open events whose samples count, where several may reach it */
 	struct record *tracepoint_stack; /* for the sample that is about to follow */
 
 	bool has_switched; /* since sampling was last enabled */

@@ -5,12 +5,26 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
+/* False if the recorder gave up instead. */
+static bool receive_environment(int gate)
+{
+	size_t size;
+	if (recv(gate, &size, sizeof size, MSG_WAITALL) != sizeof size)
+		return false;
+	static char *variables; /* they become part of the environment */
+	variables = xcalloc(size + 1, 1);
+	if (size && recv(gate, variables, size, MSG_WAITALL) != (ssize_t)size)
+		return false;
+	for (char *variable = variables; variable < variables + size; variable += strlen(variable) + 1)
+		putenv(variable);
+	return true;
+}
+
 /* A successful exec closes the gate; a failed one sends its errno through it. */
 static _Noreturn void run_when_released(int gate, const char *const *arguments, const struct caller *caller,
 					const sigset_t *mask)
 {
-	char go;
-	if (read(gate, &go, sizeof go) != sizeof go)
+	if (!receive_environment(gate))
 		_exit(EXIT_FAILURE);
 	const struct error *err = caller_become(caller);
 	if (!err) {
@@ -51,11 +65,14 @@ void child_deinit(struct child *child)
 	waitpid(child->pid, NULL, 0);
 }
 
-struct error *child_release(struct child *child)
+struct error *child_release(struct child *child, struct str environment)
 {
 	AUTO(close) int gate = take_fd(&child->gate);
 	int errnum;
-	if (send(gate, "", 1, MSG_NOSIGNAL) == 1) {
+	struct iovec parts[] = {{&environment.len, sizeof environment.len},
+				{(char *)environment.ptr, environment.len}};
+	if (sendmsg(gate, &(struct msghdr){.msg_iov = parts, .msg_iovlen = ARRAY_LEN(parts)}, MSG_NOSIGNAL) >
+	    0) {
 		if (recv(gate, &errnum, sizeof errnum, MSG_WAITALL) != sizeof errnum)
 			return NULL;
 		errno = errnum;

@@ -3,6 +3,7 @@
 
 #include <signal.h>
 
+#include "base/str.h"
 #include "capture/target/caller.h"
 
 struct child {
@@ -18,8 +19,8 @@ struct error *child_init(struct child *child, const char *const *arguments, cons
 /* A child that is still held ends without running. One that runs is waited for. */
 void child_deinit(struct child *child);
 
-/* Lets it run, and fails if its exec does. */
-struct error *child_release(struct child *child);
+/* Lets it run with these variables, each "NAME=VALUE\0", and fails if its exec does. */
+struct error *child_release(struct child *child, struct str environment);
 /* Reaps it if it has ended, and says whether it has. */
 bool child_has_ended(struct child *child);
 /* As a shell gives it: 128 plus the number of the signal that killed it. */

@@ -4,9 +4,9 @@
 #include <sys/sysmacros.h>
 #include <sys/uio.h>
 
+#include "capture/host/host_cpu.h"
 #include "capture/host/permissions.h"
 #include "capture/host/system.h"
-#include "unwind/cpu.h"
 
 enum { SLEEPER_STACK_BYTES = 256 << 10 }; /* the rest of a deeper stack is joined */
 
@@ -80,7 +80,7 @@ struct record *running_sample_sleeper(int32_t pid, int32_t tid)
 	record->pid = pid;
 	record->tid = tid;
 	record->cpu = NO_CPU;
-	const struct cpu *cpu = &x86_64_cpu;
+	const struct cpu *cpu = &HOST_CPU;
 	struct snapshot *snapshot = &record->snapshot;
 	snapshot->pc = snapshot->registers[cpu->program_counter] = pc;
 	snapshot->registers[cpu->stack_pointer] = sp;

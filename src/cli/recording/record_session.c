@@ -140,7 +140,7 @@ static struct error *start(struct session *session, const struct recorder_option
 	say("recording with %s%s", recorder_describe(session->recorder),
 	    waits_for_user ? "; Ctrl-C ends it" : "");
 	if (session->child.pid)
-		TRY(child_release(&session->child));
+		TRY(child_release(&session->child, recorder_environment(session->recorder)));
 	return record_file_start(&session->file);
 }
 

@@ -1,4 +1,4 @@
-#include "capture/stream/waits.h"
+#include "capture/perf/waits.h"
 
 #include "capture/target/running.h"
 
@@ -44,13 +44,13 @@ void waits_keep_stack(struct live_thread *thread, struct record *stack)
 void waits_switch(const struct waits *waits, struct live_thread *thread, const struct record *record)
 {
 	thread->has_switched = true;
-	if (!(record->notice.misc & PERF_RECORD_MISC_SWITCH_OUT)) {
+	if (!(record->side_band.misc & PERF_RECORD_MISC_SWITCH_OUT)) {
 		add_time(waits, thread, record->time);
 		waits_keep_stack(thread, NULL);
 		return;
 	}
 	thread->is_waiting = true;
-	thread->is_preempted = record->notice.misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT;
+	thread->is_preempted = record->side_band.misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT;
 	thread->waiting_since = record->time;
 	thread->waiting_cpu = record->cpu;
 }

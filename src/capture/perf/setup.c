@@ -1,4 +1,4 @@
-#include "capture/setup.h"
+#include "capture/perf/setup.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -81,10 +81,9 @@ static struct error *load_bpf(struct setup *setup, const struct recorder_options
 			      const struct target *target, const id_vec *cpus)
 {
 	struct bpf_engine_options engine = {.cpus = cpus,
+					    .source = setup->source,
 					    .thins = !options->rate.frequency && !options->rate.period,
-					    .follows_threads = !setup->taps_whole_cpus,
-					    .has_members = setup->taps_whole_cpus &&
-							   target->kind == TARGET_PROCESSES};
+					    .has_members = !wants_whole_cpus(target)};
 	vec_foreach (event, &setup->events)
 		engine.has_tracepoints |= bpf_stack_source(event, target) == STACK_FROM_BPF_TRACEPOINT;
 	TRY(bpf_engine_create(&engine, &setup->bpf));
@@ -124,15 +123,13 @@ static void describe_event(struct strbuf *text, const struct event *event)
 		strbuf_printf(text, " in user space only");
 }
 
-static void describe(struct setup *setup, const struct error *why_not_bpf)
+void setup_describe(const struct setup *setup, struct strbuf *text)
 {
-	strbuf_printf(&setup->description, "engine %s", setup->bpf ? "bpf" : "perf");
+	strbuf_printf(text, "engine %s", setup->bpf ? "bpf" : "perf");
 	vec_foreach (event, &setup->events)
 		if (event->role != ROLE_TASKS &&
 		    (event == setup->events.data || strcmp(event->name, event[-1].name) != 0))
-			describe_event(&setup->description, event);
-	if (why_not_bpf)
-		strbuf_printf(&setup->description, "; not bpf, as %s", why_not_bpf->message);
+			describe_event(text, event);
 }
 
 struct error *setup_init(struct setup *setup, const struct recorder_options *options,
@@ -142,7 +139,7 @@ struct error *setup_init(struct setup *setup, const struct recorder_options *opt
 	TRY(choose_events(setup, options));
 	AUTO_VEC id_vec cpus = {0};
 	cpus_online(&cpus);
-	setup->taps_whole_cpus = needs_whole_cpus(setup, target, cpus.len);
+	setup->on_whole_cpus = needs_whole_cpus(setup, target, cpus.len);
 	AUTO(error_destroy)
 	struct error *no_bpf =
 		options->engine == ENGINE_PERF ? NULL : load_bpf(setup, options, target, &cpus);
@@ -151,22 +148,22 @@ struct error *setup_init(struct setup *setup, const struct recorder_options *opt
 					       : error_new("cannot use the bpf engine: %s; use --engine perf",
 							   no_bpf->message);
 	TRY(open_rings(setup, &cpus));
-	describe(setup, no_bpf);
+	setup->why_not_bpf = TAKE(no_bpf);
 
-	setup->taps = (struct taps){
+	setup->opened = (struct open_events){
 		.events = &setup->events, .rings = &setup->rings, .target = target, .bpf = setup->bpf};
-	if (setup->taps_whole_cpus)
-		return taps_open_cpus(&setup->taps);
+	if (setup->on_whole_cpus)
+		return open_events_for_cpus(&setup->opened);
 	return target->kind == TARGET_COMMAND
-		       ? taps_open_command(&setup->taps, options->command_pid, options->delayed)
-		       : taps_open_threads(&setup->taps);
+		       ? open_events_for_command(&setup->opened, options->command_pid, options->delayed)
+		       : open_events_for_threads(&setup->opened);
 }
 
 void setup_deinit(struct setup *setup)
 {
-	taps_deinit(&setup->taps);
+	open_events_deinit(&setup->opened);
 	rings_deinit(&setup->rings);
 	bpf_engine_destroy(setup->bpf);
 	events_deinit(&setup->events);
-	strbuf_deinit(&setup->description);
+	error_destroy(setup->why_not_bpf);
 }

@@ -4,22 +4,12 @@
  */
 #pragma once
 
-#include "capture/bpf/kernel.bpf.h"
+#include "capture/bpf/programs/shared.bpf.h"
 
-#define RED_ZONE 128
 #define MAIN_STACK_BYTES (64 << 20) /* the kernel maps nothing else within twice this of the main stack */
 #define GO_STACK_BYTES (1 << 30)
 #define THREAD_SLOTS 4096
 #define MAPPING_LIFE_NS 100000000
-
-/* In the kernel's signal frame: offsets from the ucontext, which is 64-byte aligned. */
-#define UCONTEXT_SP 160
-#define UCONTEXT_FPSTATE 224
-#define UCONTEXT_TO_FPSTATE 448
-#define SIGNAL_FRAME_BYTES (16 << 10)
-
-/* How far to copy a stack whose top is unknown, such as a fiber's. The recorder raises it when too short. */
-volatile __u64 reach = 256 << 10;
 
 struct extent {
 	__u64 start, end;
@@ -37,14 +27,6 @@ struct {
 	__type(key, __u32);
 	__type(value, struct known_mapping);
 } known_mappings SEC(".maps");
-
-/* 0 if it cannot be read. */
-static __always_inline __u64 user_word(__u64 address)
-{
-	__u64 word;
-	bpf_probe_read_user(&word, sizeof word, (void *)address);
-	return word;
-}
 
 static long note_mapping(struct task_struct *task, struct vm_area_struct *mapping, struct extent *found)
 {
@@ -68,7 +50,7 @@ static __always_inline __u64 mapping_end(struct task_struct *task, __u64 sp, __u
 	return found.end;
 }
 
-/* Go keeps the running goroutine in r14, and its first two words are the bounds of its stack. */
+/* Go keeps the running goroutine in a register, and its first two words are the bounds of its stack. */
 static __always_inline __u64 goroutine_top(__u64 goroutine, __u64 sp)
 {
 	__u64 bounds[2];
@@ -80,15 +62,16 @@ static __always_inline __u64 goroutine_top(__u64 goroutine, __u64 sp)
 	return plausible && sp - bounds[0] < size ? bounds[1] : 0;
 }
 
-static __always_inline struct extent find_extent(struct task_struct *task, __u64 sp, __u64 r14, __u64 now)
+static __always_inline struct extent find_extent(struct task_struct *task, __u64 sp, __u64 goroutine,
+						 __u64 now)
 {
 	struct extent extent = {.start = sp - RED_ZONE, .end = task->mm->start_stack + 16};
 	if (extent.end - sp < MAIN_STACK_BYTES)
 		return extent;
-	if ((extent.end = goroutine_top(r14, sp)))
+	if ((extent.end = goroutine_top(goroutine, sp)))
 		return extent;
 	/* glibc and musl put a thread's control block just above its stack. */
-	__u64 control_block = task->thread.fsbase, limit = reach;
+	__u64 control_block = thread_pointer(&task->thread), limit = state.reach;
 	extent.end = control_block;
 	if (control_block - sp <= limit)
 		return extent;
@@ -99,26 +82,4 @@ static __always_inline struct extent find_extent(struct task_struct *task, __u64
 	extent.is_guess = !end || end - sp > limit;
 	extent.end = extent.is_guess ? sp + limit : end;
 	return extent;
-}
-
-struct frame_search {
-	__u64 top, sp;
-};
-
-/* The signal frame's size depends on the CPU, but it is known by its pointer to the state just above it. */
-static long try_signal_frame(__u32 index, struct frame_search *search)
-{
-	__u64 context = search->top - UCONTEXT_TO_FPSTATE - 64 * (__u64)index;
-	if (user_word(context + UCONTEXT_FPSTATE) != context + UCONTEXT_TO_FPSTATE)
-		return 0;
-	search->sp = user_word(context + UCONTEXT_SP);
-	return 1;
-}
-
-/* The stack pointer of the code that a handler on the alternate stack interrupted, or 0. */
-static __always_inline __u64 interrupted_sp(__u64 alternate_top)
-{
-	struct frame_search search = {.top = alternate_top & ~63ULL};
-	bpf_loop(SIGNAL_FRAME_BYTES / 64, try_signal_frame, &search, 0);
-	return search.sp;
 }

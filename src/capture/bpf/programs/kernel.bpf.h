@@ -8,21 +8,11 @@
 #include <bpf/bpf_core_read.h>
 #include <bpf/bpf_helpers.h>
 
+#include "capture/bpf/programs/cpu.bpf.h"
+
 #define PF_IO_WORKER 0x00000010
 #define PF_KTHREAD 0x00200000
-#define USER_CS_64_BIT 0x33
 #define MAX_PID_NS_LEVEL 32
-
-/* These two are part of the kernel's ABI. */
-struct registers {
-	__u64 r15, r14, r13, r12, bp, bx, r11, r10, r9, r8, ax, cx, dx, si, di, orig_ax, ip, cs, flags, sp,
-		ss;
-};
-
-struct sample_context {
-	struct registers registers;
-	__u64 period;
-};
 
 #pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
 
@@ -32,10 +22,6 @@ struct mm_struct {
 
 struct vm_area_struct {
 	unsigned long vm_start, vm_end;
-};
-
-struct thread_struct {
-	unsigned long fsbase;
 };
 
 struct ns_common {
@@ -64,7 +50,6 @@ struct task_struct {
 	struct task_struct *group_leader, *real_parent;
 	struct pid *thread_pid;
 	unsigned long sas_ss_sp, sas_ss_size;
-	struct perf_event_context *perf_event_ctxp;
 	struct thread_struct thread;
 };
 

@@ -1,0 +1,199 @@
+/*
+ * Writes a sample of the running thread, with its whole stack, from any kind of BPF program:
+ *
+ *	struct sample sample;
+ *	if (state.paused || !is_wanted(...) || !sample_init(&sample, WIRE_KIND_OWN) || !sample_begin(&sample))
+ *		return 0;
+ *	sample_add_payload(&sample, PAYLOAD_OWN, &mine, sizeof mine);
+ *	sample_submit(&sample, context, true);
+ *
+ * User space loads such a program with bpf_engine_load().
+ */
+#pragma once
+
+#include "capture/bpf/programs/extent.bpf.h"
+
+struct {
+	__uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
+	__uint(max_entries, 1);
+	__type(key, __u32);
+	__type(value, __u64);
+} sequences SEC(".maps");
+
+/* The pieces of one sample so far. It is apart from the sample, so that bpf_loop() can be given it. */
+struct pieces {
+	void *ring;
+	__u32 sequence, count, bytes;
+	bool failed;
+};
+
+struct sample {
+	struct wire_origin origin;
+	struct task_struct *task;
+	const struct registers *registers; /* the user's */
+	enum wire_user user;
+	struct extent alternate, stack;
+
+	struct wire_header *header; /* from sample_begin() on */
+	struct pieces pieces;
+};
+
+static __always_inline void find_user_stack(struct sample *sample)
+{
+	struct task_struct *task = sample->task;
+	if (!task->mm || task->flags & (PF_KTHREAD | PF_IO_WORKER))
+		return;
+	__u64 sp = sample->registers->sp, word;
+	/* Late in exec the registers are the old program's and the memory is the new one's. */
+	if (BPF_CORE_READ_BITFIELD_PROBED(task, in_execve) &&
+	    bpf_probe_read_user(&word, sizeof word, (void *)sp) != 0)
+		return;
+	sample->user = WIRE_USER_32_BIT;
+	if (!is_64_bit(sample->registers))
+		return;
+	sample->user = WIRE_USER_WHOLE;
+	if (sp - task->sas_ss_sp < task->sas_ss_size) {
+		sample->alternate = (struct extent){sp - RED_ZONE, task->sas_ss_sp + task->sas_ss_size};
+		if (!(sp = interrupted_sp(sample->alternate.end)))
+			return;
+	}
+	struct extent *stack = &sample->stack;
+	*stack = find_extent(task, sp, goroutine_register(sample->registers), sample->origin.time);
+	if (stack->is_guess)
+		sample->user = WIRE_USER_GUESSED;
+	if (stack->end - stack->start > settings.ring_bytes / 4 * 3)
+		stack->end = stack->start + settings.ring_bytes / 4 * 3;
+}
+
+/* Finds the thread and its stack, and writes nothing yet. False in the idle loop, and in a thread that the
+ * recorder cannot see. */
+static __always_inline bool sample_init(struct sample *sample, __u16 kind)
+{
+	*sample = (struct sample){.task = bpf_get_current_task_btf()};
+	sample->pieces.ring = find_origin(&sample->origin, kind);
+	if (!sample->pieces.ring || !sample->origin.tid)
+		return false;
+	sample->registers = (const struct registers *)bpf_task_pt_regs(sample->task);
+	find_user_stack(sample);
+	return true;
+}
+
+static __always_inline __u64 sample_stack_bytes(const struct sample *sample)
+{
+	return sample->stack.end - sample->stack.start + sample->alternate.end - sample->alternate.start;
+}
+
+/* Room for `capacity` bytes after the piece, which is a constant of at most WIRE_PIECE_BYTES. Unless it is
+ * NULL, pass it to piece_submit() or bpf_ringbuf_discard(). Without room, the whole sample is lost. */
+static __always_inline struct wire_piece *piece_reserve(struct pieces *pieces, __u32 capacity)
+{
+	struct wire_piece *piece = bpf_ringbuf_reserve(pieces->ring, sizeof *piece + capacity, 0);
+	if (!piece)
+		pieces->failed = true;
+	return piece;
+}
+
+static __always_inline void piece_submit(struct pieces *pieces, struct wire_piece *piece, enum wire_type type,
+					 __u32 size)
+{
+	piece->tag = (struct wire_tag){type, pieces->sequence};
+	piece->size = size;
+	bpf_ringbuf_submit(piece, BPF_RB_NO_WAKEUP);
+	pieces->count++;
+	pieces->bytes += size;
+}
+
+/* For a reserved piece that has been filled in place. Pieces of one type in a row make one payload. */
+static __always_inline void piece_submit_payload(struct pieces *pieces, struct wire_piece *piece,
+						 enum payload_type type, __u32 size)
+{
+	piece->payload = type;
+	piece_submit(pieces, piece, WIRE_PAYLOAD, size);
+}
+
+/* The size is a constant. */
+static __always_inline void sample_add_payload(struct sample *sample, enum payload_type type,
+					       const void *payload, __u32 size)
+{
+	struct wire_piece *piece = piece_reserve(&sample->pieces, size);
+	if (!piece)
+		return;
+	__builtin_memcpy(piece + 1, payload, size);
+	piece_submit_payload(&sample->pieces, piece, type, size);
+}
+
+struct copy {
+	struct pieces pieces;
+	__u64 next, end;
+};
+
+/* Copies up to the end of a page. One that is not resident is a hole, and the stack goes on above it. */
+static long copy_piece(__u32 index, struct copy *copy)
+{
+	__u64 address = copy->next, size = WIRE_PIECE_BYTES - address % WIRE_PIECE_BYTES;
+	if (address >= copy->end)
+		return 1;
+	if (size > copy->end - address)
+		size = copy->end - address;
+	copy->next += size;
+	struct wire_piece *piece = piece_reserve(&copy->pieces, WIRE_PIECE_BYTES);
+	if (!piece)
+		return 1;
+	barrier_var(size);
+	if (size > WIRE_PIECE_BYTES || bpf_probe_read_user(piece + 1, size, (void *)address) != 0) {
+		bpf_ringbuf_discard(piece, BPF_RB_NO_WAKEUP);
+		return 0;
+	}
+	piece->address = address;
+	piece_submit(&copy->pieces, piece, WIRE_STACK, size);
+	return 0;
+}
+
+static __always_inline void copy_extent(struct pieces *pieces, const struct extent *extent)
+{
+	if (extent->end <= extent->start)
+		return;
+	struct copy copy = {*pieces, extent->start, extent->end};
+	bpf_loop(settings.ring_bytes / WIRE_PIECE_BYTES, copy_piece, &copy, 0);
+	*pieces = copy.pieces;
+}
+
+/* Reserves the header and copies the stack. If it is true, sample_submit() must follow; if not, the sample
+ * has been counted as lost. */
+static __always_inline bool sample_begin(struct sample *sample)
+{
+	struct pieces *pieces = &sample->pieces;
+	__u32 first = 0;
+	__u64 *sequence = bpf_map_lookup_elem(&sequences, &first), size = sample_stack_bytes(sample);
+	__u64 needed = size + size / 64 + 5 * WIRE_PIECE_BYTES;
+	if (!sequence || bpf_ringbuf_query(pieces->ring, BPF_RB_AVAIL_DATA) + needed >= settings.ring_bytes ||
+	    !(sample->header = bpf_ringbuf_reserve(pieces->ring, sizeof *sample->header, 0))) {
+		count_lost();
+		return false;
+	}
+	pieces->sequence = __sync_fetch_and_add(sequence, 1);
+	copy_extent(pieces, &sample->alternate);
+	copy_extent(pieces, &sample->stack);
+	struct wire_header *header = sample->header;
+	header->tag = (struct wire_tag){WIRE_HEADER, pieces->sequence};
+	header->origin = sample->origin;
+	header->event_id = 0, header->period = 1, header->passed_over = 0;
+	header->user = sample->user, header->stack_bytes = pieces->bytes;
+	store_registers(header, sample->registers);
+	return true;
+}
+
+static __always_inline void sample_submit(struct sample *sample, void *context, bool with_kernel_stack)
+{
+	struct wire_header *header = sample->header;
+	if (sample->pieces.failed) {
+		bpf_ringbuf_discard(header, BPF_RB_FORCE_WAKEUP);
+		count_lost();
+		return;
+	}
+	long kernel =
+		with_kernel_stack ? bpf_get_stack(context, header->kernel, sizeof header->kernel, 0) : 0;
+	header->kernel_frames = kernel > 0 ? (__u64)kernel / sizeof *header->kernel : 0;
+	header->pieces = sample->pieces.count, header->bytes = sample->pieces.bytes;
+	bpf_ringbuf_submit(header, wakeup_flag(sample->pieces.ring));
+}

@@ -1,0 +1,12 @@
+/* The CPU that Cairn itself runs on, and so records. The BPF programs have theirs in bpf/programs/cpu.bpf.h.
+ */
+#pragma once
+
+#include "unwind/cpu.h"
+
+#define HOST_CPU x86_64_cpu
+#ifdef __x86_64__
+#define HOST_CAN_RECORD true
+#else
+#define HOST_CAN_RECORD false
+#endif

@@ -1,0 +1,18 @@
+/* What the user has asked a recorder for. */
+#pragma once
+
+#include "binary/locate/search_paths.h"
+#include "capture/events/events.h"
+
+enum engine { ENGINE_AUTO, ENGINE_BPF, ENGINE_PERF };
+
+struct recorder_options {
+	name_vec events; /* none for the default */
+	struct sampling_rate rate;
+	int engine; /* enum engine */
+	bool off_cpu;
+	struct search_paths paths;
+	int32_t command_pid; /* for TARGET_COMMAND: a process that has yet to call exec */
+	bool delayed;	     /* that exec does not start the sampling */
+	const struct event_source *const *sources; /* ends with NULL; NULL for those of sources.c */
+};

@@ -1,0 +1,206 @@
+#include "capture/perf/perf_source.h"
+
+#include <inttypes.h>
+#include <linux/capability.h>
+#include <sys/param.h>
+
+#include "base/clock.h"
+#include "capture/host/cpus.h"
+#include "capture/host/permissions.h"
+#include "capture/host/system.h"
+#include "capture/perf/handler.h"
+#include "capture/perf/kernel_records.h"
+#include "capture/perf/setup.h"
+#include "capture/target/running.h"
+
+#define LONG_WAIT_NS (400 * NS_PER_MS) /* a longer one reaches the profile in parts, before it has ended */
+
+struct perf_state {
+	struct recording *recording;
+	struct setup setup;
+	struct kernel_reader reader;
+	struct perf_handler handler;
+	bool starts_at_exec; /* the kernel enables the events, the first time */
+};
+
+static void warn_if_cores_lack(const struct perf_state *perf, const char *event)
+{
+	AUTO_VEC id_vec lacking = {0};
+	vec_foreach (ring, &perf->setup.rings.each)
+		if (cpus_allow(&perf->recording->target->cpus, ring->cpu) &&
+		    !events_cover(&perf->setup.events, event, ring->cpu))
+			vec_push(&lacking, ring->cpu);
+	if (!lacking.len)
+		return;
+	SCOPED(strbuf_deinit) struct strbuf list = {0};
+	cpus_format(&lacking, &list);
+	builder_warn(
+		perf->recording->builder,
+		"%s is not sampled on CPU%s %s, a kind of core that lacks it, so what ran there is missing; "
+		"keep the program on the others with taskset, or choose another event",
+		event, lacking.len > 1 ? "s" : "", strbuf_cstr(&list));
+}
+
+static struct error *open_perf(struct recording *recording, void **state)
+{
+	struct perf_state *perf = *state = xcalloc(1, sizeof *perf);
+	perf->recording = recording;
+	struct setup *setup = &perf->setup;
+	setup->source = &perf_source;
+	TRY(setup_init(setup, recording->options, recording->target));
+	vec_foreach (event, &setup->events)
+		warn_if_cores_lack(perf, event->name);
+	recording->bpf = setup->bpf;
+	setup_describe(setup, &recording->description);
+	if (setup->why_not_bpf)
+		strbuf_printf(&recording->remarks, "; not bpf, as %s", setup->why_not_bpf->message);
+	perf->reader.opened = &setup->opened;
+	perf->starts_at_exec = recording->target->kind == TARGET_COMMAND && !recording->options->delayed;
+	perf_handler_init(&perf->handler, recording, &setup->opened);
+	return NULL;
+}
+
+static void close_perf(void *state)
+{
+	struct perf_state *perf = state;
+	perf_handler_deinit(&perf->handler);
+	kernel_reader_deinit(&perf->reader);
+	setup_deinit(&perf->setup);
+	free(perf);
+}
+
+static void add_member(struct recording *recording, int32_t pid)
+{
+	*map_slot(&recording->members, (uint32_t)pid) = true;
+	if (recording->bpf)
+		bpf_engine_add_member(recording->bpf, pid);
+}
+
+/* Changes from now on come as records, and are applied on top of what /proc shows. */
+static void describe_running(struct perf_state *perf)
+{
+	struct recording *recording = perf->recording;
+	open_events_enable_tasks(&perf->setup.opened);
+	AUTO_VEC id_vec pids = {0};
+	vec_foreach (process, &recording->target->processes) {
+		vec_push(&pids, process->pid);
+		add_member(recording, process->pid);
+	}
+	recording->has_members = pids.len;
+	if (!pids.len)
+		list_processes(&pids);
+	size_t refused = 0;
+	vec_foreach (pid, &pids)
+		refused += !running_describe((int32_t)*pid, recording->resolver, &recording->threads);
+	if (refused)
+		builder_warn(recording->builder,
+			     "no permission to read the mappings of %zu of the running processes, whose "
+			     "stacks are cut short%s",
+			     refused,
+			     has_capability(CAP_SYS_PTRACE) ? "" : "; record with sudo or CAP_SYS_PTRACE");
+}
+
+static void start(void *state)
+{
+	struct perf_state *perf = state;
+	struct recording *recording = perf->recording;
+	if (recording->target->kind != TARGET_COMMAND) {
+		describe_running(perf);
+		return;
+	}
+	recording->has_members = true;
+	add_member(recording, recording->options->command_pid);
+}
+
+static void list_fds(void *state, fd_vec *fds)
+{
+	const struct perf_state *perf = state;
+	vec_foreach (ring, &perf->setup.rings.each)
+		vec_push(fds, ring->fd);
+}
+
+static void read_rings(void *state, struct record_batch *batch)
+{
+	struct perf_state *perf = state;
+	perf->reader.batch = batch;
+	rings_read(&perf->setup.rings, kernel_reader_take, &perf->reader);
+}
+
+static void handle(void *state, struct record **record)
+{
+	struct perf_state *perf = state;
+	perf_handler_take(&perf->handler, record);
+}
+
+static void set_enabled(void *state, bool enabled)
+{
+	struct perf_state *perf = state;
+	if (!perf->starts_at_exec)
+		open_events_set_sampling(&perf->setup.opened, enabled);
+	perf->starts_at_exec = false;
+}
+
+static void find_sleepers(struct recording *recording, int64_t now)
+{
+	SCOPED(map_deinit) struct map in_cgroup = {0};
+	bool is_cgroup = recording->target->kind == TARGET_CGROUP;
+	if (is_cgroup)
+		target_list_cgroup(recording->target, &in_cgroup);
+	vec_foreach (thread, &recording->threads.each)
+		if (!is_cgroup || map_get(&in_cgroup, (uint32_t)thread->pid) != NO_ID)
+			waits_find_sleeper(thread, now);
+}
+
+static void settle(void *state, bool enabled, int64_t now)
+{
+	struct perf_state *perf = state;
+	if (!perf_handler_has_waits(&perf->handler))
+		return;
+	if (enabled)
+		find_sleepers(perf->recording, now);
+	else
+		waits_end_all(&perf->handler.waits, &perf->recording->threads, now);
+}
+
+static void flush(void *state, int64_t reached)
+{
+	struct perf_state *perf = state;
+	if (perf_handler_has_waits(&perf->handler))
+		waits_account(&perf->handler.waits, &perf->recording->threads, reached - LONG_WAIT_NS,
+			      reached);
+}
+
+static void finish(void *state)
+{
+	struct perf_state *perf = state;
+	struct builder *builder = perf->recording->builder;
+	/* The kernel announces a loss only with the next record that fits, which may never come. */
+	struct event_totals totals = open_events_read_totals(&perf->setup.opened);
+	perf->handler.lost = MAX(perf->handler.lost, totals.lost);
+	builder->profile->counters[COUNTER_ENABLED_NS] = totals.enabled_ns;
+	builder->profile->counters[COUNTER_RUNNING_NS] = totals.running_ns;
+	if (totals.lost_tasks)
+		builder_warn(builder,
+			     "%" PRIu64
+			     " records of mappings and processes were lost, so some stacks may be cut short "
+			     "or misnamed; lower -F",
+			     totals.lost_tasks);
+}
+
+static uint64_t count_lost(void *state)
+{
+	const struct perf_state *perf = state;
+	return perf->handler.lost + perf->handler.lost_by_hardware;
+}
+
+const struct event_source perf_source = {.open = open_perf,
+					 .close = close_perf,
+					 .start = start,
+					 .list_fds = list_fds,
+					 .read = read_rings,
+					 .handle = handle,
+					 .set_enabled = set_enabled,
+					 .settle = settle,
+					 .flush = flush,
+					 .finish = finish,
+					 .lost = count_lost};

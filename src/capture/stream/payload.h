@@ -1,0 +1,8 @@
+/* What a record may carry beside its stack. The BPF programs include this too. */
+#pragma once
+
+enum payload_type {
+	PAYLOAD_OWN,	    /* laid out by the record's source, and read by no other */
+	PAYLOAD_TRACEPOINT, /* a tracepoint's fields, as its format describes them */
+	PAYLOAD_TYPE_COUNT
+};
