@@ -18,6 +18,8 @@ struct ledger {
 };
 
 void ledger_init(struct ledger *ledger, const struct view *view);
+/* Keeps samples with different labels apart. A row's `value` is its set of labels. */
+void ledger_init_by_labels(struct ledger *ledger, const struct view *view);
 void ledger_deinit(struct ledger *ledger);
 
 static inline cost_t *ledger_costs(const struct ledger *ledger, size_t row)

@@ -97,7 +97,7 @@ enum metric_kind {
 enum metric_trait {
 	METRIC_SPAN = 1,  /* a weight is the nanoseconds that end at the sample's time, so a range cuts it */
 	METRIC_LEVEL = 2, /* the total is an amount held at one moment, as live bytes are, and has no rate */
-	METRIC_DERIVED = 4, /* it shows another metric's samples anew: never the default, nor counted twice */
+	METRIC_DERIVED = 4, /* it shows another metric's samples anew, so they do not count as more samples */
 };
 
 #define FRACTION_DECIMALS 6

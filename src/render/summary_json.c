@@ -3,6 +3,7 @@
 #include "base/json_writer.h"
 #include "profile/vocabulary.h"
 #include "render/summary.h"
+#include "render/summary_context.h"
 
 static void write_stacks(struct json_writer *json, const struct census *census)
 {
@@ -72,6 +73,7 @@ void summary_write_json(const struct view *view, FILE *out)
 	write_stacks(&json, &census);
 	write_metrics(&json, profile);
 	write_modules(&json, view, &census);
+	summary_context_write_json(profile, &json);
 	json_begin_array(&json, "warnings");
 	vec_foreach (warning, &profile->warnings)
 		json_str(&json, NULL, profile_str(profile, *warning));

@@ -3,11 +3,13 @@
 
 #include "analysis/tables/census.h"
 #include "analysis/tables/cost_table.h"
+#include "analysis/tables/wait_table.h"
 #include "analysis/view/metrics.h"
 #include "profile/vocabulary.h"
 #include "render/name_fit.h"
 #include "render/quantity.h"
 #include "render/summary.h"
+#include "render/summary_context.h"
 
 enum { BRIEF_FUNCTIONS = 5, BRIEF_MODULES = 3, BRIEF_NAME_WIDTH = 72, LISTED_MODULES = 12 };
 #define LABEL "%-12s"
@@ -135,6 +137,7 @@ void summary_write_text(const struct view *view, FILE *out)
 	write_field(profile, "Format", profile->format, out);
 	write_field(profile, "Engine", profile->engine, out);
 	write_field(profile, "Command", profile->command, out);
+	summary_context_write_text(profile, out);
 	if (census.duration >= 0)
 		fprintf(out, LABEL "%s\n", "Duration", duration_text((double)census.duration).digits);
 	write_threads(&census, out);
@@ -189,6 +192,23 @@ static void write_top_functions(const struct view *view, FILE *out)
 	}
 }
 
+static void write_top_waits(const struct view *view, FILE *out)
+{
+	SCOPED(wait_table_deinit) struct wait_table table;
+	wait_table_init(&table, view);
+	for (size_t i = 0; i < MIN(table.rows.len, BRIEF_FUNCTIONS); i++) {
+		const struct wait_row *row = &table.rows.data[i];
+		SCOPED(strbuf_deinit) struct strbuf names = {0};
+		name_add_fitted(&names,
+				row->symbol ? view->symbols.data[row->symbol].name : STR(NO_FRAMES_NAME),
+				BRIEF_NAME_WIDTH / 2);
+		strbuf_add(&names, STR(" in "));
+		name_add_fitted(&names, view->symbols.data[row->callee].name, BRIEF_NAME_WIDTH / 2);
+		fprintf(out, "%s%6.2f%%  %s\n", i ? "" : "\n waited  function\n",
+			cost_percent(row->total, view->total), strbuf_cstr(&names));
+	}
+}
+
 void summary_write_brief(const struct view *view, FILE *out)
 {
 	SCOPED(census_deinit) struct census census;
@@ -204,4 +224,5 @@ void summary_write_brief(const struct view *view, FILE *out)
 	write_reasons(&census, out);
 	write_nameless(view, &census, out);
 	write_top_functions(view, out);
+	write_top_waits(view, out);
 }

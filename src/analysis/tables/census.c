@@ -30,29 +30,20 @@ static void list_modules(struct census *census, const struct view *view)
 			vec_push(&census->modules, (struct module_share){row->module, row->total});
 }
 
-/* `wall`, or NO_ID where it does not come with the `off-cpu` that it repeats. */
-static uint32_t find_repeated_metric(const struct profile *profile)
-{
-	uint32_t wall = NO_ID;
-	bool has_off_cpu = false;
-	for (uint32_t i = 0; i < profile->metrics.len; i++) {
-		struct str name = profile_str(profile, profile->metrics.data[i].name);
-		has_off_cpu |= str_equal(name, STR(METRIC_OFF_CPU));
-		if (str_equal(name, STR(METRIC_WALL)))
-			wall = i;
-	}
-	return has_off_cpu ? wall : NO_ID;
-}
-
 void census_init(struct census *census, const struct view *view)
 {
 	const struct profile *profile = view->profile;
 	*census = (struct census){0};
 	AUTO(free) bool *active = xcalloc(profile->threads.len, sizeof *active);
-	uint32_t repeated = find_repeated_metric(profile);
+	/* A file may have been saved with one derived metric alone. */
+	bool has_own_samples = false;
+	vec_foreach (sample, &profile->samples)
+		has_own_samples |= !(profile->metrics.data[sample->metric].traits & METRIC_DERIVED);
 	vec_foreach (sample, &profile->samples) {
 		if (view_sample_stack(view, sample) == NO_ID ||
-		    (view->options.metric ? sample->metric != view->metric : sample->metric == repeated))
+		    (view->options.metric || !has_own_samples
+			     ? sample->metric != view->metric
+			     : profile->metrics.data[sample->metric].traits & METRIC_DERIVED))
 			continue;
 		uint64_t count = sample_count(profile, sample);
 		census->samples += count;

@@ -8,7 +8,7 @@ struct module_share {
 	cost_t total; /* of the stacks that pass through it */
 };
 
-/* Counts are of the samples that the filters keep: of every metric but `wall`, which repeats others,
+/* Counts are of the samples that the filters keep: of every metric but the derived ones, such as `wall`,
  * unless the options name one. */
 struct census {
 	cost_t samples;

@@ -11,9 +11,18 @@ enum grouping {
 	BY_LINE,
 	BY_THREAD,
 	BY_PROCESS,
+	BY_COMMAND, /* a process running one program */
+	BY_CGROUP,
+	BY_LABEL,   /* the view's `by_label` */
 	BY_ADDRESS, /* a function at one address */
 	BY_CALL,    /* a function under one caller */
 };
+
+/* Whether its rows divide whole samples among them, so that self and total are the same. */
+static inline bool grouping_is_of_samples(enum grouping grouping)
+{
+	return grouping >= BY_THREAD && grouping <= BY_LABEL;
+}
 
 struct cost_row {
 	cost_t self, total;
@@ -27,6 +36,7 @@ struct cost_row {
 	uint32_t module;
 	uint32_t file, line; /* by file and line */
 	uint32_t thread;     /* one of the profile's threads that it stands for; NO_ID when they are merged */
+	uint32_t value;	     /* by label: one of the view's `values`; by cgroup: a string */
 	uint8_t kind;	     /* enum frame_kind */
 	bool inlined;	     /* everywhere */
 };

@@ -176,19 +176,34 @@ static void sum_frames(struct cost_table *table, bool per_thread)
 	finish_thread(&summing);
 }
 
-static void sum_threads(struct cost_table *table)
+/* A row with nothing added yet, and what tells it from the others. */
+static uint64_t identify_owner(const struct cost_table *table, const struct tally *tally, struct map *pids,
+			       struct cost_row *row)
 {
-	const struct thread *threads = table->view->profile->threads.data;
+	const struct view *view = table->view;
+	const struct thread *thread = &view->profile->threads.data[tally->thread];
+	*row = (struct cost_row){.symbol = NO_ID, .thread = tally->thread};
+	if (table->grouping == BY_THREAD)
+		return tally->thread;
+	if (table->grouping == BY_COMMAND && thread->process)
+		return id_pair(NO_ID, thread->process);
+	if (table->grouping == BY_COMMAND || table->grouping == BY_PROCESS)
+		return id_pair(map_number(pids, (uint64_t)thread->pid),
+			       view->process_name_of_thread[tally->thread]);
+	row->value = table->grouping == BY_LABEL ? tally->value
+						 : view->profile->processes.data[thread->process].cgroup;
+	row->thread = view->options.per_thread ? tally->thread : NO_ID;
+	return id_pair(row->thread, row->value);
+}
+
+static void sum_samples(struct cost_table *table)
+{
 	SCOPED(map_deinit) struct map numbers = {0}, pids = {0};
 	vec_foreach (tally, &table->view->tallies) {
-		const struct thread *thread = &threads[tally->thread];
-		uint64_t key = tally->thread;
-		if (table->grouping == BY_PROCESS)
-			key = id_pair(map_number(&pids, (uint64_t)thread->pid),
-				      table->view->process_name_of_thread[tally->thread]);
-		uint32_t number = map_number(&numbers, key);
+		struct cost_row blank;
+		uint32_t number = map_number(&numbers, identify_owner(table, tally, &pids, &blank));
 		if (number == table->rows.len)
-			vec_push(&table->rows, (struct cost_row){.symbol = NO_ID, .thread = tally->thread});
+			vec_push(&table->rows, blank);
 		struct cost_row *row = &table->rows.data[number];
 		note_row(table, tally, row);
 		row->total = row->self += tally->self;
@@ -207,6 +222,10 @@ static void add_name(struct strbuf *out, const struct cost_table *table, const s
 		strbuf_add(out, profile_str(profile, table->view->process_name_of_thread[row->thread]));
 		if (thread->pid != NO_PID)
 			strbuf_printf(out, "%s%s", out->len ? "-" : "", cost_text(thread->pid, 0).digits);
+	} else if (table->grouping == BY_COMMAND) {
+		strbuf_add(out, profile_str(profile, view_command_of(table->view, row->thread)));
+	} else if (table->grouping == BY_CGROUP) {
+		strbuf_add(out, profile_str(profile, row->value));
 	} else if (table->grouping == BY_MODULE) {
 		strbuf_add(out, str_from(profile_module_name(profile, row->module)));
 	} else if (row->file) {
@@ -222,7 +241,9 @@ static void name_rows(struct cost_table *table)
 	vec_foreach (row, &table->rows) {
 		name.len = 0;
 		add_name(&name, table, row);
-		if (name.len)
+		if (table->grouping == BY_LABEL)
+			row->name = table->view->values.items.data[row->value];
+		else if (name.len)
 			row->name = (struct str){arena_copy(&table->names, strbuf_str(&name)), name.len};
 		else if (table->grouping == BY_FUNCTION || table->grouping == BY_CALL)
 			row->name = row->symbol ? table->view->symbols.data[row->symbol].name
@@ -234,7 +255,8 @@ static void name_rows(struct cost_table *table)
 
 const char *grouping_title(enum grouping grouping)
 {
-	static const char *const titles[] = {"Function", "Module", "File", "Line", "Thread", "Process"};
+	static const char *const titles[] = {"Function", "Module",  "File",   "Line", "Thread",
+					     "Process",	 "Command", "Cgroup", "Value"};
 	return titles[grouping < ARRAY_LEN(titles) ? grouping : BY_FUNCTION];
 }
 
@@ -243,8 +265,8 @@ void cost_table_init(struct cost_table *table, const struct view *view, enum gro
 {
 	*table = (struct cost_table){.view = view, .grouping = grouping};
 	table->row_of_tally = xcalloc(view->tallies.len, sizeof *table->row_of_tally);
-	if (grouping == BY_THREAD || grouping == BY_PROCESS)
-		sum_threads(table);
+	if (grouping_is_of_samples(grouping))
+		sum_samples(table);
 	else
 		sum_frames(table, per_thread);
 	if ((grouping == BY_FUNCTION || grouping == BY_CALL) && view->has_exact_edges)

@@ -1,8 +1,11 @@
 #include "analysis/view/filters.h"
 
 #include "analysis/tables/find_function.h"
+#include "analysis/view/near_names.h"
+#include "analysis/view/own_code.h"
+#include "base/pattern.h"
 
-enum mark { FOCUSED = 1, IGNORED = 2, HIDDEN = 4 };
+enum mark { FOCUSED = 1, IGNORED = 2, HIDDEN = 4, IN_MODULE = 8 };
 
 static struct error *mark_symbols(struct view *view, const char *option, const name_vec *expressions,
 				  enum mark mark, uint8_t *marks)
@@ -19,6 +22,69 @@ static struct error *mark_symbols(struct view *view, const char *option, const n
 		strbuf_printf(&note, "--%s ", option);
 		add_no_match(&note, view, *expression);
 		vec_push(&view->notes, strbuf_take(&note));
+	}
+	return NULL;
+}
+
+/* An expression with a slash is for the whole path, and any other for the file's name. */
+static struct error *mark_module(struct view *view, const char *option, const char *expression, bool *matches)
+{
+	const struct profile *profile = view->profile;
+	AUTO(pattern_destroy) struct pattern *pattern = NULL;
+	TRY(pattern_create(expression, &pattern));
+	struct near_names near = {.wanted = str_from(expression)};
+	bool found = false;
+	for (uint32_t i = 1; i < profile->modules.len; i++) {
+		struct str path = profile_str(profile, profile->modules.data[i].path);
+		struct str name = strchr(expression, '/') ? path : str_basename(path);
+		near_names_offer(&near, name);
+		/* As a pattern, "[vdso]" would match nearly every name, and "libstdc++.so.6" none. */
+		bool is_literal = expression[0] == '[' && str_ends_with(near.wanted, STR("]")) &&
+				  !strchr(expression, '-');
+		if (str_find(name, near.wanted) || (!is_literal && pattern_matches(pattern, name)))
+			found = matches[i] = true;
+	}
+	TRY(pattern_check(pattern));
+	if (found)
+		return NULL;
+	struct strbuf note = {0};
+	strbuf_printf(&note, "--%s '%s' matches no module", option, expression);
+	near_names_add_question(&note, &near);
+	if (!near.count)
+		strbuf_add(&note, STR("; 'cairn report --by module' lists them"));
+	vec_push(&view->notes, strbuf_take(&note));
+	return NULL;
+}
+
+/* `marks` has one entry for each module. */
+static struct error *mark_modules(struct view *view, const char *option, const name_vec *expressions,
+				  enum mark mark, uint8_t *marks)
+{
+	AUTO(free) bool *matches = xcalloc(view->profile->modules.len, sizeof *matches);
+	vec_foreach (expression, expressions)
+		TRY(mark_module(view, option, *expression, matches));
+	for (size_t i = 0; i < view->profile->modules.len; i++)
+		marks[i] |= matches[i] ? mark : 0;
+	return NULL;
+}
+
+/* What the options say of each frame. */
+static struct error *mark_frames(struct view *view, uint8_t *marks)
+{
+	const struct profile *profile = view->profile;
+	const struct view_options *options = &view->options;
+	AUTO(free) uint8_t *of_symbol = xcalloc(view->symbols.len, sizeof *of_symbol);
+	TRY(mark_symbols(view, "focus", &options->focus, FOCUSED, of_symbol));
+	TRY(mark_symbols(view, "ignore", &options->ignore, IGNORED, of_symbol));
+	TRY(mark_symbols(view, "hide", &options->hide, HIDDEN, of_symbol));
+	AUTO(free) uint8_t *of_module = xcalloc(profile->modules.len, sizeof *of_module);
+	TRY(mark_modules(view, "module", &options->modules, IN_MODULE, of_module));
+	TRY(mark_modules(view, "hide-module", &options->hide_modules, HIDDEN, of_module));
+	for (uint32_t i = 0; i < profile->frames.len; i++) {
+		const struct frame *frame = &profile->frames.data[i];
+		marks[i] = of_symbol[view_frame_symbol(view, i)] |
+			   of_module[profile->functions.data[frame->function].module] |
+			   (options->no_kernel && frame->kind == FRAME_KERNEL ? HIDDEN : 0);
 	}
 	return NULL;
 }
@@ -43,8 +109,8 @@ static struct rewriting rewrite(struct view *view, struct rewriting outer, uint3
 	struct rewriting inner = outer;
 	if (options->no_inline && frame->inlined)
 		return inner;
-	inner.marks |= marks[symbol];
-	if ((marks[symbol] & HIDDEN) && !says_truncated)
+	inner.marks |= marks[frame_id];
+	if ((marks[frame_id] & HIDDEN) && !says_truncated)
 		return inner;
 	bool folds = options->fold_recursion && symbol == outer.innermost_symbol;
 	inner.innermost_symbol = symbol;
@@ -65,12 +131,23 @@ static void rewrite_all(struct view *view, const uint8_t *marks)
 	rewritings[EMPTY_STACK].innermost_symbol = NO_ID;
 	stacks_init(&view->rewritten);
 	view->stacks = &view->rewritten;
+	unsigned required =
+		(view->options.focus.len ? FOCUSED : 0) | (view->options.modules.len ? IN_MODULE : 0);
 	for (uint32_t i = 0; i < stacks->len; i++) {
 		if (i != EMPTY_STACK)
 			rewritings[i] = rewrite(view, rewritings[stacks->data[i].parent], i, marks);
-		bool kept = !(rewritings[i].marks & IGNORED) &&
-			    (!view->options.focus.len || (rewritings[i].marks & FOCUSED));
+		bool kept = (rewritings[i].marks & (IGNORED | required)) == required;
 		view->stack_of[i] = kept ? rewritings[i].stack : NO_ID;
+	}
+}
+
+static void end_waits_at_callers(struct view *view)
+{
+	AUTO(free) struct own_place *places = own_places(view);
+	for (size_t i = 0; i < view->profile->stacks.len; i++) {
+		uint32_t stack = view->stack_of[i];
+		if (stack != NO_ID && stack_is_wait(view, stack) && places[stack].function)
+			view->stack_of[i] = places[stack].function;
 	}
 }
 
@@ -81,17 +158,18 @@ struct error *filter_stacks(struct view *view)
 	view->stack_of = xcalloc(count, sizeof *view->stack_of);
 	view->keeps_call = xcalloc(count, sizeof *view->keeps_call);
 	if (!options->focus.len && !options->ignore.len && !options->hide.len && !options->no_inline &&
-	    !options->fold_recursion && !options->max_depth) {
+	    !options->fold_recursion && !options->max_depth && !options->modules.len &&
+	    !options->hide_modules.len && !options->no_kernel && !options->waits_at_caller) {
 		view->stacks = &view->profile->stacks;
 		memset(view->keeps_call, true, count);
 		for (uint32_t i = 0; i < count; i++)
 			view->stack_of[i] = i;
 		return NULL;
 	}
-	AUTO(free) uint8_t *marks = xcalloc(view->symbols.len, sizeof *marks);
-	TRY(mark_symbols(view, "focus", &options->focus, FOCUSED, marks));
-	TRY(mark_symbols(view, "ignore", &options->ignore, IGNORED, marks));
-	TRY(mark_symbols(view, "hide", &options->hide, HIDDEN, marks));
+	AUTO(free) uint8_t *marks = xcalloc(view->profile->frames.len, sizeof *marks);
+	TRY(mark_frames(view, marks));
 	rewrite_all(view, marks);
+	if (options->waits_at_caller)
+		end_waits_at_callers(view);
 	return NULL;
 }

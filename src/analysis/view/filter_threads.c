@@ -24,104 +24,72 @@ static void name_processes(struct view *view)
 	}
 }
 
-static struct str name_of(const struct view *view, size_t thread, bool by_process)
+enum naming { OF_THREAD, OF_PROCESS, OF_COMMAND };
+
+static struct str name_of(const struct view *view, uint32_t thread, enum naming naming)
 {
-	return profile_str(view->profile, by_process ? view->process_name_of_thread[thread]
-						     : view->profile->threads.data[thread].name);
+	const struct profile *profile = view->profile;
+	return profile_str(profile, naming == OF_THREAD	   ? profile->threads.data[thread].name
+				    : naming == OF_PROCESS ? view->process_name_of_thread[thread]
+							   : view_command_of(view, thread));
 }
 
-static void note_no_match(struct view *view, const char *wanted, bool by_process)
+static void note_no_match(struct view *view, const char *wanted, enum naming naming)
 {
+	static const char *const nouns[] = {"thread", "process", "command"};
 	struct near_names near = {.wanted = str_from(wanted)};
-	for (size_t i = 0; i < view->profile->threads.len; i++)
-		near_names_offer(&near, name_of(view, i, by_process));
-	const char *noun = by_process ? "process" : "thread";
+	for (uint32_t i = 0; i < view->profile->threads.len; i++)
+		near_names_offer(&near, name_of(view, i, naming));
 	struct strbuf note = {0};
-	strbuf_printf(&note, "--%s '%s' matches no %s", noun, wanted, noun);
+	strbuf_printf(&note, "--%s '%s' matches no %s", nouns[naming], wanted, nouns[naming]);
 	near_names_add_question(&note, &near);
 	if (!near.count)
-		strbuf_printf(&note, "; 'cairn report --by %s' lists them", noun);
+		strbuf_printf(&note, "; 'cairn report --by %s' lists them", nouns[naming]);
 	vec_push(&view->notes, strbuf_take(&note));
 }
 
-/* Marks the threads that one --thread or --process argument names: by id if it is a number. */
-static struct error *mark_named(struct view *view, const char *wanted, bool by_process, bool *marks)
+/* Marks the threads that one argument names: a thread or process by id if it is a number. A whole command
+ * line matches itself, though with "g++" or a glob in it it need not as a pattern. */
+static struct error *mark_named(struct view *view, const char *wanted, enum naming naming, bool *marks)
 {
 	const struct profile *profile = view->profile;
 	int64_t id;
 	AUTO(pattern_destroy) struct pattern *pattern = NULL;
-	if (!str_to_i64(str_from(wanted), &id))
+	if (naming == OF_COMMAND || !str_to_i64(str_from(wanted), &id))
 		TRY(pattern_create(wanted, &pattern));
 	bool found = false;
-	for (size_t i = 0; i < profile->threads.len; i++) {
+	for (uint32_t i = 0; i < profile->threads.len; i++) {
 		const struct thread *thread = &profile->threads.data[i];
-		if (pattern ? pattern_matches(pattern, name_of(view, i, by_process))
-			    : id == (by_process ? thread->pid : thread->tid))
+		struct str name = name_of(view, i, naming);
+		if (pattern ? pattern_matches(pattern, name) || str_equal(name, str_from(wanted))
+			    : id == (naming == OF_PROCESS ? thread->pid : thread->tid))
 			found = marks[i] = true;
 	}
 	TRY(pattern_check(pattern));
 	if (!found)
-		note_no_match(view, wanted, by_process);
+		note_no_match(view, wanted, naming);
 	return NULL;
 }
 
-static struct error *keep_named(struct view *view, const name_vec *names, bool by_process)
+static struct error *keep_named(struct view *view, const name_vec *names, enum naming naming)
 {
 	size_t count = view->profile->threads.len;
 	AUTO(free) bool *marks = xcalloc(count, sizeof *marks);
 	vec_foreach (name, names)
-		TRY(mark_named(view, *name, by_process, marks));
+		TRY(mark_named(view, *name, naming, marks));
 	for (size_t i = 0; i < count && names->len; i++)
 		view->keeps_thread[i] &= marks[i];
 	return NULL;
 }
 
-/* "1.5", "200ms" or "10%" as a moment of the span; an empty text leaves `moment` alone. */
-static bool parse_moment(struct str text, int64_t first, int64_t last, int64_t *moment)
-{
-	static const struct {
-		const char *suffix;
-		unsigned decimals;
-	} units[] = {{"ns", 0}, {"us", 3}, {"ms", 6}, {"s", 9}, {"%", 7}, {"", 9}};
-	if (!text.len)
-		return true;
-	size_t unit = 0;
-	while (!str_strip_suffix(&text, str_from(units[unit].suffix)))
-		unit++;
-	int64_t value;
-	if (!str_to_fixed(text, units[unit].decimals, &value) || value < 0)
-		return false;
-	cost_t offset = units[unit].suffix[0] == '%' ? (cost_t)(last - first) * value / 1000000000 : value;
-	return !__builtin_add_overflow(first, offset, moment);
-}
-
-static struct error *select_time(struct view *view)
-{
-	view->from = INT64_MIN;
-	view->to = INT64_MAX;
-	if (!view->options.time)
-		return NULL;
-	int64_t first, last;
-	bool timed = profile_time_span(view->profile, &first, &last);
-	struct str range = str_from(view->options.time);
-	const char *dots = str_find(range, STR(".."));
-	view->from = NO_TIME + 1;
-	if (!dots || !parse_moment(str_between(range.ptr, dots), first, last, &view->from) ||
-	    !parse_moment(str_between(dots + 2, str_end(range)), first, last, &view->to) ||
-	    view->from > view->to)
-		return error_usage("--time '%s' is not a range such as 1.5..3, 200ms.. or ..50%%", range.ptr);
-	view->metric_has_waits = profile_find_waits(view->profile);
-	return timed ? NULL : error_new("--time cannot be used: this profile has no times");
-}
-
-struct error *filter_threads_and_time(struct view *view)
+struct error *filter_threads(struct view *view)
 {
 	size_t count = view->profile->threads.len;
 	view->keeps_thread = memset(xmalloc(count), true, count);
 	if (view->options.thread_mask)
 		memcpy(view->keeps_thread, view->options.thread_mask, count);
 	name_processes(view);
-	TRY(keep_named(view, &view->options.threads, false));
-	TRY(keep_named(view, &view->options.processes, true));
-	return select_time(view);
+	TRY(keep_named(view, &view->options.threads, OF_THREAD));
+	TRY(keep_named(view, &view->options.processes, OF_PROCESS));
+	return keep_named(view, &view->options.commands, OF_COMMAND);
 }

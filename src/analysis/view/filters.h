@@ -3,7 +3,11 @@
 
 #include "analysis/view/view.h"
 
-/* Fills keeps_thread, process_name_of_thread, from, to and metric_has_waits. */
-struct error *filter_threads_and_time(struct view *view);
+/* Fills keeps_thread and process_name_of_thread. */
+struct error *filter_threads(struct view *view);
+/* Fills from, to and metric_has_waits. */
+struct error *filter_time(struct view *view);
+/* Fills keeps_labels, values and value_of_labels. */
+struct error *filter_labels(struct view *view);
 /* Fills stacks, stack_of and keeps_call. Needs the symbols. */
 struct error *filter_stacks(struct view *view);

@@ -15,6 +15,7 @@
 
 #define UNKNOWN_NAME "[unknown]"
 #define NO_FRAMES_NAME "[no frames]"
+#define NO_LABEL_NAME "[none]"
 
 enum weighting { WEIGHT_VALUE, WEIGHT_SAMPLES, WEIGHT_CALLS };
 
@@ -24,8 +25,14 @@ struct view_options {
 	int weighting;		     /* enum weighting */
 	name_vec threads, processes; /* ids or patterns */
 	const bool *thread_mask; /* unless NULL: for each of the profile's threads, whether it may be kept */
-	const char *time;	 /* "FROM..TO", from the start of the profile */
+	const char *time;	 /* see time_range.h */
+	name_vec commands;	 /* patterns */
+	name_vec labels;	 /* "NAME=VALUE" */
+	const char *by_label;	 /* unless NULL: tallies are kept apart by the value of this label */
 	name_vec focus, ignore, hide;
+	name_vec modules, hide_modules;
+	bool no_kernel;
+	bool waits_at_caller; /* a wait's stack ends in the program's own function that waited */
 	uint64_t max_depth;
 	bool per_thread, no_inline, full_names, fold_recursion;
 	bool names_only; /* functions of one name share a symbol, whatever their modules */
@@ -44,6 +51,7 @@ struct tally {
 	cost_t samples;
 	uint64_t calls;
 	uint32_t thread, stack;
+	uint32_t value; /* among the view's `values`; 0 unless it is by a label */
 };
 
 struct view {
@@ -65,11 +73,14 @@ struct view {
 	uint32_t *stack_of; /* for each stack of the profile: the view's, or NO_ID if it is filtered out */
 	bool *keeps_call;   /* for each stack of the profile: whether its innermost frame is still shown */
 	bool *keeps_thread;
+	bool *keeps_labels;		  /* for each set; NULL keeps all */
+	struct strset values;		  /* of the label that it is by. The first is NO_LABEL_NAME */
+	uint32_t *value_of_labels;	  /* for each set; NULL unless it is by a label */
 	uint32_t *process_name_of_thread; /* strings */
 	int64_t from, to;		  /* both included */
 	bool *metric_has_waits;		  /* NULL without a range */
 
-	VEC(struct tally) tallies; /* each pair of thread and stack once, in order of first appearance */
+	VEC(struct tally) tallies; /* each thread, stack and value once, in order of first appearance */
 	cost_t total, samples, unfiltered_total;
 	cost_t truncated_samples;
 	uint64_t calls;
@@ -88,6 +99,19 @@ const char *view_unit_noun(const struct view *view);
 static inline bool view_has_calls(const struct view *view)
 {
 	return view->is_trace || view->edges_count_calls;
+}
+
+/* A string: the command line of the thread's process, or failing that its name. */
+static inline uint32_t view_command_of(const struct view *view, uint32_t thread)
+{
+	const struct profile *profile = view->profile;
+	uint32_t command = profile->processes.data[profile->threads.data[thread].process].command;
+	return command ? command : view->process_name_of_thread[thread];
+}
+
+static inline bool view_keeps_labels(const struct view *view, uint32_t set)
+{
+	return !view->keeps_labels || view->keeps_labels[set];
 }
 
 static inline uint32_t view_frame_symbol(const struct view *view, uint32_t frame)
@@ -111,7 +135,8 @@ static inline bool view_clip_sample(const struct view *view, struct sample *samp
 static inline uint32_t view_sample_stack(const struct view *view, const struct sample *sample)
 {
 	struct sample clipped = *sample;
-	bool kept = view->keeps_thread[sample->thread] && view_clip_sample(view, &clipped);
+	bool kept = view->keeps_thread[sample->thread] && view_keeps_labels(view, sample->labels) &&
+		    view_clip_sample(view, &clipped);
 	return kept ? view->stack_of[sample->stack] : NO_ID;
 }
 
@@ -140,7 +165,8 @@ static inline cost_t view_sample_cost(const struct view *view, const struct samp
 static inline bool view_clip_call(const struct view *view, struct call *call)
 {
 	int64_t start = MAX(call->start, view->from), end = MIN(call->start + call->duration, view->to);
-	if (!view->keeps_thread[call->thread] || start > end || (start == end && call->duration > 0))
+	if (!view->keeps_thread[call->thread] || !view_keeps_labels(view, 0) || start > end ||
+	    (start == end && call->duration > 0))
 		return false;
 	call->start = start;
 	call->duration = end - start;

@@ -60,8 +60,21 @@ static struct tally *tally_for(struct view *view, struct map *index, uint32_t th
 	return &view->tallies.data[*slot];
 }
 
+/* `owners` numbers the pairs of thread and value. */
+static struct tally *tally_for_value(struct view *view, struct map *index, struct map *owners,
+				     const struct sample *sample, uint32_t stack)
+{
+	uint32_t value = view->value_of_labels[sample->labels];
+	struct tally *tally =
+		tally_for(view, index, map_number(owners, id_pair(sample->thread, value)), stack);
+	tally->thread = sample->thread;
+	tally->value = value;
+	return tally;
+}
+
 static void tally_samples(struct view *view, struct map *index)
 {
+	SCOPED(map_deinit) struct map owners = {0};
 	vec_foreach (sample, &view->profile->samples) {
 		if (sample->metric != view->metric)
 			continue;
@@ -71,7 +84,9 @@ static void tally_samples(struct view *view, struct map *index)
 		uint32_t stack = view_sample_stack(view, sample);
 		if (stack == NO_ID)
 			continue;
-		struct tally *tally = tally_for(view, index, sample->thread, stack);
+		struct tally *tally = view->value_of_labels
+					      ? tally_for_value(view, index, &owners, sample, stack)
+					      : tally_for(view, index, sample->thread, stack);
 		tally->self += view_sample_cost(view, sample);
 		uint64_t count = sample_count(view->profile, sample);
 		tally->samples += count;
@@ -162,7 +177,9 @@ struct error *view_create(const struct profile *profile, const struct view_optio
 	view->options = *options;
 	TRY(choose_metric(view));
 	collect_symbols(view);
-	TRY(filter_threads_and_time(view));
+	TRY(filter_threads(view));
+	TRY(filter_time(view));
+	TRY(filter_labels(view));
 	TRY(filter_stacks(view));
 	tally_all(view);
 	examine_edges(view);
@@ -180,6 +197,9 @@ void view_destroy(struct view *view)
 	free(view->stack_of);
 	free(view->keeps_call);
 	free(view->keeps_thread);
+	free(view->keeps_labels);
+	strset_deinit(&view->values);
+	free(view->value_of_labels);
 	free(view->metric_has_waits);
 	free(view->process_name_of_thread);
 	vec_deinit(&view->tallies);

@@ -6,7 +6,7 @@ void waits_init(struct waits *waits, struct builder *builder, struct resolver *r
 {
 	waits->resolver = resolver;
 	waits->off_cpu_metric = builder_span_metric(builder, STR(METRIC_OFF_CPU), 0);
-	waits->wall_metric = builder_span_metric(builder, STR(METRIC_WALL), 0);
+	waits->wall_metric = builder_span_metric(builder, STR(METRIC_WALL), METRIC_DERIVED);
 	waits->blocked_frame = builder_named_frame(builder, STR("[blocked]"), FRAME_MARKER);
 	waits->preempted_frame = builder_named_frame(builder, STR("[preempted]"), FRAME_MARKER);
 }

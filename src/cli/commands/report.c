@@ -1,8 +1,10 @@
 #include "render/report/report.h"
+#include "analysis/tables/wait_table.h"
 #include "base/output.h"
 #include "cli/common/option_rows.h"
 
 #define DEFAULT_TREE_PERCENT 0.5
+#define UNCHOSEN (-1)
 
 struct settings {
 	struct report_options report;
@@ -10,7 +12,8 @@ struct settings {
 	const char *function;
 };
 
-static const struct settings defaults = {.report = {.direction = NO_TREE, .min_percent = -1}};
+static const struct settings defaults = {
+	.report = {.grouping = UNCHOSEN, .order = UNCHOSEN, .direction = NO_TREE, .min_percent = -1}};
 
 #define AT(field) offsetof(struct settings, field)
 
@@ -38,6 +41,7 @@ static const struct example examples[] = {
 	{"cairn report --function malloc", "Show the callers and callees of malloc."},
 	{"cairn report --by thread --time 2..5",
 	 "Compare the threads between the second and the fifth second."},
+	{"cairn report --by command", "Find the costliest commands of a build."},
 	{0},
 };
 
@@ -47,9 +51,22 @@ static struct error *check(const struct settings *settings)
 	bool is_tree = report->direction != NO_TREE;
 	if (report->fractal && !is_tree)
 		return error_usage("--fractal needs --tree");
-	if ((is_tree || settings->function) && (report->grouping != BY_FUNCTION || settings->table.limit))
+	if ((is_tree || settings->function) && (report->grouping > BY_FUNCTION || settings->table.limit))
 		return error_usage("--by and --limit are for the table, not for --tree or --function");
 	return NULL;
+}
+
+/* Every wait ends in the same marker, which has no module, file or line. Text charges it to who waited. */
+static struct error *move_waits_to_callers(struct opened_profile *opened, const struct report_options *report)
+{
+	bool is_by_place =
+		report->grouping == BY_MODULE || report->grouping == BY_FILE || report->grouping == BY_LINE;
+	if (!is_by_place || report->style.format != REPORT_TEXT || !view_has_only_waits(opened->view))
+		return NULL;
+	struct view_options moved = opened->view->options;
+	moved.waits_at_caller = true;
+	view_destroy(TAKE(opened->view));
+	return view_create(opened->profile, &moved, &opened->view);
 }
 
 static struct error *run(struct invocation *invocation)
@@ -62,6 +79,9 @@ static struct error *run(struct invocation *invocation)
 	TRY(opened_profile_init(&opened, invocation->shared, invocation->arguments,
 				invocation->argument_count));
 	struct report_options report = settings->report;
+	report.is_plain = report.grouping == UNCHOSEN && report.order == UNCHOSEN;
+	report.grouping = MAX(report.grouping, BY_FUNCTION);
+	report.order = MAX(report.order, ORDER_SELF);
 	if (report.order == ORDER_CALLS && !view_has_calls(opened.view))
 		return error_new("--sort calls needs a trace, but '%s' is sampled", opened.view->metric_name);
 	report.title = opened.name;
@@ -70,6 +90,7 @@ static struct error *run(struct invocation *invocation)
 	if (report.min_percent < 0)
 		report.min_percent =
 			report.direction == NO_TREE || settings->table.all ? 0 : DEFAULT_TREE_PERCENT;
+	TRY(move_waits_to_callers(&opened, &report));
 	if (settings->function)
 		TRY(choose_function(opened.view, settings->function, &report.symbol));
 	if (report.direction != NO_TREE)

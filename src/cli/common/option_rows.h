@@ -21,7 +21,7 @@
 	{"sort", 0, "self|total|calls|name", OPTION_CHOICE, at, help " Default: self."}
 
 #define GROUPING_OPTION_ROW(at)                                                                       \
-	{"by", 0, "function|module|file|line|thread|process", OPTION_CHOICE, at,                      \
+	{"by", 0, "function|module|file|line|thread|process|command|cgroup|label:NAME", OPTION_GROUPING, at, \
 	 "What a row of the table is. Default: function."}
 
 #define TABLE_OPTION_ROWS(at)                                                                         \

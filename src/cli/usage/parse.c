@@ -68,6 +68,14 @@ static struct error *store_choice(const struct option_row *row, const char *text
 	return error_usage("--%s takes %s, not '%s'", row->name, row->argument, text);
 }
 
+static struct error *store_grouping(const struct option_row *row, const char *text, int *choice,
+				    struct view_options *view)
+{
+	struct str name = str_from(text);
+	view->by_label = str_strip_prefix(&name, STR("label:")) && name.len ? name.ptr : NULL;
+	return store_choice(row, view->by_label ? "label:NAME" : text, choice);
+}
+
 static struct error *store_number(const struct option_row *row, const char *text, double *number)
 {
 	char *end;
@@ -77,7 +85,7 @@ static struct error *store_number(const struct option_row *row, const char *text
 	return NULL;
 }
 
-static struct error *store(const struct binding *binding, const char *text)
+static struct error *store(struct parser *parser, const struct binding *binding, const char *text)
 {
 	switch (binding->row->type) {
 	case OPTION_FLAG:
@@ -102,6 +110,8 @@ static struct error *store(const struct binding *binding, const char *text)
 		return store_number(binding->row, text, binding->value);
 	case OPTION_CHOICE:
 		return store_choice(binding->row, text, binding->value);
+	case OPTION_GROUPING:
+		return store_grouping(binding->row, text, binding->value, &parser->shared.view);
 	}
 	return NULL;
 }
@@ -117,7 +127,7 @@ static struct error *refuse_abbreviation(const struct option_row *row, char **ar
 	return error_usage("unknown option '--%.*s'; did you mean '--%s'?", STR_ARG(typed), row->name);
 }
 
-static struct error *apply_option(const struct parser *parser, int code, char **argv)
+static struct error *apply_option(struct parser *parser, int code, char **argv)
 {
 	if (code == ':')
 		return error_usage("'%s' needs a value", argv[optind - 1]);
@@ -127,7 +137,7 @@ static struct error *apply_option(const struct parser *parser, int code, char **
 			TRY(refuse_abbreviation(binding->row, argv));
 		else if (code != binding->row->letter)
 			continue;
-		return store(binding, optarg);
+		return store(parser, binding, optarg);
 	}
 	if (optopt && optopt < FIRST_LONG_CODE)
 		return error_usage("unknown option '-%c'", optopt);

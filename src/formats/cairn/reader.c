@@ -172,8 +172,11 @@ static unsigned get_traits(struct reader *reader, struct str name, struct str un
 {
 	if (chunk_has_column(&reader->chunk))
 		return (unsigned)chunk_get(&reader->chunk);
-	bool has_waits = str_equal(name, STR(METRIC_OFF_CPU)) || str_equal(name, STR(METRIC_WALL));
-	return has_waits && str_equal(unit, STR(UNIT_NANOSECONDS)) ? METRIC_SPAN : 0;
+	if (!str_equal(unit, STR(UNIT_NANOSECONDS)))
+		return 0;
+	if (str_equal(name, STR(METRIC_WALL)))
+		return METRIC_SPAN | METRIC_DERIVED;
+	return str_equal(name, STR(METRIC_OFF_CPU)) ? METRIC_SPAN : 0;
 }
 
 static void read_metric(struct reader *reader)

@@ -31,6 +31,7 @@ struct reader {
 	struct builder *builder;
 	struct pprof_tables tables;
 	VEC(struct column) columns;
+	VEC(struct label) labels;
 	uint32_t count_column; /* says how many samples a record stands for; or NO_ID */
 	size_t stack_budget;
 };
@@ -39,6 +40,7 @@ static void reader_deinit(struct reader *reader)
 {
 	pprof_tables_deinit(&reader->tables);
 	vec_deinit(&reader->columns);
+	vec_deinit(&reader->labels);
 }
 
 static void make_column(struct reader *reader, uint32_t position)
@@ -101,6 +103,27 @@ static uint32_t labelled_thread(struct reader *reader, const Pprof__Sample *reco
 	return builder_thread(reader->builder, thread);
 }
 
+static uint32_t string_at(struct reader *reader, int64_t position)
+{
+	return builder_string(reader->builder, pprof_text(&reader->tables, position));
+}
+
+static uint32_t label_set(struct reader *reader, const Pprof__Sample *record)
+{
+	reader->labels.len = 0;
+	for (size_t i = 0; i < record->n_labels; i++) {
+		const Pprof__Label *given = record->labels[i];
+		struct label label =
+			label_text(string_at(reader, given->key_text), string_at(reader, given->value_text));
+		if (!label.text) {
+			label = label_number(label.name, given->number);
+			label.text = string_at(reader, given->unit_text);
+		}
+		vec_push(&reader->labels, label);
+	}
+	return builder_labels(reader->builder, reader->labels.data, reader->labels.len);
+}
+
 static struct error *add_record(struct reader *reader, const Pprof__Sample *record)
 {
 	if (record->n_values != reader->columns.len)
@@ -114,6 +137,7 @@ static struct error *add_record(struct reader *reader, const Pprof__Sample *reco
 			return error_new("its inlined frames expand far beyond the size of the file");
 	}
 	sample.thread = labelled_thread(reader, record);
+	sample.labels = label_set(reader, record);
 	if (reader->count_column != NO_ID)
 		builder_set_count(reader->builder, &sample,
 				  (uint32_t)MIN(cost_abs(record->values[reader->count_column]), UINT32_MAX));
@@ -154,6 +178,11 @@ static struct error *read_message(struct reader *reader, struct str bytes, const
 	*cut_short = cursor.failed;
 	TRY(pprof_tables_load(&reader->tables, strbuf_str(&fields), reader->builder, options));
 	TRY(make_columns(reader));
+	struct profile *profile = reader->builder->profile;
+	int64_t time = reader->tables.message->time_nanos;
+	if (!profile->wall_zero && !profile->samples.len && !profile->calls.len && time > 0 &&
+	    time <= MAX_TIME)
+		profile->wall_zero = time;
 	return read_records(reader, bytes);
 }
 

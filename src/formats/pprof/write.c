@@ -3,6 +3,7 @@
 #include "base/map.h"
 #include "formats/ledger.h"
 #include "formats/pprof/stream.h"
+#include "profile/labels.h"
 
 /* A stack of the view as pprof has it: one location for a frame and those inlined into it. */
 struct placed_stack {
@@ -21,6 +22,8 @@ struct writer {
 	struct map location_ids, function_ids, mapping_ids; /* each number is the id minus one */
 	u64_vec path;
 	VEC(int64_t) values;
+	VEC(Pprof__Label) labels;
+	VEC(Pprof__Label *) label_pointers;
 };
 
 static void writer_deinit(struct writer *writer)
@@ -33,6 +36,8 @@ static void writer_deinit(struct writer *writer)
 	map_deinit(&writer->mapping_ids);
 	vec_deinit(&writer->path);
 	vec_deinit(&writer->values);
+	vec_deinit(&writer->labels);
+	vec_deinit(&writer->label_pointers);
 }
 
 static int64_t text_of(struct writer *writer, const char *text)
@@ -138,32 +143,48 @@ static void place_stacks(struct writer *writer)
 	}
 }
 
-enum { MOST_LABELS = 4 };
-
-struct labels {
-	Pprof__Label items[MOST_LABELS], *pointers[MOST_LABELS];
-	size_t len;
-};
-
-static Pprof__Label *add_label(struct writer *writer, struct labels *labels, const char *key)
+static Pprof__Label *add_label(struct writer *writer, struct str key)
 {
-	Pprof__Label *label = &labels->items[labels->len];
-	labels->pointers[labels->len++] = label;
-	pprof__label__init(label);
-	label->key_text = text_of(writer, key);
-	return label;
+	Pprof__Label label = PPROF__LABEL__INIT;
+	label.key_text = pprof_stream_text(&writer->stream, key);
+	vec_push(&writer->labels, label);
+	return &vec_last(&writer->labels);
 }
 
-static void label_thread(struct writer *writer, struct labels *labels, const struct thread *thread)
+/* Unless the sample has such a label of its own, as it does if it came from pprof. */
+static void add_missing_label(struct writer *writer, uint32_t set, const char *key, uint32_t string,
+			      int64_t number)
 {
+	const struct profile *profile = writer->view->profile;
+	if (label_find(profile, set, label_name(profile, key)))
+		return;
+	Pprof__Label *label = add_label(writer, str_from(key));
+	label->value_text = string_of(writer, string);
+	label->number = number;
+}
+
+static void gather_labels(struct writer *writer, const struct thread *thread, uint32_t set)
+{
+	const struct profile *profile = writer->view->profile;
+	writer->labels.len = writer->label_pointers.len = 0;
+	const struct label_set *run = &profile->label_sets.data[set];
+	for (uint32_t i = run->first; i < run->first + run->len; i++) {
+		const struct label *ours = &profile->labels.data[i];
+		Pprof__Label *label = add_label(writer, profile_str(profile, ours->name));
+		label->number = ours->number;
+		*(ours->kind == LABEL_TEXT ? &label->value_text : &label->unit_text) =
+			string_of(writer, ours->text);
+	}
 	if (thread->name)
-		add_label(writer, labels, "thread")->value_text = string_of(writer, thread->name);
+		add_missing_label(writer, set, "thread", thread->name, 0);
 	if (thread->process_name)
-		add_label(writer, labels, "process")->value_text = string_of(writer, thread->process_name);
+		add_missing_label(writer, set, "process", thread->process_name, 0);
 	if (thread->pid != NO_PID)
-		add_label(writer, labels, "pid")->number = thread->pid;
+		add_missing_label(writer, set, "pid", 0, thread->pid);
 	if (thread->tid != NO_PID)
-		add_label(writer, labels, "tid")->number = thread->tid;
+		add_missing_label(writer, set, "tid", 0, thread->tid);
+	vec_foreach (label, &writer->labels)
+		vec_push(&writer->label_pointers, label);
 }
 
 static void write_sample(struct writer *writer, size_t row)
@@ -176,25 +197,30 @@ static void write_sample(struct writer *writer, size_t row)
 		vec_push(&writer->values, (int64_t)(writer->view->is_trace ? tally->calls : tally->samples));
 	for (size_t i = 0; i < writer->ledger->columns.len; i++)
 		vec_push(&writer->values, (int64_t)ledger_costs(writer->ledger, row)[i]);
-	struct labels labels = {0};
-	label_thread(writer, &labels, &writer->view->profile->threads.data[tally->thread]);
+	gather_labels(writer, &writer->view->profile->threads.data[tally->thread], tally->value);
 
 	Pprof__Sample sample = PPROF__SAMPLE__INIT;
 	sample.location_ids = writer->path.data;
 	sample.n_location_ids = writer->path.len;
 	sample.values = writer->values.data;
 	sample.n_values = writer->values.len;
-	sample.labels = labels.pointers;
-	sample.n_labels = labels.len;
+	sample.labels = writer->label_pointers.data;
+	sample.n_labels = writer->label_pointers.len;
 	PPROF_STREAM_APPEND(&writer->stream, samples, &sample);
 }
 
-static void write_sample_type(struct writer *writer, const char *name, const char *unit)
+static Pprof__ValueType value_type(struct writer *writer, const char *name, const char *unit)
 {
 	bool counts = strcmp(unit, "samples") == 0 || strcmp(unit, "calls") == 0;
 	Pprof__ValueType type = PPROF__VALUE_TYPE__INIT;
 	type.name_text = text_of(writer, name);
 	type.unit_text = text_of(writer, counts ? "count" : unit);
+	return type;
+}
+
+static void write_sample_type(struct writer *writer, const char *name, const char *unit)
+{
+	Pprof__ValueType type = value_type(writer, name, unit);
 	PPROF_STREAM_APPEND(&writer->stream, sample_types, &type);
 }
 
@@ -212,6 +238,25 @@ static void write_main_mapping(struct writer *writer)
 	}
 }
 
+static void set_times(const struct view *view, Pprof__Profile *header)
+{
+	int64_t first, last;
+	if (profile_time_span(view->profile, &first, &last)) {
+		first = MAX(first, view->from);
+		header->duration_nanos = MAX(MIN(last, view->to), first) - first;
+	}
+	header->time_nanos = view->profile->wall_zero ? view->profile->wall_zero + MIN(first, MAX_TIME) : 0;
+}
+
+/* The mean weight of a sample, since the kernel varies it to hold a rate. Waits and counts are all there. */
+static int64_t mean_period(const struct view *view)
+{
+	if (view->metric == NO_ID || !view->samples || view->total < view->samples)
+		return 1;
+	const struct metric *metric = &view->profile->metrics.data[view->metric];
+	return metric->kind == METRIC_SAMPLED && !metric->traits ? (int64_t)(view->total / view->samples) : 1;
+}
+
 static void write_header(struct writer *writer)
 {
 	if (writer->count_name)
@@ -220,9 +265,11 @@ static void write_header(struct writer *writer)
 		write_sample_type(writer, column->name, column->unit);
 	Pprof__Profile header = PPROF__PROFILE__INIT;
 	header.default_type_text = text_of(writer, writer->ledger->columns.data[0].name);
-	int64_t first, last;
-	if (profile_time_span(writer->view->profile, &first, &last))
-		header.duration_nanos = last - first;
+	set_times(writer->view, &header);
+	Pprof__ValueType period_type = value_type(writer, writer->ledger->columns.data[0].name,
+						  writer->ledger->columns.data[0].unit);
+	header.period_type = &period_type;
+	header.period = mean_period(writer->view);
 	pprof_stream_add(&writer->stream, &header);
 }
 
@@ -241,7 +288,7 @@ struct error *pprof_write(const struct view *view, const struct write_options *o
 {
 	(void)options;
 	SCOPED(ledger_deinit) struct ledger ledger;
-	ledger_init(&ledger, view);
+	ledger_init_by_labels(&ledger, view);
 	vec_foreach (cost, &ledger.costs)
 		if (*cost != (int64_t)*cost)
 			return error_new("the cost of one stack is too large for pprof's 64 bits");

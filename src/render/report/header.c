@@ -46,16 +46,18 @@ void header_add_filters(struct strbuf *out, const struct view *view, const char 
 	const struct {
 		const char *name;
 		const name_vec *values;
-	} lists[] = {{"thread", &options->threads},
-		     {"process", &options->processes},
-		     {"focus", &options->focus},
-		     {"ignore", &options->ignore},
+	} lists[] = {{"thread", &options->threads},   {"process", &options->processes},
+		     {"command", &options->commands}, {"label", &options->labels},
+		     {"module", &options->modules},   {"hide-module", &options->hide_modules},
+		     {"focus", &options->focus},      {"ignore", &options->ignore},
 		     {"hide", &options->hide}};
 	for (size_t i = 0; i < ARRAY_LEN(lists); i++)
 		vec_foreach (value, lists[i].values)
 			add_option(out, separator, lists[i].name, *value);
 	if (options->time)
 		add_option(out, separator, "time", options->time);
+	if (options->no_kernel)
+		add_option(out, separator, "no-kernel", NULL);
 	if (options->no_inline)
 		add_option(out, separator, "no-inline", NULL);
 	if (options->fold_recursion)

@@ -18,6 +18,7 @@ struct report_options {
 	int direction;	    /* enum tree_direction, or NO_TREE */
 	int statistics;	    /* enum statistics: what text shows of a trace's calls */
 	uint32_t symbol;    /* the function to look at, or 0 */
+	bool is_plain;	    /* the user chose no grouping or order, so waits are shown by who waited */
 	bool fractal;	    /* a tree's percentages are of the parent */
 	double min_percent; /* of the whole; what has less is left out */
 	uint64_t limit;	    /* of a table's rows; 0 for none */

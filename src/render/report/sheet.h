@@ -57,6 +57,8 @@ struct sheet {
 	const struct column *columns;
 	uint64_t shown;		/* a COLUMN_BIT for each */
 	const char *name_title; /* in place of the title of the COLUMN_NAME, unless NULL */
+	void (*fit_name)(struct strbuf *out, struct str name,
+			 size_t columns); /* NULL for name_add_fitted() */
 	size_t row_count;
 	/* Sets the cells that are shown, which start as zeros. Their texts must last until the next call. */
 	void (*fill)(void *context, size_t row, struct cell *cells);

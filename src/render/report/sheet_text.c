@@ -164,7 +164,8 @@ static void finish_line(struct layout *layout, const struct cell *name, FILE *ou
 	size_t room = layout->widths[layout->count - 1],
 	       taken = text_width(name->lead) + text_width(name->mark);
 	layout->scratch.len = 0;
-	name_add_fitted(&layout->scratch, name->text, MAX(room, taken + LEAST_NAME_ROOM) - taken);
+	__auto_type fit = layout->sheet->fit_name ? layout->sheet->fit_name : name_add_fitted;
+	fit(&layout->scratch, name->text, MAX(room, taken + LEAST_NAME_ROOM) - taken);
 	add_tinted(&layout->line, layout->style, TINT_FAINT, name->lead);
 	add_tinted(&layout->line, layout->style, name->tint, strbuf_str(&layout->scratch));
 	add_tinted(&layout->line, layout->style, TINT_FAINT, name->mark);

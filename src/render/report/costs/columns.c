@@ -63,4 +63,8 @@ const struct column report_columns[REPORT_COLUMN_COUNT] = {
 			      .type = COLUMN_DURATION,
 			      .detail = 2},
 	[AT_INEXACT] = {.key = "inexact", .type = COLUMN_FLAG},
+	[AT_PID] = {.key = "pid", .title = "PID", .type = COLUMN_COUNT},
+	[AT_PARENT_PID] = {.key = "parent_pid", .type = COLUMN_COUNT},
+	[AT_LIFETIME] = {.key = "lifetime", .title = "Lived", .type = COLUMN_DURATION, .detail = 1},
+	[AT_CGROUP] = {.key = "cgroup", .type = COLUMN_WORDS},
 };

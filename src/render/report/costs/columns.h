@@ -39,6 +39,10 @@ enum report_column {
 	AT_SELF_TIME_P99,
 	AT_SELF_TIME_MAX,
 	AT_INEXACT,
+	AT_PID,
+	AT_PARENT_PID,
+	AT_LIFETIME,
+	AT_CGROUP,
 	REPORT_COLUMN_COUNT
 };
 _Static_assert((int)REPORT_COLUMN_COUNT <= (int)MOST_COLUMNS, "a sheet has one bit for each column");

@@ -10,12 +10,14 @@ uint64_t report_usual_columns(const struct view *view, enum grouping grouping)
 	static const uint64_t particular[] = {
 		[BY_FUNCTION] = COLUMN_BIT(AT_KIND) | COLUMN_BIT(AT_INLINED),
 		[BY_LINE] = COLUMN_BIT(AT_FUNCTION) | COLUMN_BIT(AT_FILE) | COLUMN_BIT(AT_LINE),
-		[BY_PROCESS] = 0,
+		[BY_COMMAND] = COLUMN_BIT(AT_PID) | COLUMN_BIT(AT_PARENT_PID) | COLUMN_BIT(AT_LIFETIME) |
+			       COLUMN_BIT(AT_CGROUP),
+		[BY_LABEL] = 0,
 	};
 	uint64_t columns = COLUMN_BIT(AT_NAME) | COLUMN_BIT(AT_MODULE) | COLUMN_BIT(AT_SELF) |
 			   COLUMN_BIT(AT_SELF_PERCENT) | COLUMN_BIT(AT_TOTAL) | COLUMN_BIT(AT_TOTAL_PERCENT) |
 			   COLUMN_BIT(view->is_trace ? AT_CALLS : AT_SAMPLES) | particular[grouping];
-	bool names_threads = grouping == BY_THREAD || grouping == BY_PROCESS;
+	bool names_threads = grouping == BY_THREAD || grouping == BY_PROCESS || grouping == BY_COMMAND;
 	return columns | (view->options.per_thread && !names_threads ? COLUMN_BIT(AT_THREAD) : 0);
 }
 

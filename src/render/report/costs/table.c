@@ -1,4 +1,10 @@
+#include "analysis/tables/wait_table.h"
+#include "render/report/costs/command_fit.h"
 #include "render/report/costs/rows.h"
+#include "render/report/costs/wait_rows.h"
+#include "render/report/header.h"
+
+enum { WAITS_BESIDE_FUNCTIONS = 10 };
 
 struct table_report {
 	struct cost_table table;
@@ -11,10 +17,26 @@ static void table_report_deinit(struct table_report *report)
 	strbuf_deinit(&report->scratch);
 }
 
+static void fill_process(const struct profile *profile, const struct thread *thread, struct cell *cells)
+{
+	const struct process_info *process = &profile->processes.data[thread->process];
+	bool has_lifetime = process->start != NO_TIME && process->end != NO_TIME;
+	cells[AT_PID] = (struct cell){.number = thread->pid, .is_absent = thread->pid == NO_PID};
+	cells[AT_PARENT_PID] =
+		(struct cell){.number = process->parent_pid, .is_absent = process->parent_pid == NO_PID};
+	cells[AT_LIFETIME] =
+		(struct cell){.number = (cost_t)process->end - process->start, .is_absent = !has_lifetime};
+	cells[AT_CGROUP].text = profile_str(profile, process->cgroup);
+}
+
 static void fill(void *context, size_t row, struct cell *cells)
 {
 	struct table_report *report = context;
-	report_fill_row(report->table.view, &report->table.rows.data[row], &report->scratch, cells);
+	const struct view *view = report->table.view;
+	report_fill_row(view, &report->table.rows.data[row], &report->scratch, cells);
+	if (report->table.grouping == BY_COMMAND)
+		fill_process(view->profile, &view->profile->threads.data[report->table.rows.data[row].thread],
+			     cells);
 }
 
 /* Drops what --min-percent and --limit leave out, and says so in `footer`. */
@@ -41,13 +63,19 @@ static void prune(struct cost_table *table, const struct report_options *options
 /* Text has no use for a column that repeats another. */
 static uint64_t repeated_columns(enum grouping grouping)
 {
-	if (grouping == BY_THREAD || grouping == BY_PROCESS)
+	if (grouping_is_of_samples(grouping))
 		return COLUMN_BIT(AT_SELF) | COLUMN_BIT(AT_SELF_PERCENT);
 	return grouping == BY_FUNCTION ? 0 : COLUMN_BIT(AT_MODULE);
 }
 
 void report_write_table(const struct view *view, const struct report_options *options, FILE *out)
 {
+	bool shows_waits = options->is_plain && options->style.format == REPORT_TEXT;
+	if (shows_waits && view_has_only_waits(view)) {
+		header_write_text(view, options->title, &options->style, out);
+		wait_rows_write_text(view, options, options->limit, out);
+		return;
+	}
 	SCOPED(table_report_deinit) struct table_report report = {0};
 	cost_table_init(&report.table, view, options->grouping, view->options.per_thread);
 	cost_table_add_call_stats(&report.table);
@@ -55,11 +83,16 @@ void report_write_table(const struct view *view, const struct report_options *op
 	SCOPED(strbuf_deinit) struct strbuf footer = {0};
 	prune(&report.table, options, &footer);
 	call_columns_add_legend(view, &footer);
+	if (view->options.waits_at_caller)
+		strbuf_printf(&footer, "%sEach wait counts where the program's own code waited.",
+			      footer.len ? "\n" : "");
 	struct sheet sheet = {.view = view,
 			      .columns = report_columns,
 			      .shown = report_usual_columns(view, options->grouping) |
 				       call_columns_shown(view, options),
-			      .name_title = grouping_title(options->grouping),
+			      .name_title = options->grouping == BY_LABEL ? view->options.by_label
+									  : grouping_title(options->grouping),
+			      .fit_name = options->grouping == BY_COMMAND ? command_add_fitted : NULL,
 			      .row_count = report.table.rows.len,
 			      .fill = fill,
 			      .context = &report};
@@ -67,9 +100,13 @@ void report_write_table(const struct view *view, const struct report_options *op
 		SCOPED(report_json_deinit) struct json_writer json;
 		report_json_init(&json, view, out);
 		sheet_write_json(&sheet, &json, "rows");
+		if (options->grouping == BY_FUNCTION)
+			wait_rows_write_json(view, options, &json);
 		return;
 	}
 	if (options->style.format == REPORT_TEXT)
 		sheet.shown &= ~repeated_columns(options->grouping);
 	report_write_sheet(&sheet, options, strbuf_str(&footer), out);
+	if (shows_waits)
+		wait_rows_write_text(view, options, options->limit ? WAITS_BESIDE_FUNCTIONS : 0, out);
 }
