@@ -4,6 +4,7 @@
 #include "base/strbuf.h"
 #include "binary/binary_private.h"
 #include "binary/dwarf/file.h"
+#include "binary/elf/folding.h"
 #include "binary/names/warnings.h"
 
 static void *inflate_sections(void *image)
@@ -44,7 +45,7 @@ struct binary *binary_create(const struct search_paths *paths, const struct bina
 		binary->is_damaged = true;
 		warnings_add(&binary->warnings, error_new("%s: the file is cut short", binary->image->name));
 	}
-	binary->go = go_tables_create(binary->image);
+	binary->go = go_tables_create(binary->image, &binary->warnings);
 	/* A live module is opened when it is mapped, and may never be sampled. */
 	if (binary->image && request->pid <= 0)
 		start_inflating(binary);
@@ -190,7 +191,7 @@ static uint32_t find_function(struct binary *binary, uint64_t address)
 {
 	struct elf_symbol *symbol = symtab_find(binary_symtab(binary), address);
 	if (symbol)
-		return symtab_function(symbol, &binary->functions);
+		return symtab_function(&binary->symtab, symbol, &binary->functions);
 	if (binary->image && first_time(&binary->has_read_stubs))
 		plt_init(&binary->plt, binary->image, &binary->symtab);
 	return plt_function(&binary->plt, address, &binary->functions);
@@ -204,6 +205,11 @@ static void find_frames(struct binary *binary, uint64_t address, symbol_frame_ve
 	uint32_t function = frames->len ? NO_ID : find_function(binary, address);
 	if (function != NO_ID)
 		vec_push(frames, binary->functions.frames.data[function]);
+	uint32_t folded = frames->len ? folded_function(&binary->symtab, address, &binary->functions) : NO_ID;
+	if (folded != NO_ID) {
+		frames->data->name = binary->functions.frames.data[folded].name;
+		frames->data->linkage_name = "";
+	}
 }
 
 bool binary_function_range(struct binary *binary, uint64_t address, uint64_t *start, uint64_t *end)

@@ -86,16 +86,22 @@ static uint64_t function_identity(const struct function *function)
 	return id_pair(function->module, function->linkage_name ? function->linkage_name : function->name);
 }
 
+static uint64_t function_place(const struct function *function)
+{
+	return function->is_local ? hash_pair(id_pair(function->file, function->line), function->column) | 1
+				  : 0;
+}
+
 uint32_t builder_function(struct builder *builder, struct function function)
 {
 	struct profile *profile = builder->profile;
-	uint64_t identity = function_identity(&function);
-	struct probe probe = table_probe(&builder->functions, hash_pair(identity, 0));
+	uint64_t identity = function_identity(&function), place = function_place(&function);
+	struct probe probe = table_probe(&builder->functions, hash_pair(identity, place));
 	for (uint32_t id; (id = table_next(&builder->functions, &probe)) != NO_ID;) {
 		struct function *known = &profile->functions.data[id];
-		if (function_identity(known) != identity)
+		if (function_identity(known) != identity || function_place(known) != place)
 			continue;
-		if (!known->file && id != 0) {
+		if (!known->file && !known->is_local && id != 0) {
 			known->file = function.file;
 			known->line = function.line;
 		}

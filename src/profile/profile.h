@@ -31,12 +31,15 @@ struct module {
 	enum module_state state;
 };
 
-/* Told apart by module and linkage name, or by module and name where there is no linkage name. */
+/* Told apart by module and linkage name, or by module and name where there is no linkage name. A local one is
+ * also told apart by where it is declared. */
 struct function {
 	uint32_t name; /* demangled, with its parameter list */
 	uint32_t linkage_name;
 	uint32_t module;
 	uint32_t file, line; /* where it is declared */
+	uint16_t column;
+	bool is_local; /* other functions of its module may have the same name: a static function, a lambda */
 };
 
 enum frame_kind {

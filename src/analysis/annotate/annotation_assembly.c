@@ -45,14 +45,22 @@ static struct str shown_name(const struct view *view, const struct symbol_frame 
 	return view->options.full_names ? str_from(frame->name) : name_shorten(str_from(frame->name));
 }
 
+static bool is_listed(const struct annotation *annotation, const struct symbol_frame *frame)
+{
+	const struct view *view = annotation->view;
+	const struct symbol *symbol = &view->symbols.data[annotation->options.symbol];
+	return str_equal(shown_name(view, frame), symbol->bare_name) &&
+	       (symbol->name.len == symbol->bare_name.len ||
+		frame->declared_line == view->profile->functions.data[symbol->function].line);
+}
+
 /* The innermost frame of the listed function at a place, or NULL. */
 static const struct symbol_frame *own_frame(const struct annotation *annotation,
 					    const struct symbol_query *place)
 {
-	const struct view *view = annotation->view;
-	for (size_t i = view->options.no_inline ? place->frame_count > 0 : place->frame_count; i-- > 0;)
-		if (str_equal(shown_name(view, &place->frames[i]),
-			      view->symbols.data[annotation->options.symbol].name))
+	size_t count = annotation->view->options.no_inline ? place->frame_count > 0 : place->frame_count;
+	for (size_t i = count; i-- > 0;)
+		if (is_listed(annotation, &place->frames[i]))
 			return &place->frames[i];
 	return NULL;
 }
@@ -61,11 +69,12 @@ static void add_host_heading(const struct host *host)
 {
 	const struct annotation *annotation = host->annotation;
 	const struct symbol *symbol = &annotation->view->symbols.data[annotation->options.symbol];
-	bool is_named = host->instructions.len && host->places[0].frame_count;
-	struct str name = is_named ? shown_name(annotation->view, host->places[0].frames) : symbol->name;
+	bool is_inlined = host->instructions.len && host->places[0].frame_count &&
+			  !is_listed(annotation, host->places[0].frames);
+	struct str name = is_inlined ? shown_name(annotation->view, host->places[0].frames) : symbol->name;
 	AUTO(free)
-	char *heading = xasprintf("%s%.*s at 0x%" PRIx64, str_equal(name, symbol->name) ? "" : "inlined in ",
-				  STR_ARG(name), host->start);
+	char *heading = xasprintf("%s%.*s at 0x%" PRIx64, is_inlined ? "inlined in " : "", STR_ARG(name),
+				  host->start);
 	annotation_add_heading(host->annotation, host->thread, heading);
 }
 

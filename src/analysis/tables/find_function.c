@@ -15,6 +15,7 @@ static bool match_exactly(const struct view *view, struct str name, bool *matche
 		const struct function *function = &profile->functions.data[i];
 		uint32_t symbol = view->symbol_of_function[i];
 		if (str_equal(name, view->symbols.data[symbol].name) ||
+		    str_equal(name, view->symbols.data[symbol].bare_name) ||
 		    str_equal(name, profile_str(profile, function->name)) ||
 		    str_equal(name, profile_str(profile, function->linkage_name)))
 			found = matches[symbol] = true;
@@ -30,7 +31,7 @@ struct error *match_functions(const struct view *view, const char *expression, b
 	if (err) /* A name such as operator[] need not be a valid pattern. */
 		return *found ? NULL : TAKE(err);
 	for (size_t i = 1; i < view->symbols.len; i++)
-		if (pattern_matches(pattern, view->symbols.data[i].name))
+		if (pattern_matches(pattern, view->symbols.data[i].bare_name))
 			*found = matches[i] = true;
 	return pattern_check(pattern);
 }

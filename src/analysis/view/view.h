@@ -40,9 +40,10 @@ struct view_options {
 
 /* A function as the view shows it. Overloads share one symbol once their names are shortened. */
 struct symbol {
-	struct str name;   /* without a terminator */
-	uint32_t function; /* the first of the profile's functions with this name in this module */
+	struct str name;   /* without a terminator; with its place if it has namesakes: "process (a.c:10)" */
+	uint32_t function; /* the first of the profile's functions that it stands for */
 	uint32_t module;
+	struct str bare_name; /* without the place */
 };
 
 /* What one thread spent with exactly this stack. */
@@ -67,6 +68,7 @@ struct view {
 
 	VEC(struct symbol) symbols;
 	uint32_t *symbol_of_function;
+	struct arena names; /* those that have a place */
 
 	const struct stacks *stacks; /* after the filters; made of the profile's frames */
 	struct stacks rewritten;

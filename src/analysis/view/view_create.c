@@ -1,8 +1,8 @@
 /* Making a view: its metric, symbols, filters and tallies. */
 #include "analysis/view/filters.h"
 #include "analysis/view/metrics.h"
+#include "analysis/view/symbols.h"
 #include "base/map.h"
-#include "profile/names.h"
 
 static struct error *choose_metric(struct view *view)
 {
@@ -23,33 +23,6 @@ static struct error *choose_metric(struct view *view)
 	view->unit = view->is_trace ? "calls" : "samples";
 	view->decimals = metric.kind == METRIC_COUNTED ? metric.decimals : 0;
 	return NULL;
-}
-
-static uint32_t intern_symbol(struct view *view, struct table *table, struct symbol symbol)
-{
-	bool any_module = view->options.names_only;
-	struct probe probe =
-		table_probe(table, hash_pair(hash_bytes(symbol.name), any_module ? 0 : symbol.module));
-	for (uint32_t id; (id = table_next(table, &probe)) != NO_ID;) {
-		const struct symbol *known = &view->symbols.data[id];
-		if ((any_module || known->module == symbol.module) && str_equal(known->name, symbol.name))
-			return id;
-	}
-	return table_insert(table, &probe, vec_push(&view->symbols, symbol));
-}
-
-static void collect_symbols(struct view *view)
-{
-	const struct profile *profile = view->profile;
-	SCOPED(table_deinit) struct table table = {0};
-	view->symbol_of_function = xcalloc(profile->functions.len, sizeof *view->symbol_of_function);
-	for (uint32_t i = 0; i < profile->functions.len; i++) {
-		const struct function *function = &profile->functions.data[i];
-		struct str name = profile_str(profile, function->name);
-		struct symbol symbol = {view->options.full_names ? name : name_shorten(name), i,
-					function->module};
-		view->symbol_of_function[i] = intern_symbol(view, &table, symbol);
-	}
 }
 
 static struct tally *tally_for(struct view *view, struct map *index, uint32_t thread, uint32_t stack)
@@ -193,6 +166,7 @@ void view_destroy(struct view *view)
 		return;
 	vec_deinit(&view->symbols);
 	free(view->symbol_of_function);
+	arena_deinit(&view->names);
 	stacks_deinit(&view->rewritten);
 	free(view->stack_of);
 	free(view->keeps_call);

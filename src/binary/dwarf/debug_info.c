@@ -141,8 +141,15 @@ static bool open_unit(struct debug_info *info, struct unit *unit)
 									&unit->root, &unit->split));
 		unit->lacks_split_file = !unit->split;
 	}
-	if (unit->split)
+	if (unit->split && unit->split->has_broken_references)
+		warnings_add(info->locator->warnings, error_new("%s has no inlined frames, since GCC cannot "
+								"combine -flto with -gsplit-dwarf; "
+								"build without one of them",
+								info->main.image->name));
+	if (unit->split && !unit->split->has_broken_references)
 		unit->root = unit->split->root;
+	else
+		split_unit_destroy(TAKE(unit->split));
 	return unit->is_open = true;
 }
 
@@ -155,7 +162,7 @@ static struct symbol_frame frame_at(const struct function_table *functions, uint
 	return frame;
 }
 
-void debug_info_lookup(struct debug_info *info, uint64_t address, const struct symtab *symtab,
+void debug_info_lookup(struct debug_info *info, uint64_t address, struct symtab *symtab,
 		       struct function_table *functions, symbol_frame_vec *frames)
 {
 	if (!info->has_listed_units)
@@ -171,7 +178,8 @@ void debug_info_lookup(struct debug_info *info, uint64_t address, const struct s
 		struct elf_symbol *symbol = symtab_find(symtab, address);
 		if (!symbol)
 			return;
-		function = symtab_function(symbol, functions);
+		/* Not as a static function: with line tables only, its inlined copies have just the name. */
+		function = function_table_add_symbol(functions, str_from(symbol->name));
 	}
 	while (scope != NO_ID && (scope = unit_find_inlined(unit, scope, address)) != NO_ID) {
 		struct scope *inlined = &unit->scopes.data[scope];

@@ -15,7 +15,7 @@ void debug_info_destroy(struct debug_info *info);
 
 /* Appends the frames at `address`, outermost first; none if no unit covers it. `symtab` and `functions` must
  * be the same each time. */
-void debug_info_lookup(struct debug_info *info, uint64_t address, const struct symtab *symtab,
+void debug_info_lookup(struct debug_info *info, uint64_t address, struct symtab *symtab,
 		       struct function_table *functions, symbol_frame_vec *frames);
 
 struct debug_survey {

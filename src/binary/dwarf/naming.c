@@ -1,11 +1,15 @@
 /*
  * A function's name, the same for all its copies. In order of preference: its mangled name; the symbol of a
  * copy that was not inlined, which is the public alias in C and has the parameters that GCC's DWARF omits for
- * a static C++ function; its plain name behind those of its namespaces and classes.
+ * a static C++ function; its plain name behind those of its namespaces and classes. A function that other
+ * units cannot see may share that name, and is also known by where it is declared.
  */
 #include <dwarf.h>
 
 #include "binary/dwarf/units.h"
+#include "binary/names/demangle.h"
+
+#define UNNAMED_TYPE "{unnamed type}"
 
 enum { MOST_REFERENCES = 16, MOST_QUALIFIERS = 64 };
 
@@ -87,7 +91,7 @@ static void add_qualifier(struct strbuf *name, Dwarf_Die *holder)
 		strbuf_printf(name, "%s::",
 			      text			? text
 			      : tag == DW_TAG_namespace ? "(anonymous namespace)"
-							: "{unnamed type}");
+							: UNNAMED_TYPE);
 }
 
 static void add_qualifiers(struct strbuf *name, Dwarf_Die *origin)
@@ -119,12 +123,17 @@ static uint32_t add_function(const struct debug_info *info, Dwarf_Die *die, Dwar
 		return function_table_add_symbol(functions, str_from(mangled));
 	struct elf_symbol *symbol = symbol_of(info, origin, symtab);
 	if (symbol)
-		return symtab_function(symbol, functions);
+		return function_table_add_symbol(functions, str_from(symbol->name));
 	const char *plain = inherited_text(origin, DW_AT_name);
 	if (!plain)
 		return NO_ID;
 	SCOPED(strbuf_deinit) struct strbuf name = {0};
 	add_qualifiers(&name, origin);
+	struct str qualifiers = strbuf_str(&name);
+	if (strcmp(plain, "operator()") == 0 && str_strip_suffix(&qualifiers, STR(UNNAMED_TYPE "::"))) {
+		name.len = qualifiers.len;
+		strbuf_add(&name, STR("{lambda}::"));
+	}
 	strbuf_add(&name, str_from(plain));
 	return function_table_add_name(functions, strbuf_str(&name));
 }
@@ -150,16 +159,48 @@ static uint64_t inherited_number(Dwarf_Die *die, unsigned attribute)
 	return dwarf_formudata(inherited(die, attribute, &found), &value) == 0 ? value : 0;
 }
 
-static void read_declaration(struct debug_info *info, const struct unit *unit, Dwarf_Die *origin,
-			     struct symbol_frame *function)
+/* GCC gives a lambda's place to its class, not to its operator(). */
+static Dwarf_Die entry_with_place(Dwarf_Die *origin)
 {
+	Dwarf_Attribute found;
+	Dwarf_Die declaration = follow(origin, DW_AT_specification), holder, parent = *origin;
+	if (inherited(origin, DW_AT_decl_line, &found) || !inherited(origin, DW_AT_artificial, &found) ||
+	    !dwarf_diecu(&declaration, &holder, NULL, NULL))
+		return *origin;
+	for (int i = 0; i < MOST_QUALIFIERS && step_towards(&holder, &declaration); i++)
+		parent = holder;
+	return parent;
+}
+
+/* Rust's names are unique only with their hashes, which are not shown. */
+static bool is_local(Dwarf_Die *origin)
+{
+	Dwarf_Attribute found;
+	bool is_external = false;
+	dwarf_formflag(inherited(origin, DW_AT_external, &found), &is_external);
+	return !is_external || is_rust_symbol(symbol_base_name(str_from(mangled_name(origin))));
+}
+
+/* Gives the function of this name that is declared where `origin` is. */
+static uint32_t add_declaration(struct debug_info *info, const struct unit *unit, Dwarf_Die *origin,
+				struct function_table *functions, uint32_t function)
+{
+	Dwarf_Die placed = entry_with_place(origin);
 	Dwarf_Attribute file;
 	Dwarf_Word index;
-	if (function->declared_line || dwarf_formudata(inherited(origin, DW_AT_decl_file, &file), &index))
-		return;
+	if (dwarf_formudata(inherited(&placed, DW_AT_decl_file, &file), &index))
+		return function;
 	const char *path = line_table_file(lines_of(info, unit, file.cu), index);
-	function->declared_file = path;
-	function->declared_line = (uint32_t)inherited_number(origin, DW_AT_decl_line);
+	uint32_t line = (uint32_t)inherited_number(&placed, DW_AT_decl_line);
+	if (*path && is_local(origin))
+		return function_table_add_local(functions, function, path, line,
+						(uint16_t)inherited_number(&placed, DW_AT_decl_column));
+	struct symbol_frame *frame = &functions->frames.data[function];
+	if (!frame->declared_line) {
+		frame->declared_file = path;
+		frame->declared_line = line;
+	}
+	return function;
 }
 
 /* GCC puts such a call at the function's own declaration, where no real one can stand. */
@@ -180,7 +221,7 @@ uint32_t name_scope(struct debug_info *info, struct unit *unit, struct scope *sc
 	if (*function == NO_ID) {
 		*function = add_function(info, &scope->die, &origin, symtab, functions);
 		if (*function != NO_ID)
-			read_declaration(info, unit, &origin, &functions->frames.data[*function]);
+			*function = add_declaration(info, unit, &origin, functions, *function);
 	}
 	scope->call.file = line_table_file(unit->lines, die_number(&scope->die, DW_AT_call_file));
 	scope->call.line = (uint32_t)die_number(&scope->die, DW_AT_call_line);

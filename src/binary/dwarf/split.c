@@ -34,6 +34,14 @@ static void find_tables(struct split_unit *unit, struct image *image, Dwarf_Die 
 					     die_number(skeleton, DW_AT_GNU_ranges_base));
 }
 
+/* With -flto, GCC describes each function by a reference into another file, which only a linker could
+ * resolve. */
+static bool is_from_gcc_lto(struct split_unit *unit)
+{
+	const char *producer = die_text(&unit->root, DW_AT_producer);
+	return str_starts_with(str_from(producer), STR("GNU GIMPLE"));
+}
+
 struct error *split_unit_create(struct locator *locator, struct image *image, Dwarf_Die *skeleton,
 				struct split_unit **result)
 {
@@ -51,6 +59,7 @@ struct error *split_unit_create(struct locator *locator, struct image *image, Dw
 		return error_new("%s is from another build than %s, so it is not used", unit->image->name,
 				 image->name);
 	find_tables(unit, image, skeleton);
+	unit->has_broken_references = is_from_gcc_lto(unit);
 	*result = TAKE(unit);
 	return NULL;
 }

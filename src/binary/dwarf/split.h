@@ -15,6 +15,7 @@ struct split_unit {
 	Dwarf_Die root;
 	Dwarf_Half version;
 	uint8_t address_size, offset_size;
+	bool has_broken_references;
 	uint64_t base_address;
 	struct str addresses, range_lists;
 };

@@ -4,11 +4,14 @@
 #include <sys/param.h>
 
 #include "base/bounds.h"
+#include "binary/names/demangle.h"
 
 void symtab_deinit(struct symtab *symtab)
 {
 	vec_deinit(&symtab->symbols);
 	vec_deinit(&symtab->ranges);
+	strset_deinit(&symtab->public_names);
+	map_deinit(&symtab->folded_functions);
 }
 
 /* For each section, where its code ends; 0 if it has none. A kernel module's sections all start at 0, so
@@ -37,17 +40,29 @@ static void add_symbols(struct symtab *symtab, const struct image *image, Elf_Da
 	AUTO_VEC u64_vec code_ends = {0};
 	find_code_ends(image, &code_ends);
 	uint64_t thumb_bit = image->machine == EM_ARM;
+	const char *file = NULL;
 	GElf_Sym symbol;
 	for (int i = 1; gelf_getsym(table, i, &symbol); i++) {
+		if (GELF_ST_TYPE(symbol.st_info) == STT_FILE)
+			file = symbol.st_name < names.len && names.ptr[symbol.st_name]
+				       ? names.ptr + symbol.st_name
+				       : NULL;
 		uint64_t code_end = symbol.st_shndx < code_ends.len ? code_ends.data[symbol.st_shndx] : 0;
 		uint64_t start = symbol.st_value & ~thumb_bit;
 		if (start >= code_end || !symbol.st_name || symbol.st_name >= names.len ||
 		    !names_code(&symbol, names.ptr + symbol.st_name))
 			continue;
+		bool is_local = GELF_ST_BIND(symbol.st_info) == STB_LOCAL;
+		bool is_static = is_local && GELF_ST_VISIBILITY(symbol.st_other) == STV_DEFAULT;
 		size_t id = vec_push(&symtab->symbols,
-				     (struct elf_symbol){names.ptr + symbol.st_name, start, NO_ID,
-							 GELF_ST_BIND(symbol.st_info) == STB_LOCAL,
-							 symbol.st_size > 0});
+				     (struct elf_symbol){.name = names.ptr + symbol.st_name,
+							 .file = is_static ? file : NULL,
+							 .address = start,
+							 .function = NO_ID,
+							 .next_alias = NO_ID,
+							 .is_local = is_local,
+							 .is_weak = GELF_ST_BIND(symbol.st_info) == STB_WEAK,
+							 .has_size = symbol.st_size > 0});
 		uint64_t end = symbol.st_size ? start + MIN(symbol.st_size, code_end - start) : code_end;
 		vec_push(&symtab->ranges, (struct range){start, end, (uint32_t)id});
 	}
@@ -83,9 +98,21 @@ static bool is_better_alias(const struct elf_symbol *a, const struct elf_symbol 
 	return (order ? order : strcmp(a->name, b->name)) < 0;
 }
 
+static void add_alias(struct elf_symbol *symbols, struct range *best, const struct range *alias)
+{
+	bool is_same_code = alias->end == best->end;
+	if (is_better_alias(&symbols[alias->id], &symbols[best->id])) {
+		symbols[alias->id].next_alias = is_same_code ? best->id : NO_ID;
+		*best = *alias;
+	} else if (is_same_code) {
+		symbols[alias->id].next_alias = symbols[best->id].next_alias;
+		symbols[best->id].next_alias = alias->id;
+	}
+}
+
 void symtab_seal(struct symtab *symtab)
 {
-	const struct elf_symbol *symbols = symtab->symbols.data;
+	struct elf_symbol *symbols = symtab->symbols.data;
 	range_vec *ranges = &symtab->ranges;
 	ranges_sort(ranges);
 	size_t kept = 0;
@@ -93,8 +120,7 @@ void symtab_seal(struct symtab *symtab)
 	for (size_t i = 0; i < ranges->len;) {
 		struct range best = ranges->data[i];
 		while (++i < ranges->len && ranges->data[i].start == best.start)
-			if (is_better_alias(&symbols[ranges->data[i].id], &symbols[best.id]))
-				best = ranges->data[i];
+			add_alias(symbols, &best, &ranges->data[i]);
 		/* A symbol without a size reaches to the next one, unless it is a label within a function. */
 		if (!symbols[best.id].has_size && best.start < covered_to)
 			continue;
@@ -113,10 +139,35 @@ struct elf_symbol *symtab_find(const struct symtab *symtab, uint64_t address)
 	return id == NO_ID ? NULL : &symtab->symbols.data[id];
 }
 
-uint32_t symtab_function(struct elf_symbol *symbol, struct function_table *functions)
+static bool is_public_name(struct symtab *symtab, struct str name)
 {
-	if (symbol->function == NO_ID)
-		symbol->function = function_table_add_symbol(functions, str_from(symbol->name));
+	if (!symtab->public_names.items.len) {
+		strset_add(&symtab->public_names, STR(""));
+		vec_foreach (symbol, &symtab->symbols)
+			if (!symbol->file && strncmp(symbol->name, "_Z", 2) != 0)
+				strset_add(&symtab->public_names, str_from(symbol->name));
+	}
+	return strset_find(&symtab->public_names, name) != NO_ID;
+}
+
+/* The clones of a public function are local symbols too, and in C++ every file that uses it may have some. */
+static bool is_static(struct symtab *symtab, const struct elf_symbol *symbol)
+{
+	if (!symbol->file)
+		return false;
+	struct str name = str_from(symbol->name), base = symbol_base_name(name);
+	if (str_starts_with(name, STR("_Z")))
+		return str_starts_with(name, STR("_ZL")) || str_find(name, STR("_GLOBAL__N"));
+	return !is_rust_symbol(base) && (base.len == name.len || !is_public_name(symtab, base));
+}
+
+uint32_t symtab_function(struct symtab *symtab, struct elf_symbol *symbol, struct function_table *functions)
+{
+	if (symbol->function != NO_ID)
+		return symbol->function;
+	symbol->function = function_table_add_symbol(functions, str_from(symbol->name));
+	if (is_static(symtab, symbol))
+		symbol->function = function_table_add_local(functions, symbol->function, symbol->file, 0, 0);
 	return symbol->function;
 }
 

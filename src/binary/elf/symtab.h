@@ -7,26 +7,31 @@
 
 struct elf_symbol {
 	const char *name; /* in its image */
+	const char *file; /* of a static function: the source file that the table names for it; else NULL */
 	uint64_t address;
-	uint32_t function; /* NO_ID until symtab_function() has demangled it */
-	bool is_local, has_size;
+	uint32_t function;   /* NO_ID until symtab_function() has demangled it */
+	uint32_t next_alias; /* another symbol of the same code, or NO_ID */
+	bool is_local, is_weak, has_size;
 };
 
 /* Zero-initialized is empty. */
 struct symtab {
 	VEC(struct elf_symbol) symbols;
 	range_vec ranges;
+	struct strset public_names;  /* those that are not mangled; listed when first needed */
+	struct map folded_functions; /* by symbol */
 };
 
 void symtab_deinit(struct symtab *symtab);
 /* Adds the table of this type, SHT_SYMTAB or SHT_DYNSYM. False if the image has none. */
 bool symtab_add(struct symtab *symtab, struct image *image, uint32_t type);
-/* After the last addition. Of several names for one address it keeps the one that people know. */
+/* After the last addition. Of several names for one address, the one that people know leads the others. */
 void symtab_seal(struct symtab *symtab);
 
 /* The symbol that covers an address, or NULL. */
 struct elf_symbol *symtab_find(const struct symtab *symtab, uint64_t address);
-uint32_t symtab_function(struct elf_symbol *symbol, struct function_table *functions);
+/* A static function is told from its namesakes by its source file. */
+uint32_t symtab_function(struct symtab *symtab, struct elf_symbol *symbol, struct function_table *functions);
 
 /* The image within .gnu_debugdata (MiniDebugInfo), whose table completes .dynsym; NULL if there is none. */
 struct error *symtab_open_embedded(struct image *image, struct image **result);

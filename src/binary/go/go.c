@@ -2,9 +2,13 @@
  * .gopclntab has a header, a sorted list of functions, and a record for each. A record refers to "pc tables",
  * which give a value for each instruction: the frame's size, the file, the line, and the node of the
  * function's tree of inlined calls. The trees lie elsewhere, at an address that only the runtime's
- * `moduledata` variable holds.
+ * `moduledata` variable holds. From Go 1.26 on, so does the start of the code.
  */
 #include "binary/go/go.h"
+
+#include <sys/param.h>
+
+#include "binary/names/warnings.h"
 
 #define MAGIC_1_18 0xfffffff0
 #define MAGIC_1_20 0xfffffff1
@@ -15,6 +19,8 @@ enum {
 	PCDATA_INLINE_INDEX = 2,
 	FUNCDATA_INLINE_TREE = 3,
 	MOST_INLINE_DEPTH = 1000,
+	OLDEST_KNOWN = 18,
+	NEWEST_KNOWN = 26,
 };
 
 struct go_tables {
@@ -97,7 +103,8 @@ static uint64_t find_table(struct go_tables *go)
 static void read_module_data(struct go_tables *go, uint64_t table_address)
 {
 	enum { TEXT_WORD = 22, TREES_WORD_1_18 = 38, TREES_WORD_1_20 = 40 };
-	struct str data = image_section_bytes(go->image, ".noptrdata");
+	const char *section = image_has_section(go->image, ".go.module") ? ".go.module" : ".noptrdata";
+	struct str data = image_section_bytes(go->image, section);
 	for (size_t i = 0; i < data.len / (go->image->is_64 ? 8 : 4); i++) {
 		if (word_at(go, data, i) != table_address ||
 		    !str_equal(image_bytes_at(go->image, word_at(go, data, i + 1), 8),
@@ -110,17 +117,56 @@ static void read_module_data(struct go_tables *go, uint64_t table_address)
 	}
 }
 
-struct go_tables *go_tables_create(struct image *image)
+/* "go1.26.3". It follows a header of 32 bytes; before Go 1.18 it lay elsewhere, and this gives nothing. */
+static struct str read_version(struct image *image)
+{
+	enum { FLAGS_AT = 15, HAS_INLINE_STRINGS = 2, HEADER_BYTES = 32, LONGEST_VERSION = 64 };
+	struct str info = image_section_bytes(image, ".go.buildinfo");
+	if (info.len < HEADER_BYTES || !(info.ptr[FLAGS_AT] & HAS_INLINE_STRINGS))
+		return STR("");
+	struct cursor cursor = image_cursor(image, ".go.buildinfo", str_skip(info, HEADER_BYTES));
+	uint64_t size = cursor_uleb(&cursor);
+	return str_head(cursor_bytes(&cursor, size), LONGEST_VERSION);
+}
+
+/* 26 for "go1.26.3", and for "devel go1.26-abc". 0 if it does not say. */
+static unsigned minor_version(struct str version)
+{
+	const char *start = str_find(version, STR("go1."));
+	unsigned minor = 0;
+	for (const char *at = start ? start + 4 : str_end(version);
+	     at < str_end(version) && char_is_digit(*at); at++)
+		minor = MIN(minor * 10 + (unsigned)(*at - '0'), UINT16_MAX);
+	return minor;
+}
+
+static struct error *unknown_version(struct image *image, const char *consequence)
+{
+	struct str version = read_version(image);
+	return error_new("%s was built by %.*s, and Cairn knows the tables of Go 1.%d to 1.%d, so %s",
+			 image->name, STR_ARG(version.len ? version : STR("an unknown version of Go")),
+			 OLDEST_KNOWN, NEWEST_KNOWN, consequence);
+}
+
+struct go_tables *go_tables_create(struct image *image, struct strset *warnings)
 {
 	if (!image_has_section(image, ".noptrdata") && !image_has_section(image, ".gopclntab"))
 		return NULL;
 	AUTO(free) struct go_tables *go = xcalloc(1, sizeof *go);
 	go->image = image;
 	uint64_t address = find_table(go);
-	if (!address)
+	if (address)
+		read_module_data(go, address);
+	if (!address || !image_is_code(image, go->text)) {
+		warnings_add(warnings, unknown_version(image, "it cannot use them for names or stacks"));
 		return NULL;
-	read_module_data(go, address);
-	return image_is_code(image, go->text) ? TAKE(go) : NULL;
+	}
+	/* The tables have a magic number to vouch for them, but `moduledata` changes without notice. */
+	if (minor_version(read_version(image)) > NEWEST_KNOWN) {
+		go->inline_trees = STR("");
+		warnings_add(warnings, unknown_version(image, "its inlined frames are left out"));
+	}
+	return TAKE(go);
 }
 
 void go_tables_destroy(struct go_tables *go)

@@ -13,8 +13,9 @@ struct go_frame {
 
 struct go_tables;
 
-/* NULL unless the image has such tables. It must outlive them. */
-struct go_tables *go_tables_create(struct image *image);
+/* NULL unless the image has such tables. It must outlive them. A version of Go that is not known gets a
+ * warning. */
+struct go_tables *go_tables_create(struct image *image, struct strset *warnings);
 void go_tables_destroy(struct go_tables *go);
 
 /* Appends the frames at `address`, outermost first; none if it is not Go code. */

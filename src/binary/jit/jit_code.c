@@ -22,7 +22,7 @@ const struct symbol_frame *jit_codes_frame(struct jit_codes *codes, struct str n
 	vec_resize(&codes->frames, codes->texts.items.len, 0);
 	if (!codes->frames.data[id]) {
 		struct symbol_frame *frame = arena_alloc(&codes->arena, sizeof *frame);
-		*frame = (struct symbol_frame){codes->texts.items.data[id].ptr, "", "", "", 0, 0};
+		*frame = (struct symbol_frame){codes->texts.items.data[id].ptr, "", "", .declared_file = ""};
 		codes->frames.data[id] = frame;
 	}
 	return codes->frames.data[id];

@@ -113,7 +113,7 @@ static void read_names_anew(struct binary *binary)
 	plt_deinit(&binary->plt);
 	binary->has_read_symbols = binary->has_read_stubs = binary->has_read_debug_info = false;
 	if (!binary->go)
-		binary->go = go_tables_create(binary->image);
+		binary->go = go_tables_create(binary->image, &binary->warnings);
 }
 
 bool binary_download(struct binary *binary, struct progress progress)

@@ -51,7 +51,7 @@ struct str symbol_base_name(struct str symbol)
 }
 
 /* Legacy Rust symbols are valid C++ symbols too, and only the hash at their end gives them away. */
-static bool is_rust(struct str symbol)
+bool is_rust_symbol(struct str symbol)
 {
 	enum { HASH_DIGITS = 16 };
 	if (str_starts_with(symbol, STR("_R")))
@@ -108,7 +108,7 @@ bool demangle(struct str symbol, struct strbuf *out)
 	bool done;
 	if (text[1] == 'D')
 		done = demangle_d(text, out);
-	else if (is_rust(symbol) && run_demangler(rust_demangle_callback, DMGL_PARAMS, text, out))
+	else if (is_rust_symbol(symbol) && run_demangler(rust_demangle_callback, DMGL_PARAMS, text, out))
 		done = true;
 	else
 		done = run_demangler(cplus_demangle_v3_callback,

@@ -10,6 +10,8 @@ struct symbol_frame {
 	const char *file;	  /* where it was executing, or calling the next frame */
 	const char *declared_file;
 	uint32_t line, declared_line;
+	uint16_t declared_column;
+	bool is_local; /* only its declaration tells it from others of its name */
 };
 
 struct symbol_query {

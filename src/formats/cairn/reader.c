@@ -88,6 +88,9 @@ static void read_function(struct reader *reader)
 	function.module = get_id(reader, TABLE_MODULES);
 	function.file = get_id(reader, TABLE_STRINGS);
 	function.line = (uint32_t)chunk_get(&reader->chunk);
+	uint64_t column = chunk_get_optional(&reader->chunk);
+	function.is_local = column != 0;
+	function.column = (uint16_t)(column - function.is_local);
 	vec_push(&reader->ids[TABLE_FUNCTIONS], builder_function(reader->builder, function));
 }
 

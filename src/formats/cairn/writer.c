@@ -53,6 +53,7 @@ static void put_function(struct chunk_writer *chunk, const struct profile *profi
 	chunk_put(chunk, function->module);
 	chunk_put(chunk, function->file);
 	chunk_put(chunk, function->line);
+	chunk_put_optional(chunk, function->is_local ? function->column + 1u : 0);
 }
 
 static void put_frame(struct chunk_writer *chunk, const struct profile *profile, size_t id)

@@ -83,9 +83,11 @@ static uint64_t function_id(struct writer *writer, uint32_t frame_id)
 	Pprof__Function entry = PPROF__FUNCTION__INIT;
 	if (!assign_id(&writer->function_ids, id_pair(frame->function, file), &entry.id))
 		return entry.id;
-	entry.name_text = pprof_stream_text(&writer->stream,
-					    view->symbols.data[view_frame_symbol(view, frame_id)].name);
-	entry.linkage_name_text = string_of(writer, function->linkage_name);
+	const struct symbol *symbol = &view->symbols.data[view_frame_symbol(view, frame_id)];
+	entry.name_text = pprof_stream_text(&writer->stream, symbol->name);
+	/* Readers would merge namesakes again by their linkage name. */
+	entry.linkage_name_text =
+		symbol->name.len == symbol->bare_name.len ? string_of(writer, function->linkage_name) : 0;
 	entry.file_text = string_of(writer, file);
 	entry.start_line = file == function->file ? function->line : 0;
 	PPROF_STREAM_APPEND(&writer->stream, functions, &entry);

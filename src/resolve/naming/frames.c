@@ -41,7 +41,9 @@ void frames_of_answer(struct builder *builder, struct frame_origin origin, const
 					    .linkage_name = intern(builder, symbol->linkage_name),
 					    .module = origin.module,
 					    .file = intern(builder, symbol->declared_file),
-					    .line = symbol->declared_line};
+					    .line = symbol->declared_line,
+					    .column = symbol->declared_column,
+					    .is_local = symbol->is_local};
 		frame.function = builder_function(builder, function);
 		frame.file =
 			symbol->file == symbol->declared_file ? function.file : intern(builder, symbol->file);
