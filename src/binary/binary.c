@@ -5,12 +5,13 @@
 #include "binary/binary_private.h"
 #include "binary/dwarf/file.h"
 #include "binary/elf/folding.h"
+#include "binary/elf/relocate.h"
 #include "binary/names/warnings.h"
 
 static void *inflate_sections(void *image)
 {
 	/* A failure comes up again when the debug information is opened. */
-	error_destroy(dwarf_inflate(image, false));
+	error_destroy(dwarf_make_plain(image, false));
 	return NULL;
 }
 
@@ -129,8 +130,7 @@ struct debug_info *binary_debug_info(struct binary *binary)
 	if (!first_time(&binary->has_read_debug_info))
 		return binary->debug_info;
 	struct image *image = binary_dwarf_image(binary);
-	/* A kernel module's DWARF makes sense only once it has been relocated. */
-	if (image && image->type != ET_REL)
+	if (image && (image->type != ET_REL || can_relocate(image)))
 		warnings_add(&binary->warnings,
 			     debug_info_create(image, &binary->locator, &binary->debug_info));
 	return binary->debug_info;

@@ -98,10 +98,11 @@ static void examine_debug_info(struct examination *exam)
 	}
 	struct debug_survey survey = debug_info_survey(binary->debug_info);
 	if (survey.missing_split_units)
-		add_finding(
-			exam, subject,
-			"keep the .dwo files where they were built, or name their folder with --debug-dir",
-			"%zu of %zu units lack their .dwo file", survey.missing_split_units, survey.units);
+		add_finding(exam, subject,
+			    "keep the .dwo files where they were built, or their package PROGRAM.dwp beside "
+			    "the program, or name their folder with --debug-dir",
+			    "%zu of %zu units lack their .dwo file", survey.missing_split_units,
+			    survey.units);
 	else
 		add_finding(exam, subject, NULL, "DWARF %u in %s, with %s", survey.version,
 			    image == binary->image ? "the file itself" : image->name,

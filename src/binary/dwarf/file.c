@@ -2,6 +2,7 @@
 
 #include <dwarf.h>
 
+#include "binary/elf/relocate.h"
 #include "binary/elf/repack.h"
 
 /* libdw reads every section that it knows, so it is shown only these. Without the link to dwz's file, it
@@ -38,12 +39,15 @@ static void hide_unneeded(struct image *image, bool is_split)
 	}
 }
 
-struct error *dwarf_inflate(struct image *image, bool is_split)
+struct error *dwarf_make_plain(struct image *image, bool is_split)
 {
+	if (image->plain)
+		return NULL;
+	bool needs_relocating = image->type == ET_REL && !is_split, is_compressed = false;
 	AUTO_VEC section_vec sections = {0};
-	bool is_compressed = false;
+	AUTO_VEC VEC(Elf_Scn *) originals = {0};
 	GElf_Shdr header;
-	for (Elf_Scn *section = NULL; !image->plain && (section = elf_nextscn(image->elf, section));) {
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(image->elf, section));) {
 		if (!gelf_getshdr(section, &header) || header.sh_type == SHT_NOBITS ||
 		    !is_needed(str_from(image_section_name(image, &header)), is_split))
 			continue;
@@ -51,8 +55,14 @@ struct error *dwarf_inflate(struct image *image, bool is_split)
 		TRY(image_stored_section(image, section, &stored));
 		is_compressed |= stored.compression != 0;
 		vec_push(&sections, stored);
+		vec_push(&originals, section);
 	}
-	return is_compressed ? image_repack(image, &sections, &image->plain) : NULL;
+	if (is_compressed || needs_relocating)
+		TRY(image_repack(image, &sections, &image->plain));
+	for (size_t i = 0; needs_relocating && i < originals.len; i++)
+		relocate_section(image, originals.data[i], repacked_bytes(image->plain, i),
+				 sections.data[i].size);
+	return NULL;
 }
 
 /* libdw hands out strings without checking that they end. */
@@ -70,7 +80,7 @@ static struct error *check_strings(struct image *image)
 struct error *dwarf_file_init(struct dwarf_file *file, struct image *image, bool is_split)
 {
 	*file = (struct dwarf_file){.image = image};
-	TRY(dwarf_inflate(image, is_split));
+	TRY(dwarf_make_plain(image, is_split));
 	image = file->sections = image->plain ? image->plain : image;
 	hide_unneeded(image, is_split);
 	TRY(check_strings(image));

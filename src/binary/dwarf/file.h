@@ -15,8 +15,9 @@ struct dwarf_file {
 	VEC(struct line_table *) tables;
 };
 
-/* Gives the image its plain copy, if it needs one and has none yet. A split file's sections end in .dwo. */
-struct error *dwarf_inflate(struct image *image, bool is_split);
+/* Gives the image its plain copy, inflated and relocated, if it needs one and has none yet. A split file's
+ * sections end in .dwo. */
+struct error *dwarf_make_plain(struct image *image, bool is_split);
 
 struct error *dwarf_file_init(struct dwarf_file *file, struct image *image, bool is_split);
 void dwarf_file_deinit(struct dwarf_file *file);

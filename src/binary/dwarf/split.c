@@ -2,6 +2,8 @@
 
 #include <dwarf.h>
 
+#include "binary/dwarf/package.h"
+
 static uint64_t unit_id(Dwarf_CU *unit)
 {
 	uint64_t id = 0;
@@ -49,10 +51,14 @@ struct error *split_unit_create(struct locator *locator, struct image *image, Dw
 	if (!name)
 		name = die_text(skeleton, DW_AT_GNU_dwo_name);
 	AUTO(split_unit_destroy) struct split_unit *unit = xcalloc(1, sizeof *unit);
-	unit->image = name ? locate_split_file(locator, folder ? folder : ".", name) : NULL;
+	struct image *package = locate_package(locator);
+	if (package)
+		TRY(package_extract(package, unit_id(skeleton->cu), &unit->image));
+	if (!unit->image && name)
+		unit->image = locate_split_file(locator, folder ? folder : ".", name);
 	if (!unit->image)
 		return error_new(
-			"%s: inlined frames are missing, as is the file %s; .dwp packages are not read",
+			"%s: inlined frames are missing, as is the file %s, or a .dwp package that has it",
 			image->name, name ? name : "of a split unit");
 	TRY(dwarf_file_init(&unit->file, unit->image, true));
 	if (!find_root(unit, unit_id(skeleton->cu)))

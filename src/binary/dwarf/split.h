@@ -1,5 +1,6 @@
 /*
- * A unit whose entries are in a .dwo file (-gsplit-dwarf), and whose addresses stayed with its skeleton.
+ * A unit whose entries are in a .dwo file (-gsplit-dwarf) or a package of those, and whose addresses stayed
+ * with its skeleton.
  *
  * libdw can join the two, but only by opening and mapping the file itself, at a path that the target chose.
  */

@@ -187,7 +187,7 @@ static const struct segment *image_segment_at(const struct image *image, uint64_
 bool image_is_code(const struct image *image, uint64_t address)
 {
 	const struct segment *segment = image_segment_at(image, address);
-	return address && segment && segment->executable;
+	return image->type == ET_REL || (address && segment && segment->executable);
 }
 
 struct str image_bytes_at(struct image *image, uint64_t address, uint64_t size)

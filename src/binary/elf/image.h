@@ -3,6 +3,7 @@
  *
  * An "offset" counts bytes of the file, and an "address" is what the file's own tables use, before the
  * loader adds its bias. A relocatable file (a Linux kernel module) has one segment: .text, at address 0.
+ * Its other sections of code, which the kernel places as it likes, are given addresses far from that.
  * Use an image from one thread at a time.
  */
 #pragma once
@@ -64,7 +65,7 @@ bool image_program_header(const struct image *image, uint32_t type, GElf_Phdr *h
  * that a mapping of `size` bytes (0 if unknown) at `offset` is for, or NULL. */
 const struct segment *image_mapped_segment(const struct image *image, uint64_t offset, uint64_t size);
 
-/* False for 0, where linkers leave the debug information of functions that they discarded. */
+/* In a linked file it is false for 0, where linkers leave the debug information of discarded functions. */
 bool image_is_code(const struct image *image, uint64_t address);
 
 /* For the frames of a module that had no file, which hold offsets. One outside the code stays as it is. */
@@ -77,6 +78,7 @@ static inline uint64_t segment_address(const struct segment *segment, uint64_t o
 
 /* "" if the section has no readable name. */
 const char *image_section_name(const struct image *image, const GElf_Shdr *header);
+uint64_t image_section_address(const struct image *image, Elf_Scn *section);
 /* The first section of this name that has contents, or NULL. */
 Elf_Scn *image_section(const struct image *image, const char *name, GElf_Shdr *header);
 /* A section's contents, decompressed. Empty if it is missing or damaged. They last as long as the image. */

@@ -18,26 +18,50 @@ static size_t add_stub(struct plt *plt, uint64_t start, uint64_t size)
 	return id;
 }
 
+/* `operand` is the displacement that ends the instruction which reads the stub's slot. */
+static void add_x86_stub(struct plt_reader *reader, uint64_t start, struct str stub, const char *operand)
+{
+	struct cursor cursor = image_cursor(reader->image, ".plt", str_between(operand, str_end(stub)));
+	uint64_t next = start + (uint64_t)(operand - stub.ptr) + sizeof(uint32_t);
+	uint64_t slot = next + (uint64_t)(int32_t)cursor_u32(&cursor);
+	*map_slot(&reader->stubs_by_slot, slot) = (uint32_t)add_stub(reader->plt, start, stub.len);
+}
+
+/* With lld's -z retpolineplt, each stub loads its slot into r11, and all go through one thunk in the header.
+ */
+static bool find_retpoline_stubs(struct plt_reader *reader, uint64_t start, struct str code)
+{
+	enum { BOUND_HEADER = 32, BOUND_STUB = 16, LAZY_HEADER = 48, LAZY_STUB = 32, THUNK_BYTES = 16 };
+	const struct str load = STR("\x4c\x8b\x1d"), thunk = STR("\x4c\x89\x1c\x24\xc3");
+	bool is_lazy = str_starts_with(str_skip(code, LAZY_HEADER - THUNK_BYTES), thunk);
+	if (!is_lazy && !str_starts_with(str_skip(code, BOUND_HEADER - THUNK_BYTES), thunk))
+		return false;
+	size_t header = is_lazy ? LAZY_HEADER : BOUND_HEADER, size = is_lazy ? LAZY_STUB : BOUND_STUB;
+	size_t id = add_stub(reader->plt, start, header);
+	reader->plt->targets.data[id] = "retpoline";
+	for (size_t at = header; at < code.len; at += size) {
+		struct str stub = str_head(str_skip(code, at), size);
+		if (str_starts_with(stub, load))
+			add_x86_stub(reader, start + at, stub, stub.ptr + load.len);
+	}
+	return true;
+}
+
 /* Linkers differ in the order and size of stubs, but each holds one `jmp *slot(%rip)`. */
 static void find_x86_stubs(struct plt_reader *reader, const char *section)
 {
 	enum { JUMP_BYTES = 6, SHORT_STUB = 8, LONG_STUB = 16 };
 	GElf_Shdr header;
-	if (!image_section(reader->image, section, &header))
-		return;
 	struct str code = image_section_bytes(reader->image, section);
+	if (!image_section(reader->image, section, &header) ||
+	    find_retpoline_stubs(reader, header.sh_addr, code))
+		return;
 	size_t size = str_starts_with(str_skip(code, JUMP_BYTES), STR("\x66\x90")) ? SHORT_STUB : LONG_STUB;
 	for (size_t at = 0; at < code.len; at += size) {
 		struct str stub = str_head(str_skip(code, at), size);
 		const char *jump = str_find(stub, STR("\xff\x25"));
-		if (!jump)
-			continue;
-		struct cursor operand =
-			image_cursor(reader->image, section, str_between(jump + 2, str_end(stub)));
-		uint64_t slot = header.sh_addr + (uint64_t)(jump - code.ptr) + JUMP_BYTES +
-				(uint64_t)(int32_t)cursor_u32(&operand);
-		*map_slot(&reader->stubs_by_slot, slot) =
-			(uint32_t)add_stub(reader->plt, header.sh_addr + at, size);
+		if (jump)
+			add_x86_stub(reader, header.sh_addr + at, stub, jump + 2);
 	}
 }
 

@@ -85,3 +85,10 @@ struct error *image_repack(const struct image *like, const section_vec *sections
 					 file + layout.headers.data[i + 1].sh_offset));
 	return image_from_buffer(TAKE(file), layout.size, like->name, result);
 }
+
+char *repacked_bytes(struct image *repacked, size_t index)
+{
+	GElf_Shdr header = {0};
+	gelf_getshdr(elf_getscn(repacked->elf, index + 1), &header);
+	return (char *)repacked->buffers.data[0] + header.sh_offset;
+}

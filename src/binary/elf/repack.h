@@ -7,5 +7,7 @@
 typedef VEC(struct stored_section) section_vec;
 
 /* The sections are copied and decompressed, and a .zdebug_ name becomes .debug_. The result has the name,
- * machine and byte order of `like`, and its sections may be written to. */
+ * machine and byte order of `like`. */
 struct error *image_repack(const struct image *like, const section_vec *sections, struct image **result);
+/* The copy of the section with this index, to edit before anything has read it. */
+char *repacked_bytes(struct image *repacked, size_t index);

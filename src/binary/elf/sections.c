@@ -18,6 +18,17 @@ const char *image_section_name(const struct image *image, const GElf_Shdr *heade
 	return name ? name : "";
 }
 
+uint64_t image_section_address(const struct image *image, Elf_Scn *section)
+{
+	GElf_Shdr header = {0};
+	gelf_getshdr(section, &header);
+	if (image->type != ET_REL)
+		return header.sh_addr;
+	bool is_apart =
+		header.sh_flags & SHF_EXECINSTR && strcmp(image_section_name(image, &header), ".text") != 0;
+	return is_apart ? (uint64_t)elf_ndxscn(section) << 32 : 0;
+}
+
 /* Old toolchains call a compressed .debug_info .zdebug_info. */
 static bool has_old_compressed_name(const char *name)
 {

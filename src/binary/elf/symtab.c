@@ -14,16 +14,14 @@ void symtab_deinit(struct symtab *symtab)
 	map_deinit(&symtab->folded_functions);
 }
 
-/* For each section, where its code ends; 0 if it has none. A kernel module's sections all start at 0, so
- * there only .text counts. */
-static void find_code_ends(const struct image *image, u64_vec *ends)
+/* For each section, where its code lies; empty if it has none. */
+static void find_code(const struct image *image, range_vec *sections)
 {
 	GElf_Shdr header;
-	for (Elf_Scn *section; (section = elf_getscn(image->elf, ends->len));) {
-		bool is_code =
-			gelf_getshdr(section, &header) && header.sh_flags & SHF_EXECINSTR &&
-			(image->type != ET_REL || strcmp(image_section_name(image, &header), ".text") == 0);
-		vec_push(ends, is_code ? header.sh_addr + header.sh_size : 0);
+	for (Elf_Scn *section; (section = elf_getscn(image->elf, sections->len));) {
+		bool is_code = gelf_getshdr(section, &header) && header.sh_flags & SHF_EXECINSTR;
+		uint64_t start = is_code ? image_section_address(image, section) : 0;
+		vec_push(sections, (struct range){start, is_code ? start + header.sh_size : 0, 0});
 	}
 }
 
@@ -37,8 +35,8 @@ static bool names_code(const GElf_Sym *symbol, const char *name)
 
 static void add_symbols(struct symtab *symtab, const struct image *image, Elf_Data *table, struct str names)
 {
-	AUTO_VEC u64_vec code_ends = {0};
-	find_code_ends(image, &code_ends);
+	AUTO_VEC range_vec sections = {0};
+	find_code(image, &sections);
 	uint64_t thumb_bit = image->machine == EM_ARM;
 	const char *file = NULL;
 	GElf_Sym symbol;
@@ -47,9 +45,10 @@ static void add_symbols(struct symtab *symtab, const struct image *image, Elf_Da
 			file = symbol.st_name < names.len && names.ptr[symbol.st_name]
 				       ? names.ptr + symbol.st_name
 				       : NULL;
-		uint64_t code_end = symbol.st_shndx < code_ends.len ? code_ends.data[symbol.st_shndx] : 0;
-		uint64_t start = symbol.st_value & ~thumb_bit;
-		if (start >= code_end || !symbol.st_name || symbol.st_name >= names.len ||
+		struct range code =
+			symbol.st_shndx < sections.len ? sections.data[symbol.st_shndx] : (struct range){0};
+		uint64_t start = (symbol.st_value & ~thumb_bit) + (image->type == ET_REL ? code.start : 0);
+		if (start >= code.end || !symbol.st_name || symbol.st_name >= names.len ||
 		    !names_code(&symbol, names.ptr + symbol.st_name))
 			continue;
 		bool is_local = GELF_ST_BIND(symbol.st_info) == STB_LOCAL;
@@ -63,7 +62,7 @@ static void add_symbols(struct symtab *symtab, const struct image *image, Elf_Da
 							 .is_local = is_local,
 							 .is_weak = GELF_ST_BIND(symbol.st_info) == STB_WEAK,
 							 .has_size = symbol.st_size > 0});
-		uint64_t end = symbol.st_size ? start + MIN(symbol.st_size, code_end - start) : code_end;
+		uint64_t end = symbol.st_size ? start + MIN(symbol.st_size, code.end - start) : code.end;
 		vec_push(&symtab->ranges, (struct range){start, end, (uint32_t)id});
 	}
 }
@@ -165,7 +164,13 @@ uint32_t symtab_function(struct symtab *symtab, struct elf_symbol *symbol, struc
 {
 	if (symbol->function != NO_ID)
 		return symbol->function;
-	symbol->function = function_table_add_symbol(functions, str_from(symbol->name));
+	/* mold gives its PLT stubs symbols. */
+	struct str name = str_from(symbol->name);
+	if (str_strip_suffix(&name, STR("$plt")) || str_strip_suffix(&name, STR("$pltgot"))) {
+		AUTO(free) char *stub = xasprintf("%.*s@plt", STR_ARG(symbol_base_name(name)));
+		return symbol->function = function_table_add_symbol(functions, str_from(stub));
+	}
+	symbol->function = function_table_add_symbol(functions, name);
 	if (is_static(symtab, symbol))
 		symbol->function = function_table_add_local(functions, symbol->function, symbol->file, 0, 0);
 	return symbol->function;

@@ -8,6 +8,7 @@
 
 #include <sys/param.h>
 
+#include "binary/elf/relocate.h"
 #include "binary/names/warnings.h"
 
 #define MAGIC_1_18 0xfffffff0
@@ -104,7 +105,13 @@ static void read_module_data(struct go_tables *go, uint64_t table_address)
 {
 	enum { TEXT_WORD = 22, TREES_WORD_1_18 = 38, TREES_WORD_1_20 = 40 };
 	const char *section = image_has_section(go->image, ".go.module") ? ".go.module" : ".noptrdata";
-	struct str data = image_section_bytes(go->image, section);
+	GElf_Shdr header;
+	if (!image_section(go->image, section, &header))
+		return;
+	SCOPED(strbuf_deinit) struct strbuf copy = {0};
+	strbuf_add(&copy, image_section_bytes(go->image, section));
+	relocate_pointers(go->image, header.sh_addr, copy.data, copy.len);
+	struct str data = strbuf_str(&copy);
 	for (size_t i = 0; i < data.len / (go->image->is_64 ? 8 : 4); i++) {
 		if (word_at(go, data, i) != table_address ||
 		    !str_equal(image_bytes_at(go->image, word_at(go, data, i + 1), 8),

@@ -1,5 +1,7 @@
-/* Names for Linux from kallsyms. An address that has none there is named after the mapping that holds it. */
+/* Names for Linux from kallsyms, with lines and inlined frames where its files have DWARF. An address that
+ * has no name is called after the mapping that holds it. */
 #include "binary/kernel/kernel.h"
+#include "binary/kernel/kernel_files.h"
 #include "binary/names/warnings.h"
 #include "binary/sources.h"
 
@@ -12,6 +14,7 @@ struct kallsyms {
 	struct arena arena;
 	bool has_sought_symbols;
 	struct kernel_symbols *symbols; /* NULL if there are none */
+	struct kernel_files files;
 	struct strset warnings;
 };
 
@@ -19,6 +22,7 @@ static void *open_kallsyms(const struct code_origin *origin)
 {
 	struct kallsyms *kernel = xcalloc(1, sizeof *kernel);
 	kernel->paths = origin->paths;
+	kernel->files = (struct kernel_files){.paths = origin->paths, .live = origin->live};
 	kernel->request = (struct kernel_request){.live = origin->live, .build_id = STR("")};
 	return kernel;
 }
@@ -27,6 +31,7 @@ static void close_kallsyms(void *state)
 {
 	struct kallsyms *kernel = state;
 	kernel_symbols_destroy(kernel->symbols);
+	kernel_files_deinit(&kernel->files);
 	vec_deinit(&kernel->mappings);
 	arena_deinit(&kernel->arena);
 	strset_deinit(&kernel->warnings);
@@ -91,6 +96,20 @@ static void find_module(const struct kallsyms *kernel, struct symbol_query *quer
 		query->function_start = query->address - mapping->start;
 }
 
+static void ask_files(struct kallsyms *kernel, struct symbol_query *query)
+{
+	struct kernel_place place = {.build_id = query->module_build_id, .offset = query->function_start};
+	if (kernel->symbols)
+		place.symbol = kernel_symbols_find(kernel->symbols, query->address, &place.offset);
+	if (!str_equal(query->module, STR(KERNEL_NAME))) {
+		const struct code_mapping *mapping = mapping_at(kernel, query->address);
+		bool is_own = mapping && !str_equal(mapping->path, STR(KERNEL_NAME));
+		place.module = is_own ? mapping->path : query->module;
+		place.build_id = is_own ? mapping->build_id : STR("");
+	}
+	kernel_files_lookup(&kernel->files, &place, query);
+}
+
 static void look_up(void *state, struct symbol_query *queries, size_t count)
 {
 	struct kallsyms *kernel = state;
@@ -98,9 +117,12 @@ static void look_up(void *state, struct symbol_query *queries, size_t count)
 		seek_symbols(kernel);
 	if (kernel->symbols)
 		kernel_symbols_lookup(kernel->symbols, queries, count);
-	for (size_t i = 0; i < count; i++)
+	arena_deinit(&kernel->files.answers);
+	for (size_t i = 0; i < count; i++) {
 		if (!queries[i].module.len)
 			find_module(kernel, &queries[i]);
+		ask_files(kernel, &queries[i]);
+	}
 }
 
 static enum module_state module_state(void *state)

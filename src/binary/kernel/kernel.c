@@ -18,6 +18,7 @@ struct kernel_symbol {
 	struct str name;
 	const char *module;
 	bool is_code, is_global;
+	uint64_t start;
 };
 
 struct kernel_symbols {
@@ -30,10 +31,10 @@ struct kernel_symbols {
 	struct function_table functions;
 };
 
-void kernel_running_build_id(struct strbuf *out)
+static void read_build_id(const char *path, struct strbuf *out)
 {
 	char bytes[4096];
-	AUTO(close) int fd = open("/sys/kernel/notes", O_RDONLY | O_CLOEXEC);
+	AUTO(close) int fd = open(path, O_RDONLY | O_CLOEXEC);
 	ssize_t size = fd < 0 ? 0 : read(fd, bytes, sizeof bytes);
 	struct cursor notes = cursor_over("notes", (struct str){bytes, size > 0 ? (size_t)size : 0}, 0);
 	while (notes.left) {
@@ -47,6 +48,17 @@ void kernel_running_build_id(struct strbuf *out)
 			return;
 		}
 	}
+}
+
+void kernel_running_build_id(struct strbuf *out)
+{
+	read_build_id("/sys/kernel/notes", out);
+}
+
+void kernel_module_build_id(struct str module, struct strbuf *out)
+{
+	AUTO(free) char *path = xasprintf("/sys/module/%.*s/notes/.note.gnu.build-id", STR_ARG(module));
+	read_build_id(path, out);
 }
 
 /* "ffffffffc0201000 t name\t[module]". False at the end of the list. */
@@ -74,8 +86,8 @@ static struct kernel_symbol symbol_of(const struct kernel_symbols *kernel, const
 	char type = rest.ptr[0];
 	rest = str_skip(rest, 1);
 	struct str name = str_next_word(&rest);
-	return (struct kernel_symbol){name, str_trim(rest).ptr, str_find_char(STR("tTwW"), type),
-				      type == 'T'};
+	return (struct kernel_symbol){name, str_trim(rest).ptr, str_find_char(STR("tTwW"), type), type == 'T',
+				      start->start};
 }
 
 /* False if the list lacks the anchor. */
@@ -204,4 +216,13 @@ void kernel_symbols_lookup(struct kernel_symbols *symbols, struct symbol_query *
 		function_table_answer(&symbols->functions, &symbols->functions.frames.data[function], 1,
 				      &queries[i]);
 	}
+}
+
+struct str kernel_symbols_find(const struct kernel_symbols *symbols, uint64_t address, uint64_t *offset)
+{
+	struct kernel_symbol symbol;
+	if (!find_symbol(symbols, address, &symbol))
+		return STR("");
+	*offset = address + symbols->shift - symbol.start;
+	return symbol.name;
 }

@@ -26,8 +26,12 @@ DEFINE_AUTO(kernel_symbols_destroy, struct kernel_symbols *)
 /* Answers the queries that have no frames yet; the addresses are as they ran. Those in a kernel module get
  * its name, such as "[ext4]". The answers last until the next call. */
 void kernel_symbols_lookup(struct kernel_symbols *symbols, struct symbol_query *queries, size_t count);
+/* For an address that was looked up: its symbol as the list has it, or "", and how far into that it lies. */
+struct str kernel_symbols_find(const struct kernel_symbols *symbols, uint64_t address, uint64_t *offset);
 
 /* Whether the running kernel has this symbol at this address, as far as it shows them to this user. */
 bool kernel_running_has(struct str symbol, uint64_t address);
 /* Appends the running kernel's build id, as raw bytes, if it has one. */
 void kernel_running_build_id(struct strbuf *out);
+/* The same for one of its loaded modules. */
+void kernel_module_build_id(struct str module, struct strbuf *out);

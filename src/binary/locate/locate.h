@@ -16,3 +16,5 @@ struct error *locate_common_file(struct locator *locator, struct image *debug, s
 struct str common_file_build_id(struct image *debug);
 /* A .dwo file, whose `name` is relative to `folder` unless it is absolute. */
 struct image *locate_split_file(struct locator *locator, const char *folder, const char *name);
+/* The module's .dwp package. This one stays the locator's. */
+struct image *locate_package(struct locator *locator);

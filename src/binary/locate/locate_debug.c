@@ -136,3 +136,15 @@ struct image *locate_split_file(struct locator *locator, const char *folder, con
 						STR_ARG(str_basename(str_from(name)))));
 	return finish(&search);
 }
+
+struct image *locate_package(struct locator *locator)
+{
+	if (locator->has_sought_package)
+		return locator->package;
+	locator->has_sought_package = true;
+	struct search search = {.locator = locator, .check = check_split_file};
+	search_debug_dirs(&search, str_from(locator->path), ".dwp");
+	search_recorded_path(&search, xasprintf("%s.dwp", locator->path));
+	search_recorded_path(&search, xasprintf(SYSTEM_DEBUG_DIR "%s.dwp", locator->path));
+	return locator->package = finish(&search);
+}

@@ -19,4 +19,5 @@ void locator_deinit(struct locator *locator)
 	strbuf_deinit(&locator->build_id);
 	free(locator->path);
 	image_destroy(locator->downloaded_common);
+	image_destroy(locator->package);
 }

@@ -16,6 +16,8 @@ struct locator {
 	struct strbuf build_id; /* as recorded, or else that of the file found */
 	struct strset *warnings;
 	struct image *downloaded_common; /* for locate_common_file() to hand over */
+	bool has_sought_package;
+	struct image *package;
 };
 
 void locator_init(struct locator *locator, const struct search_paths *paths,

@@ -1,4 +1,5 @@
 #include "render/report/diff/diff.h"
+#include "analysis/diff/match_namesakes.h"
 #include "analysis/view/metrics.h"
 #include "base/output.h"
 #include "cli/common/option_rows.h"
@@ -186,6 +187,7 @@ static struct error *run(struct invocation *invocation)
 	TRY(output_init(&output, settings.table.output));
 	SCOPED(sides_deinit) struct sides sides = {0};
 	TRY(sides_init(&sides, invocation, settings.table.format != FORMAT_HTML));
+	match_namesakes((struct view *[]){sides.opened[BEFORE].view, sides.opened[AFTER].view}, SIDE_COUNT);
 	const struct view *before = sides.opened[BEFORE].view, *after = sides.opened[AFTER].view;
 	if (!settings.diff.normalize && !diff_units_agree(before, after)) {
 		say("%s cannot be compared with %s, so the comparison is normalized", view_unit_noun(before),

@@ -71,7 +71,9 @@ static struct frame_run take_answer(struct namer *namer, struct code_module *mod
 	struct frame_origin origin = origin_of(namer, module, answer);
 	frames_of_answer(namer->builder, origin, answer, frames);
 	enum module_state *known = &namer->builder->profile->modules.data[origin.module].state;
-	if (state == MODULE_UNEXAMINED && module->is_open)
+	/* One part of the kernel may have names although the rest has none. */
+	if ((state == MODULE_UNEXAMINED && module->is_open) ||
+	    (state == MODULE_MISSING && answer->frame_count))
 		state = answer->frame_count || *known == MODULE_SYMBOLS ? MODULE_SYMBOLS : MODULE_STRIPPED;
 	if (state != MODULE_UNEXAMINED)
 		*known = state;

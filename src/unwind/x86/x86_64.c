@@ -15,6 +15,7 @@ enum { RAX, RDX, RCX, RBX, RSI, RDI, RBP, RSP, R8, R9, R10, R11, R12, R13, R14, 
 #define RET STR("\xc3")
 #define PUSH_FROM_GOT STR("\xff\x35")
 #define PUSH_CONSTANT STR("\x68")
+#define RETPOLINE_STORE STR("\x4c\x89\x1c\x24")	       /* mov %r11,(%rsp), over what a call has just pushed */
 #define FIBER_EXIT STR("\x48\x89\xdc\x48\x8b\x3c\x24") /* mov %rbx,%rsp; mov (%rsp),%rdi */
 #define SIGRETURN STR("\x48\xc7\xc0\x0f\x00\x00\x00\x0f\x05")
 
@@ -37,6 +38,8 @@ static int pushed_in_plt(struct code_context code)
 {
 	if (ends_with_instruction(code.before, PUSH_FROM_GOT))
 		return 2;
+	if (str_starts_with(code.after, RETPOLINE_STORE) || str_ends_with(code.before, RETPOLINE_STORE))
+		return 1;
 	bool at_indirect_jump = str_starts_with(code.after, STR("\xff\x25"));
 	return str_starts_with(code.after, PUSH_FROM_GOT) ||
 	       (!at_indirect_jump && ends_with_instruction(code.before, PUSH_CONSTANT));
