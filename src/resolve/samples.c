@@ -33,7 +33,7 @@ static bool find_site_and_rule(void *context, uint64_t address, struct code *cod
 /* Its entries in the cache have no rules, so they take the odd generations. */
 static struct code_map map_of_sites(struct lookup *lookup)
 {
-	return (struct code_map){find_site, lookup, lookup->process->generation + 1};
+	return (struct code_map){find_site, lookup, lookup->process->generation + 1, NULL};
 }
 
 uint32_t resolver_site(struct resolver *resolver, int32_t pid, uint64_t address)
@@ -102,7 +102,7 @@ static enum stack_end unwind_sample(struct resolver *resolver, struct task *task
 		vec_push(&unwinder->sites, resolver_site(resolver, sample->pid, snapshot->pc));
 		return END_OTHER_CPU;
 	}
-	struct code_map map = {find_site_and_rule, &lookup, process->generation};
+	struct code_map map = {find_site_and_rule, &lookup, process->generation, NULL};
 	enum stack_end end = unwind(unwinder, resolver->modules.cpu, snapshot, &map);
 	if (!snapshot->may_join || (end != END_COPY_EXHAUSTED && end != END_UNREADABLE))
 		return end;

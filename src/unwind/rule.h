@@ -20,6 +20,7 @@ enum rule_kind {
 	RULE_AFTER_CLONE,      /* outermost in the new thread; in its parent, like RULE_OFFSETS */
 	RULE_OTHER_STACK,      /* the caller runs on another stack, to which only the frame pointer leads */
 	RULE_OTHER_STACK_BARE, /* the same, but the frame pointer is still the caller's own */
+	RULE_RUNTIME,	       /* the code map steps through it: see runtime_step.h */
 	RULE_NONE,	       /* the frame pointer is all there is to try */
 	RULE_MISSING_FILE,     /* the same, for want of the binary */
 };

@@ -212,6 +212,27 @@ static enum stack_end step_under_pointer(struct unwinder *unwinder, const struct
 	return END_NO_RULE;
 }
 
+static enum stack_end step_by_runtime(struct unwinder *unwinder, const struct code_map *map)
+{
+	struct machine *machine = &unwinder->machine;
+	struct runtime_step step = {
+		.machine = machine, .is_stopped = unwinder->is_stopped, .site = vec_last(&unwinder->sites)};
+	enum step_result result = map->step(map->context, &step);
+	vec_last(&unwinder->sites) = step.site;
+	if (result == STEP_DECLINED)
+		return step_by_pointer(unwinder, END_NO_RULE, map);
+	if (result != STEP_TAKEN)
+		return result == STEP_FAILED ? END_NO_RULE : end_for(unwinder, OUTCOME_UNREADABLE);
+	enum stack_end end =
+		enter_caller(unwinder, step.pc, (struct frame_place){step.sp, step.return_slot}, false, map);
+	if (end != KEEP_GOING)
+		return end;
+	if (step.frame_pointer_slot)
+		machine->saved_at[0] = step.frame_pointer_slot;
+	unwinder->frames_by[BY_RULE]++;
+	return KEEP_GOING;
+}
+
 static bool is_new_thread(struct machine *machine)
 {
 	uint64_t result;
@@ -224,6 +245,8 @@ static __attribute__((noinline)) enum stack_end step_unusually(struct unwinder *
 	struct rule *rule = &unwinder->rule;
 	if (rule->kind == RULE_EXPRESSIONS)
 		return step_by_expressions(unwinder, map);
+	if (rule->kind == RULE_RUNTIME)
+		return step_by_runtime(unwinder, map);
 	if (rule->kind == RULE_OUTERMOST ||
 	    (rule->kind == RULE_AFTER_CLONE && is_new_thread(&unwinder->machine)))
 		return END_COMPLETE;

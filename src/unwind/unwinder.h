@@ -7,7 +7,7 @@
 #pragma once
 
 #include "profile/profile.h"
-#include "unwind/machine.h"
+#include "unwind/runtime_step.h"
 
 struct code {
 	uint32_t site; /* the map's own name for the address, which is all that the unwinder gives back */
@@ -20,6 +20,8 @@ struct code_map {
 	void *context;
 	/* Not 0. Two maps of one generation must agree wherever both have code. */
 	uint32_t generation;
+	/* For the frames to whose code `find` gave RULE_RUNTIME. */
+	enum step_result (*step)(void *context, struct runtime_step *step);
 };
 
 enum unwind_method { BY_RULE, BY_EXPRESSION, BY_POINTER, UNWIND_METHOD_COUNT };

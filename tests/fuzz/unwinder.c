@@ -49,7 +49,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		snapshot.registers[number] = cursor_u8(&cursor);
 	SCOPED(unwinder_deinit) struct unwinder unwinder;
 	unwinder_init(&unwinder);
-	unwind(&unwinder, &x86_64_cpu, &snapshot, &(struct code_map){find_code, &library, 1});
+	unwind(&unwinder, &x86_64_cpu, &snapshot, &(struct code_map){find_code, &library, 1, NULL});
 
 	arena_deinit(&library.arena);
 	frame_table_deinit(&library.table);

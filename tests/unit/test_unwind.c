@@ -108,7 +108,7 @@ static int set_up(void **state)
 	bench->binary = binary_create(&paths, &(struct binary_request){.path = str_from(path)});
 	unlink(path);
 	unwinder_init(&bench->unwinder);
-	bench->map = (struct code_map){find_code, bench, 1};
+	bench->map = (struct code_map){find_code, bench, 1, NULL};
 	return binary_image(bench->binary) ? 0 : -1;
 }
 
