@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from harness import report, run, tool
+from harness import folded, report, run, tool
 from test_perf_agreement import perf_record
 
 ROUNDING = 0.006  # perf prints two decimals
@@ -75,23 +75,46 @@ def test_every_view_follows_from_the_definitions(seed):
         call: weight for call, weight in calls.items() if call[0] == "d"}
 
 
-def test_the_top_50_functions_agree_with_perf_report(tmp_path):
-    python = tool("python3-dbg")
-    data = perf_record(tmp_path / "perf.data", ["--call-graph", "dwarf,32768", "-F", "499"], python, "-c",
-                       "import ast, argparse\n"
-                       "for _ in range(3): ast.dump(ast.parse(open(argparse.__file__).read()))")
+def perf_report(data):
+    """{name: (total, self)} in percent, for the interpreter's functions that no other is named like."""
     text = run(tool("perf"), "report", "-i", data, "--stdio", "--children", "--no-inline", "-g", "none",
                "--max-stack", 1000, "--sort", "dso,sym").stdout
     listed = re.findall(r"^ *([\d.]+)% +([\d.]+)% +python\S+ +\[\.\] (\w+) *$", text, re.MULTILINE)
-    # perf has a row for each copy of a static function, and Cairn one for them all.
     copies = collections.Counter(name for _, _, name in listed)
-    theirs = {name: (float(total), float(own)) for total, own, name in listed if copies[name] == 1}
-    ours = {row["name"]: (row["total_percent"], row["self_percent"])
-            for row in report(data, "--no-inline")["rows"] if row["module"].startswith("python")}
-    # perf's unwinder gives up on some stacks that Cairn completes, in version 6.12 on several percent.
-    abandoned = ours["Py_BytesMain"][0] - theirs["Py_BytesMain"][0]
-    version = tuple(map(int, re.findall(r"\d+", run(tool("perf"), "--version").stdout)[:2]))
-    assert len(theirs) >= 100 and -ROUNDING <= abandoned <= (5 if version <= (6, 1) else 15)
-    for name in list(theirs)[:50] + sorted(theirs, key=lambda name: -theirs[name][1])[:50]:
-        assert ours[name][1] == pytest.approx(theirs[name][1], abs=ROUNDING), name
-        assert -ROUNDING <= ours[name][0] - theirs[name][0] <= abandoned + 2 * ROUNDING, name
+    return {name: (float(total), float(own)) for total, own, name in listed if copies[name] == 1}
+
+
+def test_the_top_50_functions_agree_with_perf_report(tmp_path):
+    """Totals agree exactly, once the stacks on which perf's unwinder gave up are completed as Cairn has them."""
+    data = perf_record(tmp_path / "perf.data", ["--call-graph", "dwarf,32768", "-F", "499"], tool("python3-dbg"),
+                       "-c", "import ast, argparse\n"
+                       "for _ in range(3): ast.dump(ast.parse(open(argparse.__file__).read()))")
+    theirs = perf_report(data)
+    names = {*list(theirs)[:50], *sorted(theirs, key=lambda name: -theirs[name][1])[:50]}
+    script = run(tool("perf"), "script", "-i", data, "--no-inline", "--max-stack", 1000,
+                 "-F", "tid,ip,sym").stdout
+    their_stacks = [re.findall(r"^\t *[0-9a-f]+ (\S+)", sample, re.MULTILINE)[::-1]
+                    for sample in script.split("\n\n") if sample.strip()]
+    unmatched = collections.Counter()
+    for stack, count in folded(data, "--no-inline", "--weight", "samples").items():
+        unmatched[tuple(name for name in stack.split(";") if name in names)] += count
+    assert len(theirs) >= 100 and unmatched.total() == len(their_stacks)
+
+    # Longest first, so that a stack that perf cut cannot take the place of a longer one.
+    completed = collections.Counter()
+    cut_down = [(stack[:1] == ["_start"], tuple(name for name in stack if name in names)) for stack in their_stacks]
+    for is_whole, stack in sorted(cut_down, key=lambda pair: (not pair[0], -len(pair[1]))):
+        ours = stack if is_whole else next(
+            whole for whole in +unmatched if whole[len(whole) - len(stack):] == stack)
+        assert unmatched[ours] > 0, stack
+        unmatched[ours] -= 1
+        completed.update(set(ours) - set(stack))
+    assert sum(is_whole for is_whole, _ in cut_down) > len(cut_down) / 2
+
+    rows = {row["name"]: row for row in report(data, "--no-inline")["rows"]
+            if row["module"].startswith("python")}
+    for name in names:
+        total, own = theirs[name]
+        assert rows[name]["self_percent"] == pytest.approx(own, abs=ROUNDING), name
+        assert rows[name]["total_percent"] == pytest.approx(
+            total + 100 * completed[name] / len(their_stacks), abs=ROUNDING), name

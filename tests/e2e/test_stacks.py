@@ -55,12 +55,7 @@ def scenes(flavour, engine):
 def test_hard_code_gives_whole_stacks(flavour, engine):
     _, stacks = scenes(flavour, engine)
     for scene, pattern in SCENES.items():
-        samples = matching(stacks, f"^{scene};")
-        # These the perf engine can only join, which needs the recorder to run before the scene is over.
-        if engine == "perf" and scene in ("on_altstack", "untouched", "untouched_leaf"):
-            assert_share(samples, pattern + r"|;\[truncated\];")
-        else:
-            assert_share(samples, pattern)
+        assert_share(matching(stacks, f"^{scene};"), pattern)
 
 
 @pytest.mark.parametrize("engine", ENGINES)

@@ -15,6 +15,7 @@
 
 static volatile long sink, alloca_bytes = 100;
 static const char *volatile scene;
+static volatile int stays;
 
 /* Samples count for the scene only while this runs, so none of its setting up does. */
 #define IN_SCENE(...)                          \
@@ -22,6 +23,8 @@ static const char *volatile scene;
 		prctl(PR_SET_NAME, scene);     \
 		__VA_ARGS__;                   \
 		prctl(PR_SET_NAME, "between"); \
+		if (stays)                     \
+			raise(SIGSTOP);        \
 	} while (0)
 
 FRAME void spin(void)
@@ -67,7 +70,7 @@ FRAME void handler(int number)
 FRAME void interrupted(int flags)
 {
 	sigaction(SIGUSR1, &(struct sigaction){.sa_handler = handler, .sa_flags = flags}, NULL);
-	raise(SIGUSR1);
+	kill(getpid(), SIGUSR1);
 	AFTER_CALL();
 }
 
@@ -161,21 +164,39 @@ __attribute__((section(".far"))) FRAME void far_segment(void)
 
 #define RUN(function) (scene = #function, function())
 
+/* For stacks that may have to be joined from the live process: a child runs the scene, and stops in it. */
+#define RUN_AND_STAY(function)                             \
+	do {                                               \
+		pid_t child = children[stayed++] = fork(); \
+		if (!child) {                              \
+			stays = 1;                         \
+			prctl(PR_SET_PDEATHSIG, SIGKILL);  \
+			RUN(function);                     \
+		}                                          \
+		waitpid(child, NULL, WUNTRACED);           \
+	} while (0)
+
 int main(void)
 {
+	pid_t children[3];
+	size_t stayed = 0;
+	RUN_AND_STAY(on_altstack);
+	RUN_AND_STAY(untouched);
+	RUN_AND_STAY(untouched_leaf);
 	RUN(through_plt);
 	RUN(in_vdso);
 	RUN(in_vfork);
 	RUN(in_prologue);
 	RUN(in_signal);
-	RUN(on_altstack);
 	RUN(realigned);
-	RUN(untouched);
-	RUN(untouched_leaf);
 	RUN(in_fiber);
 	RUN(in_thread);
 	RUN(with_pointer);
 	RUN(without_rules);
 	RUN(far_segment);
+	for (size_t i = 0; i < stayed; i++) {
+		kill(children[i], SIGKILL);
+		waitpid(children[i], NULL, 0);
+	}
 	return 0;
 }
