@@ -48,7 +48,7 @@ struct format {
 
 	/* `head` is the first SNIFF_BYTES of the input, or all of it. */
 	enum fit (*sniff)(struct str head);
-	bool reads_folders;
+	enum fit (*sniff_folder)(const char *path); /* NULL unless it reads folders */
 	enum depth_limit depth_limit;
 	/* Adds to the builder, which may hold other inputs already. An input that ends early is a warning,
 	 * and the loader adds it if the stream itself failed. */

@@ -94,13 +94,26 @@ struct error *load_input(struct input *input, const struct read_options *options
 	return explain_unknown(input_name(input), head);
 }
 
+/* CTF takes any folder that nothing else does. */
+static const struct format *recognize_folder(const char *path)
+{
+	const struct format *best = formats[0];
+	enum fit best_fit = FIT_NONE;
+	for (const struct format *const *format = formats; *format; format++) {
+		enum fit fit = (*format)->sniff_folder ? (*format)->sniff_folder(path) : FIT_NONE;
+		if (fit > best_fit) {
+			best = *format;
+			best_fit = fit;
+		}
+	}
+	return best;
+}
+
 static struct error *load_path(const char *path, const struct read_options *options, struct builder *builder)
 {
 	struct stat status;
 	if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
-		for (const struct format *const *format = formats; *format; format++)
-			if ((*format)->reads_folders)
-				return read_as(*format, &(struct source){path, NULL, options}, builder);
+		return read_as(recognize_folder(path), &(struct source){path, NULL, options}, builder);
 	AUTO(input_destroy) struct input *input = NULL;
 	TRY(input_open(path, &input));
 	return load_input(input, options, builder);

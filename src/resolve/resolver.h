@@ -56,6 +56,7 @@ struct raw_sample {
 	uint32_t labels; /* from builder_labels() */
 	struct address_chain kernel;
 	const struct snapshot *snapshot; /* the user stack to unwind, or NULL to take `user` and `end` */
+	uint64_t precise_address;	 /* if not 0, it stands for the snapshot's innermost frame */
 	struct address_chain user;
 	enum stack_end end;
 	uint32_t leaf_marker; /* a frame such as [blocked] to put innermost, or 0 */

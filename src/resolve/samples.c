@@ -131,6 +131,18 @@ static uint32_t thread_of(struct resolver *resolver, struct task *task, const st
 	return task->thread;
 }
 
+static void extend_by_unwound(struct resolver *resolver, struct stack_path *path,
+			      const struct raw_sample *sample)
+{
+	const id_vec *sites = &resolver->unwinder.sites;
+	size_t replaced = sample->precise_address && sites->len;
+	stack_path_extend(path, &resolver->stacks, sites->data + replaced, sites->len - replaced);
+	if (!replaced)
+		return;
+	uint32_t site = resolver_site(resolver, sample->pid, sample->precise_address);
+	stack_path_extend(path, &resolver->stacks, &site, 1);
+}
+
 struct stack_handle resolver_unwind(struct resolver *resolver, const struct raw_sample *sample)
 {
 	resolver_limit_open_files(resolver);
@@ -141,8 +153,7 @@ struct stack_handle resolver_unwind(struct resolver *resolver, const struct raw_
 	enum stack_end end = sample->snapshot ? unwind_sample(resolver, task, sample) : sample->end;
 	start_path(resolver, path, end);
 	if (sample->snapshot)
-		stack_path_extend(path, &resolver->stacks, resolver->unwinder.sites.data,
-				  resolver->unwinder.sites.len);
+		extend_by_unwound(resolver, path, sample);
 	else
 		extend_by_chain(resolver, path, process, sample->user);
 	extend_by_chain(resolver, path, &resolver->processes.all.data[KERNEL_PROCESS], sample->kernel);

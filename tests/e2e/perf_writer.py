@@ -2,6 +2,7 @@
 import struct
 
 IP, TID, TIME, READ, CALLCHAIN, ID, PERIOD, BRANCH_STACK, IDENTIFIER = 1, 2, 4, 16, 32, 64, 256, 2048, 65536
+RAW, INHERIT = 1024, 2
 USUAL = IDENTIFIER | IP | TID | TIME | PERIOD | CALLCHAIN
 IN_KERNEL, IN_USER, COMM_EXEC = 1, 2, 1 << 13
 KERNEL, USER, USER_DEFERRED = 2**64 - 128, 2**64 - 512, 2**64 - 640
@@ -21,15 +22,15 @@ def record(kind, body, misc=0):
     return struct.pack("<IHH", kind, misc, len(body) + 8) + body
 
 
-def attribute(config=0, fields=USUAL, read_format=0, branch_type=0):
+def attribute(config=0, fields=USUAL, read_format=0, branch_type=0, kind=0, flags=0):
     sample_id_all = 1 << 18
-    start = struct.pack("<IIQQQQQ", 0, 128, config, 1000, fields, read_format, sample_id_all)
+    start = struct.pack("<IIQQQQQ", kind, 128, config, 1000, fields, read_format, sample_id_all | flags)
     return (start.ljust(72, b"\0") + words(branch_type)).ljust(128, b"\0")
 
 
-def sample(time, chain, pid=7, event=1, period=1, misc=IN_USER, counts=(), tail=b""):
-    ip = next(entry for entry in chain if entry < USER_DEFERRED)
-    body = struct.pack("<QQIIQQ", event, ip, pid, pid, time, period)
+def sample(time, chain, pid=7, event=1, period=1, misc=IN_USER, counts=(), tail=b"", ip=None, tid=None):
+    ip = ip or next(entry for entry in chain if entry < USER_DEFERRED)
+    body = struct.pack("<QQIIQQ", event, ip, pid, tid or pid, time, period)
     return record(9, body + words(*counts) + words(len(chain), *chain) + tail, misc)
 
 

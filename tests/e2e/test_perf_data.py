@@ -2,11 +2,12 @@
 import csv
 import gzip
 import re
+from collections import Counter
 
 import pytest
 
 import perf_writer as perf
-from harness import cairn, corpus, corpus_names, folded, info, run, tool
+from harness import cairn, corpus, corpus_names, folded, info, need, run, tool
 
 PROGRAM = [perf.comm(1, "app"), perf.mmap(2, 0x1000, "/gone/one")]
 
@@ -92,6 +93,49 @@ def test_group_members_weigh_what_they_counted_since_the_last_sample(tmp_path):
                perf.sample(4, [0x1010], counts=(2, 250, 1, 70, 2))]
     metrics = info(written(tmp_path, perf.pipe(PROGRAM + samples, events)))["metrics"]
     assert [(m["name"], m["samples"], m["total"]) for m in metrics] == [("cycles", 2, 250), ("instructions", 2, 70)]
+
+
+def test_inherited_counters_grow_in_each_thread_by_itself(tmp_path):
+    group_with_ids = 8 | 4
+    events = {name: perf.attribute(config, perf.USUAL | perf.READ, group_with_ids, flags=perf.INHERIT)
+              for config, name in enumerate(["cycles", "instructions"])}
+    readings = [(7, 1000), (8, 10), (7, 2000), (8, 20)]
+    records = [perf.sample(3 + i, [0x1010], tid=tid, counts=[2, value, 1, value // 2, 2])
+               for i, (tid, value) in enumerate(readings)]
+    metrics = info(written(tmp_path, perf.pipe(PROGRAM + records, events)))["metrics"]
+    assert [metric["total"] for metric in metrics] == [2020, 1010]
+
+
+def test_the_leaf_is_the_precise_address(tmp_path):
+    records = [perf.mmap(2, 0x2000, "/gone/two"), perf.sample(3, [perf.USER, 0x1010, 0x1100], ip=0x2010),
+               perf.sample(4, [perf.KERNEL, 2**64 - 2**30, perf.USER, 0x1010, 0x1100], ip=0x2010)]
+    assert modules(written(tmp_path, perf.pipe(PROGRAM + records))) == {"app;one;two": 2}
+
+
+def test_waits_of_both_kinds_that_perf_writes(tmp_path):
+    bpf_output = {"kind": 1, "config": 10}
+    packed = perf.words(7 << 32 | 7, 2 * 10**9, 3, perf.USER, 0x1010, 0x1100, 0) + bytes(4)
+    direct = perf.record(9, perf.words(1, 0, 0, 5 * 10**9, 1) + len(packed).to_bytes(4, "little") + packed,
+                         perf.IN_KERNEL)
+    summed = perf.sample(2**64 - 2**32, [perf.USER, 0x1010, 0x1100], period=2 * 10**9)
+    for wait, fields in (direct, perf.USUAL & ~perf.CALLCHAIN | perf.RAW), (summed, perf.USUAL):
+        events = {"offcpu-time": perf.attribute(fields=fields, **bpf_output)}
+        path = written(tmp_path, perf.pipe([*PROGRAM, wait], events))
+        assert modules(path) == {"app;one;one": 2 * 10**9} and info(path)["metrics"][0]["unit"] == "nanoseconds"
+
+
+@pytest.mark.parametrize("options", [[], ["-z"]])
+def test_a_folder_from_several_writing_threads(tmp_path, options):
+    folder = tmp_path / "perf.data"
+    recorded = run(tool("perf"), "record", "-N", "--threads", *options, "-g", "-e", "cpu-clock:u", "-o", folder,
+                   "--", "sh", "-c", "seq 300000 | sort -r > /dev/null", status=None)
+    need(recorded.returncode == 0, "permission to run perf record")
+    theirs = run(tool("perf"), "script", "-i", folder, "-G", "-F", "comm").stdout.split()
+    for path in folder, folder / "data":
+        ours = Counter()
+        for stack, count in folded(path, "--weight", "samples").items():
+            ours[stack.split(";")[0]] += count
+        assert ours == Counter(theirs) and ours["sort"]
 
 
 def test_the_lbr_gives_the_user_stack(tmp_path):

@@ -5,6 +5,13 @@ static enum fit sniff(struct str head)
 	return metadata_style(head) == NOT_METADATA ? FIT_NONE : FIT_CERTAIN;
 }
 
+/* A trace may lie at any depth. */
+static enum fit sniff_folder(const char *path)
+{
+	(void)path;
+	return FIT_POSSIBLE;
+}
+
 static struct error *read_ctf(const struct source *source, struct builder *builder)
 {
 #if CAIRN_CTF
@@ -22,6 +29,6 @@ const struct format ctf_format = {
 	.name = "ctf",
 	.description = "a Common Trace Format folder, from LTTng, ESMF, OTF2, perf or another tracer",
 	.sniff = sniff,
-	.reads_folders = true,
+	.sniff_folder = sniff_folder,
 	.read = read_ctf,
 };

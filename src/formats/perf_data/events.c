@@ -74,6 +74,12 @@ bool perf_event_is_dummy(const struct perf_event *event)
 	return is_software(event, PERF_COUNT_SW_DUMMY);
 }
 
+bool perf_event_is_wait(const struct perf_event *event)
+{
+	return is_software(event, PERF_COUNT_SW_BPF_OUTPUT) && event->name &&
+	       str_starts_with(str_from(event->name), STR("offcpu-time"));
+}
+
 static void add_name_from_attribute(struct strbuf *name, const struct perf_event_attr *attr)
 {
 	const struct generic_event *generic = generic_events;
@@ -96,6 +102,8 @@ uint32_t perf_event_metric(struct perf_event *event, struct builder *builder)
 		strbuf_add(&name, str_from(event->name));
 	else
 		add_name_from_attribute(&name, &event->attr);
+	if (perf_event_is_wait(event))
+		return event->metric = builder_span_metric(builder, strbuf_str(&name), 0);
 	bool has_period = !event->attr.freq || (event->attr.sample_type & PERF_SAMPLE_PERIOD);
 	bool is_clock =
 		is_software(event, PERF_COUNT_SW_CPU_CLOCK) || is_software(event, PERF_COUNT_SW_TASK_CLOCK);

@@ -28,3 +28,5 @@ void perf_event_set_name(struct perf_event *event, struct str name);
 uint32_t perf_event_metric(struct perf_event *event, struct builder *builder);
 /* perf adds an event that counts nothing, to carry the records of mappings and processes. */
 bool perf_event_is_dummy(const struct perf_event *event);
+/* The event of `perf record --off-cpu`, whose periods are nanoseconds of waiting. */
+bool perf_event_is_wait(const struct perf_event *event);

@@ -54,11 +54,15 @@ void record_order_add(struct record_order *order, const struct perf_record *reco
 	}
 }
 
-void record_order_end_round(struct record_order *order)
+void record_order_release(struct record_order *order, uint64_t time)
 {
 	vec_sort(&order->waiting, compare_records, NULL);
-	deliver_first(order, PARTITION_POINT(i, order->waiting.len,
-					     order->waiting.data[i].time <= order->latest_of_last_round));
+	deliver_first(order, PARTITION_POINT(i, order->waiting.len, order->waiting.data[i].time <= time));
+}
+
+void record_order_end_round(struct record_order *order)
+{
+	record_order_release(order, order->latest_of_last_round);
 	order->latest_of_last_round = order->latest;
 }
 

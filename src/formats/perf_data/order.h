@@ -28,6 +28,8 @@ struct record_order {
 /* The record is copied unless its bytes are `lasting`. */
 void record_order_add(struct record_order *order, const struct perf_record *record, uint64_t time,
 		      bool lasting);
+/* Delivers the records up to this time. */
+void record_order_release(struct record_order *order, uint64_t time);
 void record_order_end_round(struct record_order *order);
 /* Delivers all that is waiting, and releases the order's memory. */
 void record_order_finish(struct record_order *order);

@@ -113,11 +113,6 @@ static void add_warnings(const struct replay *replay)
 		builder_warn(replay->builder,
 			     "%s: %" PRIu64 " samples fit none of the file's events, and are left out", path,
 			     replay->unreadable);
-	if (replay->header->is_one_of_many)
-		builder_warn(replay->builder,
-			     "%s: 'perf record --threads' keeps its samples in other files; join them with "
-			     "'perf inject -i FOLDER -o FILE'",
-			     path);
 }
 
 void replay_finish(struct replay *replay)
@@ -134,6 +129,7 @@ void replay_finish(struct replay *replay)
 	resolver_destroy(TAKE(replay->resolver));
 	perf_chain_deinit(&replay->chain);
 	vec_deinit(&replay->deferred);
+	map_deinit(&replay->counter_ids);
 	map_deinit(&replay->counter_index);
 	vec_deinit(&replay->counts);
 }

@@ -4,6 +4,9 @@
 
 enum { MOST_DEFERRED = 4096 };
 
+/* From here on are the times that perf makes up for the waits that it sums and writes at the end. */
+#define SUMMED_WAIT_TIME (UINT64_MAX << 32)
+
 static struct address_chain chain_of(const u64_vec *addresses)
 {
 	return (struct address_chain){addresses->data, addresses->len};
@@ -43,10 +46,13 @@ static enum stack_end take_snapshot(const struct replay *replay, const struct pe
 	return END_UNKNOWN;
 }
 
-/* The growth of a counter since the last sample that read it. */
-static uint64_t count_since_last(struct replay *replay, uint64_t id, uint64_t value)
+/* The growth of a counter since the last sample that read it. Each thread has its own copy of an inherited
+ * counter, all under one id. */
+static uint64_t count_since_last(struct replay *replay, const struct perf_event_attr *attr, uint64_t id,
+				 int32_t tid, uint64_t value)
 {
-	uint32_t *slot = map_slot(&replay->counter_index, id);
+	uint64_t key = id_pair(map_number(&replay->counter_ids, id), attr->inherit ? (uint32_t)tid : 0);
+	uint32_t *slot = map_slot(&replay->counter_index, key);
 	if (*slot == NO_ID)
 		*slot = (uint32_t)vec_push(&replay->counts, 0);
 	uint64_t last = replay->counts.data[*slot];
@@ -61,17 +67,21 @@ static void add_sample(struct replay *replay, const struct raw_sample *raw)
 }
 
 /* With `-e '{a,b}:S'` only the leader samples, and each member's weight is what it counted since. */
-static void add_group_samples(struct replay *replay, uint64_t format, struct cursor counts,
-			      struct raw_sample *raw)
+static void add_counted_samples(struct replay *replay, const struct perf_event_attr *attr,
+				struct cursor counts, struct raw_sample *raw)
 {
-	bool added = false;
-	cursor_skip(&counts, sizeof(uint64_t) * (1 + !!(format & PERF_FORMAT_TOTAL_TIME_ENABLED) +
-						 !!(format & PERF_FORMAT_TOTAL_TIME_RUNNING)));
+	uint64_t format = attr->read_format;
+	size_t times = sizeof(uint64_t) * (!!(format & PERF_FORMAT_TOTAL_TIME_ENABLED) +
+					   !!(format & PERF_FORMAT_TOTAL_TIME_RUNNING));
+	bool added = false, is_group = format & PERF_FORMAT_GROUP;
+	cursor_skip(&counts, is_group ? sizeof(uint64_t) + times : 0);
 	while (counts.left) {
-		uint64_t value = cursor_u64(&counts), id = cursor_u64(&counts);
+		uint64_t value = cursor_u64(&counts);
+		cursor_skip(&counts, is_group ? 0 : times);
+		uint64_t id = cursor_u64(&counts);
 		cursor_skip(&counts, format & PERF_FORMAT_LOST ? sizeof(uint64_t) : 0);
 		struct perf_event *member = perf_events_by_id(&replay->header->events, id);
-		raw->weight = (int64_t)count_since_last(replay, id, value);
+		raw->weight = (int64_t)count_since_last(replay, attr, id, raw->tid, value);
 		if (!member || !raw->weight)
 			continue;
 		raw->metric = perf_event_metric(member, replay->builder);
@@ -128,11 +138,43 @@ void replay_deferred_chain(struct replay *replay, const struct perf_record *reco
 	replay->deferred.len = kept;
 }
 
+/* From perf 6.16 on, a BPF program writes a wait's thread, length and call chain as the raw data. */
+static bool unpack_wait(struct perf_sample *sample)
+{
+	struct cursor fields = cursor_over("", sample->raw, 0);
+	sample->pid = (int32_t)cursor_u32(&fields);
+	sample->tid = (int32_t)cursor_u32(&fields);
+	sample->period = cursor_u64(&fields);
+	sample->callchain = cursor_over("", cursor_array(&fields, cursor_u64(&fields), sizeof(uint64_t)), 0);
+	return !fields.failed;
+}
+
+static bool decode(const struct perf_event *event, const struct perf_record *record,
+		   struct perf_sample *sample)
+{
+	return perf_sample_decode(&event->attr, record, sample) &&
+	       (!sample->raw.len || !perf_event_is_wait(event) || unpack_wait(sample));
+}
+
+/* A precise event's address is the instruction that caused it. The chain starts where the interrupt came, a
+ * little later: perhaps in another function, or even in the kernel. */
+static void start_at_own_address(struct perf_chain *chain, uint64_t address, unsigned mode)
+{
+	bool in_user = mode == PERF_RECORD_MISC_USER || mode == PERF_RECORD_MISC_GUEST_USER;
+	u64_vec *part = in_user ? &chain->user : &chain->kernel;
+	if (!part->len)
+		vec_push(part, address);
+	else if (address && (mode == PERF_RECORD_MISC_USER || mode == PERF_RECORD_MISC_KERNEL))
+		part->data[0] = address;
+	if (address && mode == PERF_RECORD_MISC_USER)
+		chain->kernel.len = 0;
+}
+
 void replay_sample(struct replay *replay, const struct perf_record *record)
 {
 	struct perf_event *event = perf_events_of_record(&replay->header->events, record);
 	struct perf_sample sample;
-	if (!event || !perf_sample_decode(&event->attr, record, &sample)) {
+	if (!event || !decode(event, record, &sample)) {
 		replay->unreadable++;
 		return;
 	}
@@ -145,15 +187,16 @@ void replay_sample(struct replay *replay, const struct perf_record *record)
 	struct raw_sample raw = {
 		.pid = sample.pid,
 		.tid = sample.tid,
-		.time = attr->sample_type & PERF_SAMPLE_TIME ? (int64_t)sample.time : NO_TIME,
+		.time = (attr->sample_type & PERF_SAMPLE_TIME) && sample.time < SUMMED_WAIT_TIME
+				? (int64_t)sample.time
+				: NO_TIME,
 		.weight = (int64_t)sample.period,
 		.metric = perf_event_metric(event, replay->builder),
 		.cpu = sample.cpu,
 		.end = chain->kernel.len + chain->user.len == limit ? END_DEPTH_LIMIT : END_UNKNOWN,
 	};
-	u64_vec *interrupted = in_kernel ? &chain->kernel : &chain->user;
-	if (!interrupted->len && (attr->sample_type & PERF_SAMPLE_IP))
-		vec_push(interrupted, sample.ip);
+	if ((attr->sample_type & PERF_SAMPLE_IP) && !perf_event_is_wait(event))
+		start_at_own_address(chain, sample.ip, mode);
 
 	struct snapshot snapshot;
 	struct stack_piece piece;
@@ -162,13 +205,13 @@ void replay_sample(struct replay *replay, const struct perf_record *record)
 	} else if ((attr->sample_type & PERF_SAMPLE_STACK_USER) && chain->user.len <= 1) {
 		raw.end = take_snapshot(replay, attr, &sample, &snapshot, &piece);
 		raw.snapshot = raw.end == END_UNKNOWN ? &snapshot : NULL;
+		raw.precise_address = attr->precise_ip && !in_kernel ? sample.ip : 0;
 	}
 	raw.kernel = chain_of(&chain->kernel);
 	raw.user = chain_of(&chain->user);
 
-	if (sample.counts.left && (attr->read_format & PERF_FORMAT_GROUP) &&
-	    (attr->read_format & PERF_FORMAT_ID))
-		add_group_samples(replay, attr->read_format, sample.counts, &raw);
+	if (sample.counts.left && (attr->read_format & PERF_FORMAT_ID))
+		add_counted_samples(replay, attr, sample.counts, &raw);
 	else if (chain->deferred && !raw.snapshot)
 		defer(replay, &raw);
 	else

@@ -23,7 +23,8 @@ struct replay {
 	struct resolver *resolver;
 	struct perf_chain chain;
 	VEC(struct deferred_sample) deferred;
-	struct map counter_index; /* by id, into `counts` */
+	struct map counter_ids;
+	struct map counter_index; /* by the number of the id and the thread, into `counts` */
 	u64_vec counts;		  /* the last value of each counter that samples read */
 	uint64_t samples, cut_by_copy, unreadable;
 	uint64_t lost_in_rings, lost_by_summary;
