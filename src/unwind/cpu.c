@@ -2,7 +2,7 @@
 
 #include "base/cursor.h"
 
-static const struct cpu *const cpus[] = {&x86_64_cpu};
+static const struct cpu *const cpus[] = {&x86_64_cpu, &arm64_cpu};
 
 const struct cpu *cpu_find(uint16_t machine)
 {

@@ -27,8 +27,12 @@ struct cpu {
 	uint8_t program_counter, stack_pointer;
 	uint8_t return_address; /* the link register; where a call pushes the address, the program counter */
 	uint8_t result;		/* of a function, and of a system call */
+	uint8_t vector_length;	/* which the sizes of some frames depend on; 0 if there is none */
 	uint8_t preserved_count;
 	uint8_t preserved[MAX_PRESERVED]; /* what a callee saves; the frame pointer comes first */
+
+	/* The saved frame pointer and return address may lie anywhere in a frame, and not only at its top. */
+	bool places_frame_record_freely;
 
 	/* The kernel's registers in a perf sample. */
 	uint64_t perf_mask;	       /* the sample_regs_user to ask for */
@@ -48,7 +52,7 @@ struct cpu {
 	struct rule (*go_rule)(uint32_t size);
 };
 
-extern const struct cpu x86_64_cpu;
+extern const struct cpu x86_64_cpu, arm64_cpu;
 
 /* NULL for a CPU that Cairn cannot unwind. */
 const struct cpu *cpu_find(uint16_t machine);

@@ -57,6 +57,8 @@ enum outcome machine_register(struct machine *machine, uint64_t number, uint64_t
 	const uint64_t *slot = save_slot(machine, number);
 	if (slot && *slot)
 		return stack_memory_read(&machine->memory, *slot, value) ? OUTCOME_OK : OUTCOME_UNREADABLE;
+	if (number && number == machine->cpu->vector_length)
+		number = VECTOR_LENGTH_REGISTER;
 	if (number >= SNAPSHOT_REGISTERS || !(machine->known >> number & 1))
 		return OUTCOME_INVALID;
 	*value = machine->registers[number];

@@ -9,7 +9,9 @@ struct stack_piece {
 	struct str bytes;
 };
 
-#define SNAPSHOT_REGISTERS 33
+#define SNAPSHOT_REGISTERS 34
+/* Where a snapshot keeps the length of scalable vectors, whose own DWARF number is far above the rest. */
+#define VECTOR_LENGTH_REGISTER 33
 
 struct snapshot {
 	uint64_t pc;

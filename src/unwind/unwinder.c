@@ -168,6 +168,26 @@ static enum stack_end step_by_expressions(struct unwinder *unwinder, const struc
 	return KEEP_GOING;
 }
 
+/* A frame record that can lie anywhere in its frame does not tell where the caller's frame begins. If the
+ * caller's rule needs that, it follows from where the caller's own record lies. */
+static enum stack_end find_stack_pointer(struct unwinder *unwinder)
+{
+	struct machine *machine = &unwinder->machine;
+	const struct rule *rule = &unwinder->rule;
+	if (rule->kind != RULE_OFFSETS || rule->cfa_register != machine->cpu->stack_pointer)
+		return KEEP_GOING;
+	uint64_t record;
+	if (rule->saved[0] != -1 ||
+	    machine_register(machine, machine->cpu->preserved[0], &record) != OUTCOME_OK)
+		return END_NO_RULE;
+	uint64_t sp = record - (uint64_t)((rule->return_slot - INT64_C(1)) * machine->cpu->word_size +
+					  rule->cfa_offset);
+	if (sp - machine->sp > MAX_POINTER_FRAME)
+		return END_NO_RULE;
+	machine->sp = vec_last(&unwinder->places).sp = sp;
+	return KEEP_GOING;
+}
+
 /* The frame pointer holds the address of the caller's, and the return address lies above that. */
 static enum stack_end step_by_pointer(struct unwinder *unwinder, enum stack_end failure,
 				      const struct code_map *map)
@@ -185,11 +205,11 @@ static enum stack_end step_by_pointer(struct unwinder *unwinder, enum stack_end 
 	if (enter_caller(unwinder, pc, (struct frame_place){frame + 2 * word, frame + word}, false, map) !=
 	    KEEP_GOING)
 		return failure;
-	machine->known = 0;
+	machine->known &= UINT64_C(1) << VECTOR_LENGTH_REGISTER;
 	memset(machine->saved_at, 0, sizeof machine->saved_at);
 	machine->saved_at[0] = frame;
 	unwinder->frames_by[BY_POINTER]++;
-	return KEEP_GOING;
+	return machine->cpu->places_frame_record_freely ? find_stack_pointer(unwinder) : KEEP_GOING;
 }
 
 /* Until Go 1.21, runtime.systemstack kept no frame. The return address into its caller lies somewhere under

@@ -8,7 +8,7 @@ static const char *const stub_sections[] = {".plt", ".plt.sec", ".plt.got", ".ip
 struct plt_reader {
 	struct plt *plt;
 	struct image *image;
-	struct map stubs_by_slot; /* x86-64: from the GOT slot that a stub jumps through */
+	struct map stubs_by_slot; /* from the GOT slot that a stub jumps through */
 };
 
 static size_t add_stub(struct plt *plt, uint64_t start, uint64_t size)
@@ -65,12 +65,39 @@ static void find_x86_stubs(struct plt_reader *reader, const char *section)
 	}
 }
 
+/* Each stub loads its slot by `adrp x16` and `ldr x17`. Branch protection adds an instruction before or
+ * after. */
+static void find_arm64_stubs(struct plt_reader *reader, const char *section)
+{
+	enum { PAGE_BITS = 12, PLAIN_STUB = 16, PROTECTED_STUB = 24 };
+	const uint32_t bti = 0xd503245f, push = 0xa9bf7bf0, jump = 0xd61f0220;
+	GElf_Shdr header;
+	if (!image_section(reader->image, section, &header))
+		return;
+	struct cursor code =
+		image_cursor(reader->image, section, image_section_bytes(reader->image, section));
+	for (uint32_t before = 0, word; code.left && !code.failed; before = word) {
+		uint64_t address = header.sh_addr + code.offset;
+		word = cursor_u32(&code);
+		if ((word & 0x9f00001f) != 0x90000010 || before == push)
+			continue;
+		uint64_t pages = (uint64_t)((int32_t)(word << 8) >> 13) << 2 | (word >> 29 & 3);
+		uint64_t slot = (((address >> PAGE_BITS) + pages) << PAGE_BITS) +
+				(cursor_u32(&code) >> 10 & 0xfff) * 8;
+		cursor_skip(&code, sizeof word);
+		bool is_plain = cursor_u32(&code) == jump && before != bti;
+		*map_slot(&reader->stubs_by_slot, slot) =
+			(uint32_t)add_stub(reader->plt, address - (before == bti ? sizeof word : 0),
+					   is_plain ? PLAIN_STUB : PROTECTED_STUB);
+	}
+}
+
 /* Elsewhere the stubs follow a header, in the order of their relocations. */
 static void find_ordered_stubs(struct plt_reader *reader)
 {
 	static const struct {
 		uint16_t machine, header, size;
-	} layouts[] = {{EM_386, 16, 16}, {EM_ARM, 20, 12}, {EM_AARCH64, 32, 16}, {EM_RISCV, 32, 16}};
+	} layouts[] = {{EM_386, 16, 16}, {EM_ARM, 20, 12}, {EM_RISCV, 32, 16}};
 	GElf_Shdr header;
 	size_t len = image_section_bytes(reader->image, ".plt").len;
 	for (size_t i = 0; i < ARRAY_LEN(layouts); i++)
@@ -112,7 +139,7 @@ static void name_stubs(struct plt_reader *reader, const char *section_name)
 	Elf_Scn *section = image_section(reader->image, section_name, &header);
 	Elf_Data *table = section ? elf_getdata(section, NULL) : NULL;
 	GElf_Rela relocation;
-	bool by_slot = reader->image->machine == EM_X86_64;
+	bool by_slot = reader->image->machine == EM_X86_64 || reader->image->machine == EM_AARCH64;
 	for (int i = 0; table && read_relocation(table, i, &relocation); i++) {
 		if (by_slot && GELF_R_TYPE(relocation.r_info) == R_X86_64_RELATIVE)
 			continue;
@@ -130,6 +157,9 @@ static void read_stubs(struct plt *plt)
 		for (size_t i = 0; i < ARRAY_LEN(stub_sections); i++)
 			find_x86_stubs(&reader, stub_sections[i]);
 		name_stubs(&reader, ".rela.dyn");
+	} else if (plt->image->machine == EM_AARCH64) {
+		for (size_t i = 0; i < ARRAY_LEN(stub_sections); i++)
+			find_arm64_stubs(&reader, stub_sections[i]);
 	} else {
 		find_ordered_stubs(&reader);
 	}

@@ -14,7 +14,7 @@
 #define WIRE_PIECE_BYTES 4096		   /* at most, and no page is smaller */
 #define WIRE_MEMBER_WORDS ((4 << 20) / 64) /* a bit for each pid, up to the kernel's PID_MAX_LIMIT */
 #define WIRE_KERNEL_FRAMES 127
-#define WIRE_REGISTERS 33
+#define WIRE_REGISTERS 34
 
 /* Fixed before the programs are loaded. */
 struct wire_settings {

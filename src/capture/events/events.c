@@ -251,6 +251,16 @@ struct error *events_add_tasks(event_vec *events)
 	return add(events, &event, STR(""));
 }
 
+/* arm64 kernels give it from Linux 6.1 on, where the CPU has SVE. */
+static void ask_for_vector_length(struct event *event)
+{
+	if (!HOST_CPU.vector_length)
+		return;
+	event->attr.sample_regs_user |= UINT64_C(1) << HOST_CPU.vector_length;
+	if (!opens(event))
+		event->attr.sample_regs_user = HOST_CPU.perf_mask;
+}
+
 void event_set_stack_source(struct event *event, enum stack_source source, uint32_t copy_bytes)
 {
 	struct perf_event_attr *attr = &event->attr;
@@ -265,5 +275,6 @@ void event_set_stack_source(struct event *event, enum stack_source source, uint3
 		attr->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
 		attr->sample_regs_user = HOST_CPU.perf_mask;
 		attr->sample_stack_user = copy_bytes;
+		ask_for_vector_length(event);
 	}
 }

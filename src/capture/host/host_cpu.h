@@ -4,9 +4,13 @@
 
 #include "unwind/cpu.h"
 
+#if defined(__x86_64__)
 #define HOST_CPU x86_64_cpu
-#ifdef __x86_64__
+#define HOST_CAN_RECORD true
+#elif defined(__aarch64__)
+#define HOST_CPU arm64_cpu
 #define HOST_CAN_RECORD true
 #else
+#define HOST_CPU x86_64_cpu
 #define HOST_CAN_RECORD false
 #endif

@@ -18,12 +18,14 @@ static void add_record(struct kernel_reader *reader, struct record *record, cons
 	record_batch_add(reader->batch, record);
 }
 
-static void take_user_state(struct record *record, const struct perf_sample *sample)
+static void take_user_state(struct record *record, const struct event *event,
+			    const struct perf_sample *sample)
 {
 	const struct cpu *cpu = &HOST_CPU;
 	struct snapshot *snapshot = &record->snapshot;
 	struct str registers = {sample->registers.at, sample->registers.left};
-	if (!cpu_load_perf_registers(cpu, cpu->perf_mask, registers, snapshot) || !snapshot->pc) {
+	if (!cpu_load_perf_registers(cpu, event->attr.sample_regs_user, registers, snapshot) ||
+	    !snapshot->pc) {
 		record->end = END_KERNEL_ONLY;
 	} else if (sample->registers_abi != PERF_SAMPLE_REGS_ABI_64) {
 		record->end = END_OTHER_CPU;
@@ -52,7 +54,7 @@ static void take_sample(struct kernel_reader *reader, const struct perf_record *
 	if (!record)
 		return;
 	record_set_kernel_chain(record, reader->chain.kernel.data, reader->chain.kernel.len);
-	take_user_state(record, &sample);
+	take_user_state(record, event, &sample);
 	add_record(reader, record, &sample);
 }
 

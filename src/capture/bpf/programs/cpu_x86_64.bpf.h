@@ -55,7 +55,8 @@ static __always_inline bool is_saving_registers(const struct registers *user, __
 }
 
 /* By DWARF number. */
-static __always_inline void store_registers(struct wire_header *header, const struct registers *from)
+static __always_inline void store_registers(struct wire_header *header, const struct registers *from,
+					    const struct thread_struct *thread)
 {
 	__u64 *to = header->registers;
 	to[0] = from->ax, to[1] = from->dx, to[2] = from->cx, to[3] = from->bx;

@@ -179,7 +179,7 @@ static __always_inline bool sample_begin(struct sample *sample)
 	header->origin = sample->origin;
 	header->event_id = 0, header->period = 1, header->passed_over = 0;
 	header->user = sample->user, header->stack_bytes = pieces->bytes;
-	store_registers(header, sample->registers);
+	store_registers(header, sample->registers, &sample->task->thread);
 	return true;
 }
 
