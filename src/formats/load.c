@@ -112,7 +112,10 @@ static const struct format *recognize_folder(const char *path)
 static struct error *load_path(const char *path, const struct read_options *options, struct builder *builder)
 {
 	struct stat status;
-	if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
+	bool exists = stat(path, &status) == 0;
+	if (exists && S_ISREG(status.st_mode) && llabs(status.st_mtim.tv_sec) < MAX_TIME / 1000000000)
+		builder->profile->input_time = status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec;
+	if (exists && S_ISDIR(status.st_mode))
 		return read_as(recognize_folder(path), &(struct source){path, NULL, options}, builder);
 	AUTO(input_destroy) struct input *input = NULL;
 	TRY(input_open(path, &input));

@@ -235,6 +235,8 @@ struct profile {
 	uint32_t preferred_metric;	  /* a string: the name of the one that the input wants shown */
 	struct host_info host;
 	int64_t wall_zero;    /* nanoseconds from the Unix epoch to the profile's time 0; 0 when unknown */
+	int64_t input_time;   /* when its input was last written, in Unix nanoseconds; 0 when unknown. Not
+				 stored */
 	uint64_t cpu_time_ns; /* the target's, as the kernel counted it; 0 when unknown */
 	bool user_only;	      /* time in the kernel could not be sampled */
 	VEC(struct property) properties;

@@ -100,6 +100,16 @@ def test_a_changed_source_is_noted(folder):
     assert "ends before lines that the profile has" in annotate(folder, "b")["notes"]
 
 
+def test_a_source_that_was_edited_and_rebuilt_is_noted(folder):
+    source = folder / "shares.c"
+    source.write_text("\n\n\n" + source.read_text())
+    compile_program(folder / "shares", source)
+    assert "has changed since the recording, and shares has been rebuilt" in annotate(folder, "b")["notes"]
+    assert "shares has been rebuilt" in cairn("view", "--embed-source", "-o", "-", cwd=folder).stdout
+    (folder / "shares").unlink()
+    assert "shares.c has changed since the recording, so" in annotate(folder, "b")["notes"]
+
+
 def test_source_stays_text_whatever_its_bytes(folder):
     (folder / "shares.c").write_bytes(b"\xef\xbb\xbf" + b"a\tb \x1b[2J\xff\r\n" * 50)
     assert {row["text"] for row in annotate(folder, "b", "--context", 50)["rows"]} == {"a   b \\x1b[2J\\xff"}

@@ -89,16 +89,13 @@ static const struct source_file *source_for(struct annotation *annotation, uint3
 	struct source_file *source = &vec_last(&annotation->sources);
 	if (!file)
 		return source;
-	uint32_t module = annotation->view->symbols.data[annotation->options.symbol].module;
 	AUTO(error_destroy)
-	struct error *err = source_file_init(source, annotation->view->profile, file, module,
-					     &annotation->options.sources);
+	struct error *err =
+		source_file_init(source, annotation->view->profile, file, &annotation->options.sources);
 	if (err)
 		add_note(annotation, "%s; --source-map or --source-dir can say where it is", err->message);
-	else if (source->is_newer)
-		add_note(annotation,
-			 "%s has changed since %s was built, so costs may stand beside the wrong lines",
-			 source->path, profile_module_name(annotation->view->profile, module));
+	else if (source->staleness)
+		add_note(annotation, "%s", source->staleness);
 	return source;
 }
 

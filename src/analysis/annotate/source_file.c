@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 
+#include "analysis/annotate/source_age.h"
 #include "base/bounds.h"
 #include "base/strbuf.h"
 
@@ -41,18 +42,8 @@ static bool locate(struct str recorded, const struct source_paths *paths, struct
 	return try_path(path, str_equal(recorded, STR("-")) ? STR(".") : STR(""), recorded, status);
 }
 
-static bool is_newer(const struct stat *source, const char *binary_path)
-{
-	struct stat binary;
-	if (stat(binary_path, &binary) < 0)
-		return false;
-	return source->st_mtim.tv_sec != binary.st_mtim.tv_sec
-		       ? source->st_mtim.tv_sec > binary.st_mtim.tv_sec
-		       : source->st_mtim.tv_nsec > binary.st_mtim.tv_nsec;
-}
-
 struct error *source_file_init(struct source_file *source, const struct profile *profile, uint32_t file,
-			       uint32_t module, const struct source_paths *paths)
+			       const struct source_paths *paths)
 {
 	*source = (struct source_file){0};
 	SCOPED(strbuf_deinit) struct strbuf path = {0};
@@ -62,7 +53,7 @@ struct error *source_file_init(struct source_file *source, const struct profile 
 	source->path = strbuf_take(&path);
 	if ((uint64_t)status.st_size > MAX_SOURCE_BYTES)
 		return error_new("%s is too large to be a source file", source->path);
-	source->is_newer = is_newer(&status, profile_string(profile, profile->modules.data[module].path));
+	source->staleness = source_staleness(profile, file, source->path, &status);
 	TRY(input_open(source->path, &source->input));
 	struct str rest;
 	TRY(input_peek_all(source->input, &rest));
@@ -78,6 +69,7 @@ struct error *source_file_init(struct source_file *source, const struct profile 
 void source_file_deinit(struct source_file *source)
 {
 	free(source->path);
+	free(source->staleness);
 	input_destroy(source->input);
 	vec_deinit(&source->lines);
 }

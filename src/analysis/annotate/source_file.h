@@ -14,7 +14,7 @@ struct source_file {
 	char *path; /* where it was found */
 	struct input *input;
 	VEC(struct str) lines; /* line 1 first; raw bytes, without line ends */
-	bool is_newer;	       /* than the module's file, so its lines may have moved */
+	char *staleness;       /* why its lines may have moved, as a sentence; or NULL */
 };
 
 /* A usage error for a map that has no '='. */
@@ -22,5 +22,5 @@ struct error *source_paths_check(const struct source_paths *paths);
 
 /* Reads the regular file that the profile's string `file` names. It must be deinitialized even on failure. */
 struct error *source_file_init(struct source_file *source, const struct profile *profile, uint32_t file,
-			       uint32_t module, const struct source_paths *paths);
+			       const struct source_paths *paths);
 void source_file_deinit(struct source_file *source);

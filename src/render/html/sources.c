@@ -21,11 +21,10 @@ static void write_file(struct json_writer *json, const struct profile *profile, 
 {
 	SCOPED(source_file_deinit) struct source_file source;
 	AUTO(error_destroy)
-	struct error *error = source_file_init(&source, profile, row->file, row->module, paths);
+	struct error *error = source_file_init(&source, profile, row->file, paths);
 	if (!error)
 		error = take_room(&source, room);
-	const char *caution =
-		source.is_newer ? "the file is newer than the program, so its lines may have moved" : "";
+	const char *caution = source.staleness ? source.staleness : "";
 	json_begin_object(json, NULL);
 	json_str(json, "file", profile_str(profile, row->file));
 	json_string(json, "caution", error ? error->message : caution);
