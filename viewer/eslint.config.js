@@ -5,8 +5,8 @@ import typescript from "typescript-eslint";
 
 /** Imports point one way: data < layout < draw < ui. */
 function mayNotImport(layer, ...later) {
-  const patterns = later.map((name) => `../${name}/*`);
-  return { files: [`viewer/src/${layer}/*.ts`], rules: { "no-restricted-imports": ["error", { patterns }] } };
+  const patterns = later.map((name) => `**/${name}/*`);
+  return { files: [`viewer/src/${layer}/**/*.ts`], rules: { "no-restricted-imports": ["error", { patterns }] } };
 }
 
 export default [

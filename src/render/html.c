@@ -1,6 +1,7 @@
 #include "render/html.h"
 
 #include "base/text.h"
+#include "render/html/edges.h"
 #include "render/html/notices.h"
 #include "render/html/packing.h"
 #include "render/html/series.h"
@@ -88,6 +89,11 @@ static void write_header(struct page *page, FILE *file)
 	series_write_all(&output, page->view);
 	if (page->baseline)
 		series_write_all(&output, page->baseline);
+	json_end_array(&json);
+	json_begin_array(&json, "edges");
+	edges_write_all(&output, page->view);
+	if (page->baseline)
+		edges_write_all(&output, page->baseline);
 	json_end_array(&json);
 	page_tables_pack(&page->tables, &page->numbers);
 

@@ -5,12 +5,13 @@ import { tmpdir } from "node:os";
 import path from "node:path";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { CHROMIUM, ROOT, cairn, launch } from "./browser.js";
+import { BROWSER, BROWSER_PATH, ROOT, cairn, launch } from "./browser.js";
 
 export { ROOT, SPEEDSCOPE, cairn } from "./browser.js";
 
 const CORPUS = path.resolve(ROOT, "../shared/corpus");
 const scratchFolder = mkdtempSync(path.join(tmpdir(), "cairn-test-"));
+const VIEWPORT = { width: 1400, height: 900 };
 let browser;
 let sharedPage;
 
@@ -38,10 +39,11 @@ function watch(page, faults) {
 
 /** A new page takes longer to start than most tests take to run, so those without options share one. */
 async function blankPage(options) {
-  const make = () => browser.newPage({ viewport: { width: 1400, height: 900 }, ...options });
+  const make = () => browser.newPage({ viewport: VIEWPORT, ...options });
   if (options) return make();
   sharedPage ??= await make();
   for (const event of ["pageerror", "console", "request"]) sharedPage.removeAllListeners(event);
+  await sharedPage.setViewportSize(VIEWPORT);
   return sharedPage;
 }
 
@@ -49,11 +51,11 @@ async function blankPage(options) {
  * A test whose body gets `open(pathOrUrl, contextOptions)`, which gives a Playwright page. Without options,
  * it replaces the page opened before. The test fails if a page logs an error or makes a request, unless
  * `foreign` says that the page is not ours.
- * Without Chromium, or what else it needs, it is skipped; in CI, where nothing may be, it fails.
+ * Without the browser, or what else it needs, it is skipped; in CI, where nothing may be, it fails.
  */
 export function browserTest(name, body, { needsCorpus = false, needsRoot = false, foreign = false } = {}) {
   const lacks = {
-    chromium: !CHROMIUM,
+    [BROWSER]: !BROWSER_PATH,
     "../shared/corpus": needsCorpus && !existsSync(CORPUS),
     root: needsRoot && process.getuid() !== 0,
   };

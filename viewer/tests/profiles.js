@@ -51,3 +51,28 @@ export function traced() {
   }
   return scratch("traced.json", JSON.stringify(events));
 }
+
+/** One sample in perf script's text. The frames are names, outermost first. */
+export function scriptSample(thread, seconds, event, frames) {
+  const chain = frames.map((name) => `\t1000 ${name}+0x1 (/bin/app)\n`).reverse();
+  return `${thread} ${seconds.toFixed(6)}: ${event}:\n${chain.join("")}\n`;
+}
+
+/** Forty threads that run all the time. The higher its number, the more a thread costs. */
+export function fortyThreads() {
+  const samples = [];
+  for (let tick = 0; tick < 20; tick++) {
+    for (let n = 0; n < 40; n++) {
+      const thread = `${n < 20 ? "worker" : "io-pool-shard"}${n} 4000000/${4000100 + n}`;
+      samples.push(scriptSample(thread, 1 + tick / 100, `${100 + n} cycles`, ["main", "serve_one_client_connection"]));
+    }
+  }
+  return scratch("forty.txt", samples.join(""));
+}
+
+/** Two source files, with a function that has a file but no lines. The hottest line is in the cooler file. */
+export function withLines() {
+  const [broad, sharp] = ["broad.c", "sharp.c"].map((name) => scratch(name, "int x;\n".repeat(200)));
+  const costs = `fl=${broad}\nfn=broad\n1 30\n2 30\n3 30\nfl=${sharp}\nfn=sharp\n150 50\nfl=bare.S\nfn=bare\n0 5\n`;
+  return scratch("lines.callgrind", `# callgrind format\nevents: Ir\n${costs}`);
+}

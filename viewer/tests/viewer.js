@@ -14,7 +14,45 @@ export async function openViewer(open, words, fragment = "") {
   return page;
 }
 
-export const press = (page, name) => page.getByRole("button", { name, exact: true }).click({ force: true });
+export const openFolded = (open, text, fragment) =>
+  openViewer(open, ["view", scratch("stacks.folded", text)], fragment);
+
+export const press = (page, name) =>
+  page
+    .getByRole("menuitem", { name, exact: true })
+    .or(page.getByRole("button", { name, exact: true }))
+    .last()
+    .click({ force: true });
+export const crumbs = (page) => page.locator(".crumbs button").allTextContents();
+export const selectedRow = (page) => page.locator("main .selected .name").first().textContent();
+
+/** Presses each of the keys, which have spaces between them. */
+export async function keys(page, list) {
+  for (const key of list.split(" ")) await page.keyboard.press(key);
+}
+
+export const back = (page) =>
+  page.evaluate(
+    () => new Promise((done) => (addEventListener("popstate", () => done(), { once: true }), history.back())),
+  );
+
+/** Opens the page's URL afresh, as a reader of a shared link does. */
+export async function followLink(page) {
+  const link = await page.evaluate(() => location.href);
+  await page.goto("about:blank");
+  await page.goto(link);
+  await page.locator("main .view").first().waitFor();
+}
+
+/** Makes the page note each text that it draws on a canvas; gives the function that takes those so far. */
+export async function watchLabels(page) {
+  await page.evaluate(() => {
+    window.labels = [];
+    CanvasRenderingContext2D.prototype.fillText = (label) => window.labels.push(label);
+  });
+  return async () => (await drawn(page), page.evaluate(() => window.labels.splice(0)));
+}
+
 export const textOf = (page, selector) => page.locator(selector).innerText();
 
 /** Waits until what has been asked for is drawn. */
@@ -44,7 +82,7 @@ export function rowsOf(page, table = "main .table") {
       [...element.querySelectorAll(".body .row")].map((row) => ({
         name: row.querySelector(".name")?.textContent,
         cells: [...row.children].map((cell) => cell.textContent),
-        values: [...row.querySelectorAll(".number [title]")].map(({ title }) => Number(title.replaceAll(",", ""))),
+        values: [...row.querySelectorAll(".number [title]")].map(({ title }) => Number(title)),
       })),
     );
 }
@@ -56,7 +94,7 @@ export async function chooseFromMenu(page, name, item) {
 
 /** Drags over the strips, and gives the range that this chose, as --time takes it. */
 export async function dragRange(page, from, to) {
-  const { x, y, width } = await page.locator(".plot").boundingBox();
+  const { x, y, width } = await page.locator(".plot").first().boundingBox();
   await page.mouse.move(x + width * from, y + 5);
   await page.mouse.down();
   await page.mouse.move(x + width * to, y + 5);

@@ -22,7 +22,7 @@ async function filterAlike(page, file, thread) {
   const check = (...more) => assertEqualsReport(page, (words.push(...more), words));
   await check();
   await check("--time", await dragRange(page, 0.2, 0.7));
-  await page.locator(".labels button").nth(1).click();
+  await page.locator(".label .ids").getByText(thread, { exact: true }).click();
   await check("--thread", thread);
   await chooseFromMenu(page, "emit", "Hide this function");
   await check("--hide", "^emit$");
@@ -98,7 +98,7 @@ browserTest("a function's statistics are the report's, and lead to its calls", a
   const row = report(file).rows.find(({ name }) => name === "emit");
   const card = await textOf(page, ".card");
   const keys = { Mean: "mean", Deviation: "stddev", Shortest: "min", Median: "median", p99: "p99", Longest: "max" };
-  const microseconds = (key) => `${(row[`duration_${key}`] / 1000).toPrecision(3)} µs`;
+  const microseconds = (key) => `${(row[`duration_${key}`] / 1000).toPrecision(3)} us`;
   for (const [label, key] of Object.entries(keys))
     assert.ok(card.includes(`${label}\t${microseconds(key)}`), `${label} in ${card}`);
   const buckets = await page
@@ -118,6 +118,62 @@ browserTest("a function's statistics are the report's, and lead to its calls", a
       assert.ok(++line < 36, which);
   }
 });
+
+const GRAPH = `# callgrind format
+events: Ir Dr
+fn=main
+1 5 1
+cfn=left
+calls=2 1
+1 40 4
+cfn=right
+calls=3 1
+1 60 6
+fn=left
+1 10 1
+cfn=leaf
+calls=7 1
+1 30 3
+fn=right
+1 15 2
+cfn=left
+calls=1 1
+1 20 2
+cfn=leaf
+calls=4 1
+1 25 2
+fn=left
+1 20 2
+fn=leaf
+1 55 5
+`;
+
+browserTest("a call graph without stacks has exact totals and calls until it is filtered", async (open) => {
+  const file = scratch("callgrind.out", GRAPH);
+  const page = await openViewer(open, ["view", file], "view=functions");
+  await assertEqualsReport(page, [file]);
+  const callers = (await rowsOf(page, ".side .table")).map(({ name, values }) => [name, ...values]);
+  assert.deepEqual(callers, [
+    ["left", 30, 7],
+    ["right", 25, 4],
+  ]);
+  await page.getByLabel("Metric").selectOption("Dr");
+  await assertEqualsReport(page, [file, "--metric", "Dr"]);
+  await chooseFromMenu(page, "right", "Hide this function");
+  await assertEqualsReport(page, [file, "--metric", "Dr", "--hide", "right"]);
+  assert.match(await textOf(page, ".toolbar"), /estimates/);
+});
+
+browserTest(
+  "a real call graph has the report's totals and callers",
+  async (open) => {
+    const search = encodeURIComponent("convert bzrlib.plugins.svn.errors:142");
+    const page = await openViewer(open, ["view", corpus("callgrind/bzr.callgrind")], `view=functions&search=${search}`);
+    assert.equal((await rowsOf(page))[0].values[1], 211861);
+    assert.equal((await rowsOf(page, ".side .table")).length, 8);
+  },
+  { needsCorpus: true },
+);
 
 browserTest(
   "real inputs give the report's costliest functions",

@@ -2,11 +2,22 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { browserTest, corpus, report, scratch } from "./harness.js";
-import { drawn, openViewer, pointAt, press, rowsOf, textOf, tooltipAt } from "./viewer.js";
+import {
+  back,
+  crumbs,
+  drawn,
+  followLink,
+  openFolded,
+  openViewer,
+  pointAt,
+  press,
+  rowsOf,
+  textOf,
+  tooltipAt,
+  watchLabels,
+} from "./viewer.js";
 
 const SHARES = "a;b;c 50\na;b;d 30\na;e;c 15\na;e 5\n";
-const openFolded = (open, text, fragment) => openViewer(open, ["view", scratch("stacks.folded", text)], fragment);
-const crumbs = (page) => page.locator(".crumbs button").allTextContents();
 
 browserTest("the flame graph zooms, and Back and links follow", async (open) => {
   const page = await openFolded(open, SHARES);
@@ -15,11 +26,10 @@ browserTest("the flame graph zooms, and Back and links follow", async (open) => 
   assert.deepEqual(await crumbs(page), ["all", "a", "b"]);
   assert.match(await tooltipAt(page, 0.9, 3), /^d Total 30 /);
   await page.keyboard.press("ArrowRight");
-  await page.reload();
-  await page.locator(".crumbs").waitFor();
   assert.deepEqual(await crumbs(page), ["all", "a", "e"]);
-  await page.goBack();
-  await page.locator(".crumbs").getByText("b", { exact: true }).waitFor();
+  await back(page);
+  await followLink(page);
+  assert.deepEqual(await crumbs(page), ["all", "a", "b"]);
   await press(page, "all");
   await page.mouse.move(...(await pointAt(page, 0.01, 1)));
   await page.mouse.wheel(0, -500);
@@ -35,7 +45,7 @@ browserTest("search gives the matched share; help and themes work", async (open)
   const page = await openFolded(open, SHARES, "metric=9&view=none&selected=-1&threads=7&zoom=x");
   await page.keyboard.press("/");
   await page.keyboard.type("^(b|c");
-  assert.equal(await textOf(page, ".matched"), "not a valid pattern");
+  assert.equal(await textOf(page, ".matched"), "0.0% matched");
   await page.keyboard.type(")$");
   assert.equal(await textOf(page, ".matched"), "95.0% matched");
   await page.keyboard.press("Escape");
@@ -49,11 +59,11 @@ browserTest("the table has callers and callees, and the tree both kinds of share
   const page = await openFolded(open, SHARES, "view=functions");
   const column = async (index, table) =>
     (await rowsOf(page, table)).map(({ name, cells }) => `${name} ${cells[index]}`);
-  assert.deepEqual(await column(0, "aside .table"), ["b 50", "e 15"]);
+  assert.deepEqual(await column(0, ".side .table"), ["b 50", "e 15"]);
   await press(page, "Total");
   assert.deepEqual(await column(2), ["a 100", "b 80", "c 65", "d 30", "e 20"]);
   await page.locator(".name").getByText("b", { exact: true }).first().click();
-  assert.deepEqual(await column(0, "aside .table:last-child"), ["c 50", "d 30"]);
+  assert.deepEqual(await column(0, ".side .table:last-child"), ["c 50", "d 30"]);
   await page.keyboard.press("4");
   assert.deepEqual(await column(1), ["all 100.0%", "a 100.0%", "b 80.0%", "c 50.0%", "d 30.0%", "e 20.0%", "c 15.0%"]);
   await press(page, "% of parent");
@@ -110,12 +120,9 @@ browserTest("names stay text, and long labels are cut between characters", async
   ]);
   const page = await openViewer(open, ["view", scratch("odd.folded", text), "--title", "</title><b>&"]);
   assert.equal(await page.title(), "</title><b>& - Cairn");
-  await page.evaluate(() => {
-    window.labels = [];
-    CanvasRenderingContext2D.prototype.fillText = (label) => window.labels.push(label);
-  });
+  const labels = await watchLabels(page);
   await press(page, "By name");
-  assert.ok((await page.evaluate(() => window.labels)).some((label) => /^(😀)+…$/u.test(label)));
+  assert.ok((await labels()).some((label) => /^(😀)+…$/u.test(label)));
   await press(page, "Functions");
   const names = await page.locator(".functions > .table .name").evaluateAll((all) => all.map(({ title }) => title));
   assert.deepEqual(names.slice(0, 2), [markup, "bad\\x1b[31m\\xff"]);

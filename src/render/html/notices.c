@@ -47,12 +47,6 @@ void notices_write(struct json_writer *json, const struct view *view, const char
 		if (profile->counters[losses[i]])
 			write_text(json, "%s%" PRIu64 " %s", prefix, profile->counters[losses[i]],
 				   counter_terms[losses[i]].phrase);
-	if (view->is_estimated)
-		write_text(
-			json,
-			"%sthe input has a call graph but no stacks: self costs are exact, but paths and the "
-			"totals on them are estimates",
-			prefix);
 	vec_foreach (warning, &profile->warnings)
 		write_text(json, "%s%s", prefix, profile_string(profile, *warning));
 	vec_foreach (note, &view->notes)

@@ -118,9 +118,7 @@ static void pack_calls(struct writer *writer, const struct series *series)
 	}
 }
 
-/* The main view's metric that `metric` is shown as, or NO_ID. A diff's two chosen metrics always pair up;
- * the others do if they are alike. */
-static uint32_t page_metric(const struct view *main, const struct view *view, uint32_t metric)
+uint32_t series_page_metric(const struct view *main, const struct view *view, uint32_t metric)
 {
 	if (view == main)
 		return metric;
@@ -151,7 +149,7 @@ static void write_thread(struct json_writer *json, const struct profile *profile
 static void write_series(struct writer *writer, struct series *series)
 {
 	const struct view *view = writer->view;
-	uint32_t shown_as = page_metric(writer->output->main, view, series->metric);
+	uint32_t shown_as = series_page_metric(writer->output->main, view, series->metric);
 	if (shown_as == NO_ID)
 		return;
 	const struct metric *metric = &view->profile->metrics.data[series->metric];

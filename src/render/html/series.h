@@ -13,3 +13,6 @@ struct series_output {
 
 /* Writes all that passes the view's filters. A view other than the main one is the "before" of a diff. */
 void series_write_all(const struct series_output *output, const struct view *view);
+/* The main view's metric that `metric` is shown as, or NO_ID. A diff's two chosen metrics always pair up;
+ * the others do if they are alike. */
+uint32_t series_page_metric(const struct view *main, const struct view *view, uint32_t metric);

@@ -80,7 +80,7 @@ static uint32_t import_string(struct stack_import *import, uint32_t string)
 	return strset_add(&import->tables->strings, profile_str(import->view->profile, string));
 }
 
-static uint32_t import_symbol(struct stack_import *import, uint32_t id)
+uint32_t stack_import_symbol(struct stack_import *import, uint32_t id)
 {
 	if (import->symbols.data[id] != NO_ID)
 		return import->symbols.data[id];
@@ -104,7 +104,7 @@ static uint32_t import_frame(struct stack_import *import, uint32_t id)
 		return import->frames.data[id];
 	const struct profile *profile = import->view->profile;
 	const struct frame *frame = &profile->frames.data[id];
-	struct page_frame row = {.symbol = import_symbol(import, view_frame_symbol(import->view, id)),
+	struct page_frame row = {.symbol = stack_import_symbol(import, view_frame_symbol(import->view, id)),
 				 .line = frame->line,
 				 .traits = frame->kind | (frame->inlined ? TRAIT_INLINED : 0)};
 	row.file = import_string(import,

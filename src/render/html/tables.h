@@ -40,3 +40,5 @@ void stack_import_init(struct stack_import *import, struct page_tables *tables, 
 void stack_import_deinit(struct stack_import *import);
 /* The page's stack for one of the profile's. */
 uint32_t stack_import(struct stack_import *import, uint32_t stack);
+/* The page's symbol for one of the view's. */
+uint32_t stack_import_symbol(struct stack_import *import, uint32_t id);

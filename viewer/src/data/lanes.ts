@@ -4,8 +4,9 @@
  */
 import { countBelow, entry } from "./arrays";
 import { Paths } from "./paths";
-import { CallSeries, NANOSECONDS, Profile, SampleSeries, Series, isWait } from "./profile";
+import { CallSeries, Metric, NANOSECONDS, Profile, SampleSeries, Series, isWait } from "./profile";
 import { Interval } from "./selection";
+import { Tallies } from "./tallies";
 
 export const NOTHING = -1;
 
@@ -14,12 +15,22 @@ export interface Lane {
   readonly series: Series;
   /** Where each sample or call starts, ascending. */
   readonly start: Float64Array;
+  /**
+   * Which sample or call stands for a column of pixels: `atEdge`, the last to start before it, or `last`, the
+   * last to start before its end.
+   */
+  standingFor(atEdge: number, last: number, from: number, to: number): number;
   /** The innermost item that runs after `from`, among those up to the `last` to start; or NOTHING. */
   itemAt(last: number, from: number): number;
   outer(item: number): number;
   pathOf(item: number): number;
-  /** The whole extent of an item that `itemAt` or `outer` gave for `last`. */
-  extentOf(item: number, last: number): Interval;
+  /** An item that `itemAt` or `outer` gave for `first` and for `last`, from its start at one to its end at the other. */
+  measure(item: number, first: number, last: number): Measure;
+}
+
+export interface Measure extends Interval {
+  /** The samples that have the item, or the one call. */
+  members: number[];
 }
 
 export interface Spans {
@@ -27,25 +38,31 @@ export interface Spans {
   end: Float64Array;
 }
 
-function typicalInterval(time: Float64Array): number {
-  const stride = Math.ceil(time.length / 1000);
+const MOST_INTERVALS_COMPARED = 10000;
+
+/** Over all threads: in one that seldom runs, the gaps say how long it slept, and not how long a sample is. */
+function typicalInterval({ series }: Profile, metric: number): number {
+  const times = series.flatMap((each) => (each.metric === metric && each.time ? [each.time] : []));
+  const stride = Math.ceil(times.reduce((sum, { length }) => sum + length, 0) / MOST_INTERVALS_COMPARED);
   const intervals = [];
-  for (let i = 1; i < time.length; i += stride) intervals.push(time[i] - time[i - 1]);
+  for (const time of times) for (let i = 1; i < time.length; i += stride) intervals.push(time[i] - time[i - 1]);
   return new Float64Array(intervals).sort()[intervals.length >> 1] || 1000;
 }
 
 /**
  * A sample covers the span that ends at its time: its weight if that is a time, and otherwise the usual
- * interval. A gap of less than half an interval is the timer's jitter, and is closed.
+ * interval. A gap of less than half an interval is the timer's jitter, and is closed. The axis starts at the
+ * first sample, so that one has the span after its time instead, or half the way to the next.
  */
-function timedSpans({ weight }: SampleSeries, time: Float64Array, weighsTime: boolean): Spans {
-  const interval = typicalInterval(time);
-  const start = time.map((end, i) => {
-    const length = weighsTime && weight[i] > 0 ? weight[i] : interval;
-    const previous = i ? time[i - 1] : -Infinity;
-    return end - length - previous < Math.min(length, interval) / 2 ? previous : end - length;
+function timedSpans({ weight }: SampleSeries, time: Float64Array, weighsTime: boolean, interval: number): Spans {
+  const lengthOf = (i: number) => (weighsTime && weight[i] > 0 ? weight[i] : interval);
+  const end = time[0] > 0 ? time : time.slice().fill(Math.min(lengthOf(0), (time[1] ?? Infinity) / 2), 0, 1);
+  const start = end.map((at, i) => {
+    const length = lengthOf(i);
+    if (!i) return Math.max(at - length, 0);
+    return at - length - end[i - 1] < Math.min(length, interval) / 2 ? end[i - 1] : at - length;
   });
-  return { start, end: time };
+  return { start, end };
 }
 
 function untimedSpans({ weight }: SampleSeries): Spans {
@@ -55,12 +72,29 @@ function untimedSpans({ weight }: SampleSeries): Spans {
 }
 
 const knownSpans = new WeakMap<SampleSeries, Spans>();
+const knownIntervals = new WeakMap<Metric, number>();
 
-export function spansOf({ metrics }: Profile, series: SampleSeries): Spans {
-  const weighsTime = metrics[series.metric].unit === NANOSECONDS;
-  return entry(knownSpans, series, () =>
-    series.time ? timedSpans(series, series.time, weighsTime) : untimedSpans(series),
-  );
+export function spansOf(profile: Profile, series: SampleSeries): Spans {
+  return entry(knownSpans, series, () => {
+    if (!series.time) return untimedSpans(series);
+    const metric = profile.metrics[series.metric];
+    const interval = entry(knownIntervals, metric, () => typicalInterval(profile, series.metric));
+    return timedSpans(series, series.time, metric.unit === NANOSECONDS, interval);
+  });
+}
+
+/** For each path, whether it is this one or goes on from it. */
+function markBelow({ parent }: Paths, path: number): Uint8Array {
+  const within = new Uint8Array(parent.length);
+  within[path] = 1;
+  for (let i = path + 1; i < within.length; i++) within[i] = within[parent[i]];
+  return within;
+}
+
+/** What a thread spent on a path and below it. */
+export function costOfPath({ stack, self }: Tallies, paths: Paths, path: number): number {
+  const within = markBelow(paths, path);
+  return stack.reduce((sum, id, i) => sum + within[paths.ofStack[id]] * self[i], 0);
 }
 
 class SampleLane implements Lane {
@@ -75,6 +109,12 @@ class SampleLane implements Lane {
     ({ start: this.start, end: this.end } = spansOf(profile, series));
   }
 
+  /** What is narrower than the column does not break up a long wait. */
+  standingFor(atEdge: number, last: number, from: number, to: number): number {
+    const isWide = (sample: number) => this.end[sample] - this.start[sample] >= to - from;
+    return atEdge >= 0 && this.end[atEdge] > from && isWide(atEdge) && !isWide(last) ? atEdge : last;
+  }
+
   itemAt(last: number, from: number): number {
     return last >= 0 && this.end[last] > from ? this.innermost(last) : NOTHING;
   }
@@ -87,15 +127,14 @@ class SampleLane implements Lane {
     return path;
   }
 
-  extentOf(path: number, last: number): Interval {
+  measure(path: number, first: number, last: number): Measure {
     const { start, end } = this;
-    const within = new Uint8Array(this.paths.parent.length);
-    within[path] = 1;
-    for (let i = path + 1; i < within.length; i++) within[i] = within[this.paths.parent[i]];
-    let first = last;
+    const within = markBelow(this.paths, path);
     while (first > 0 && end[first - 1] === start[first] && within[this.innermost(first - 1)]) first--;
     while (end[last] === start[last + 1] && within[this.innermost(last + 1)]) last++;
-    return { from: start[first], to: end[last] };
+    const members = [];
+    for (let i = first; i <= last; i++) if (within[this.innermost(i)]) members.push(i);
+    return { from: start[first], to: end[last], members };
   }
 
   private innermost(sample: number): number {
@@ -114,6 +153,10 @@ class CallLane implements Lane {
     this.start = series.time;
   }
 
+  standingFor(_atEdge: number, last: number): number {
+    return last;
+  }
+
   itemAt(last: number, from: number): number {
     const { time, duration, caller, stack } = this.series;
     let call = last;
@@ -130,8 +173,8 @@ class CallLane implements Lane {
     return this.paths.ofStack[this.series.stack[call]];
   }
 
-  extentOf(call: number): Interval {
-    return { from: this.start[call], to: this.start[call] + this.series.duration[call] };
+  measure(call: number): Measure {
+    return { from: this.start[call], to: this.start[call] + this.series.duration[call], members: [call] };
   }
 
   /** A hidden call, and one whose recursion is folded, is part of its caller's box. */

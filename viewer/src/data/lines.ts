@@ -4,6 +4,7 @@ import { Selection } from "./selection";
 import { Tallies } from "./tallies";
 
 export interface LineCost {
+  file: string;
   line: number;
   self: number;
   /** With what is called from the line, each stack counted once. */
@@ -31,12 +32,12 @@ export function lineCosts({ profile, paths }: Selection, tallies: Tallies[]): Fi
   const own = selfByStack(tallies, stacks.parent.length);
   const totals = subtreeSums(stacks.parent, own);
   const files = new Map<string, Map<number, number>>();
-  const costs: LineCost[] = [{ line: 0, self: 0, total: 0, symbols: new Set() }];
+  const costs: LineCost[] = [{ file: "", line: 0, self: 0, total: 0, symbols: new Set() }];
   const costOfStack = stacks.frame.map((frame, stack) => {
-    const line = frames.line[frame];
-    if (!paths.shown[stack] || !line || !totals[stack] || !frames.file[frame]) return 0;
-    const lines = entry(files, frames.file[frame], () => new Map<number, number>());
-    const id = entry(lines, line, () => costs.push({ line, self: 0, total: 0, symbols: new Set() }) - 1);
+    const [file, line] = [frames.file[frame], frames.line[frame]];
+    if (!paths.shown[stack] || !line || !totals[stack] || !file) return 0;
+    const lines = entry(files, file, () => new Map<number, number>());
+    const id = entry(lines, line, () => costs.push({ file, line, self: 0, total: 0, symbols: new Set() }) - 1);
     costs[id].symbols.add(frames.symbol[frame]);
     return id;
   });
@@ -53,13 +54,12 @@ export function lineCosts({ profile, paths }: Selection, tallies: Tallies[]): Fi
   }).sort((a, b) => b.self - a.self);
 }
 
-/** The line through which most of a function's cost goes, or null if none is known. */
-export function hottestLine(files: FileCosts[], symbol: number): { file: FileCosts; cost: LineCost } | null {
-  let best = null;
-  for (const file of files) {
-    for (const cost of file.lines.values()) {
-      if (cost.symbols.has(symbol) && (!best || cost.total > best.cost.total)) best = { file, cost };
-    }
-  }
-  return best;
+/** The lines of all files, those with the most self cost first. */
+export function hottestLines(files: FileCosts[]): LineCost[] {
+  return files.flatMap(({ lines }) => [...lines.values()]).sort((a, b) => b.self - a.self || b.total - a.total);
+}
+
+/** The line through which most of a function's cost goes, if it has any. */
+export function costliestLineOf(lines: LineCost[], symbol: number): LineCost | undefined {
+  return lines.filter(({ symbols }) => symbols.has(symbol)).sort((a, b) => b.total - a.total)[0];
 }

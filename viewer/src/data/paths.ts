@@ -4,7 +4,7 @@
  */
 import { INLINED, KIND_MASK, MARKER, Profile } from "./profile";
 
-/** Functions go by name, as on the command line. */
+/** Functions go by name, as on the command line. A stack must have every function of `focus`. */
 export interface StackFilters {
   focus: readonly string[];
   ignore: readonly string[];
@@ -24,10 +24,6 @@ export interface Paths {
   kept: Uint8Array;
   shown: Uint8Array;
 }
-
-const FOCUSED = 1;
-const IGNORED = 2;
-const HIDDEN = 4;
 
 class PathTable {
   length = 1;
@@ -64,38 +60,50 @@ class PathTable {
   }
 }
 
-function markSymbols({ symbols }: Profile, { focus, ignore, hide }: StackFilters): Uint8Array {
-  return Uint8Array.from(
-    symbols,
-    ({ name }) =>
-      (focus.includes(name) ? FOCUSED : 0) | (ignore.includes(name) ? IGNORED : 0) | (hide.includes(name) ? HIDDEN : 0),
-  );
+function markNamed({ symbols }: Profile, names: readonly string[]): Uint8Array {
+  return Uint8Array.from(symbols, ({ name }) => Number(names.includes(name)));
+}
+
+/** For each stack, whether one of its frames has a marked symbol. */
+function markStacksThrough(parent: Int32Array, symbolOfStack: Int32Array, marked: Uint8Array): Uint8Array {
+  const through = new Uint8Array(parent.length);
+  for (let i = 1; i < parent.length; i++) through[i] = through[parent[i]] | marked[symbolOfStack[i]];
+  return through;
+}
+
+function markKept(profile: Profile, symbolOfStack: Int32Array, { focus, ignore }: StackFilters): Uint8Array {
+  const { parent, dropped } = profile.stacks;
+  const kept = dropped.map((isDropped) => isDropped ^ 1);
+  const require = (names: readonly string[], wanted: number) =>
+    markStacksThrough(parent, symbolOfStack, markNamed(profile, names)).forEach(
+      (through, stack) => (kept[stack] &= Number(through === wanted)),
+    );
+  for (const name of focus) require([name], 1);
+  if (ignore.length) require(ignore, 0);
+  return kept;
 }
 
 export function filterStacks(profile: Profile, filters: StackFilters): Paths {
   const { stacks, frames } = profile;
   const count = stacks.parent.length;
   const folds = filters.foldRecursion || profile.about.foldsRecursion;
-  const symbolMarks = markSymbols(profile, filters);
+  const hidden = markNamed(profile, filters.hide);
   const table = new PathTable(count);
   const ofStack = new Int32Array(count);
-  const marks = new Uint8Array(count);
+  const symbolOfStack = new Int32Array(count);
   const shown = new Uint8Array(count);
   for (let i = 1; i < count; i++) {
     const parent = stacks.parent[i];
     const outer = (ofStack[i] = ofStack[parent]);
     const symbol = frames.symbol[stacks.frame[i]];
     const traits = frames.traits[stacks.frame[i]];
-    marks[i] = marks[parent];
     if (!symbol || (filters.noInline && traits & INLINED)) continue;
-    marks[i] |= symbolMarks[symbol];
+    symbolOfStack[i] = symbol;
     const saysTruncated = !parent && (traits & KIND_MASK) === MARKER;
-    if (symbolMarks[symbol] & HIDDEN && !saysTruncated) continue;
+    if (hidden[symbol] && !saysTruncated) continue;
     shown[i] = 1;
     if (!folds || symbol !== table.symbol[outer]) ofStack[i] = table.add(outer, symbol, traits);
   }
-  const wanted = filters.focus.length ? FOCUSED : 0;
-  const kept = marks.map((mark, i) => Number((mark & (FOCUSED | IGNORED)) === wanted && !stacks.dropped[i]));
   const used = (column: Int32Array) => column.subarray(0, table.length);
   return {
     parent: used(table.parent),
@@ -103,7 +111,7 @@ export function filterStacks(profile: Profile, filters: StackFilters): Paths {
     depth: used(table.depth),
     traits: table.traits,
     ofStack,
-    kept,
+    kept: markKept(profile, symbolOfStack, filters),
     shown,
   };
 }

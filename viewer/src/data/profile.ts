@@ -27,7 +27,9 @@ export interface Metric {
 export interface Thread {
   id: number;
   name: string;
-  /** With the ids, where they are known. */
+  /** "pid/tid", or just one where that says as much; empty if they are unknown. */
+  ids: string;
+  /** The name and the ids. */
   label: string;
 }
 
@@ -45,6 +47,7 @@ export interface FunctionSymbol {
 export const KERNEL = 1;
 export const JIT = 2;
 export const MARKER = 3;
+export const SCRIPT = 4;
 export const KIND_MASK = 0xff;
 export const INLINED = 0x100;
 
@@ -94,6 +97,23 @@ export interface CallSeries extends SeriesBase {
 
 export type Series = SampleSeries | CallSeries;
 
+/**
+ * An exact figure from an input that has a call graph but no stacks: the cost of the calls from one symbol to
+ * another or, with caller 0, the callee's total.
+ */
+export interface Edge {
+  caller: number;
+  callee: number;
+  total: number;
+  calls: number;
+}
+
+export interface Edges {
+  metric: number;
+  isBaseline: boolean;
+  rows: Edge[];
+}
+
 export interface Source {
   file: string;
   lines: string[];
@@ -109,6 +129,8 @@ export interface Profile {
   frames: Frames;
   stacks: Stacks;
   series: Series[];
+  /** Where there are any, the stacks are estimates. */
+  edges: Edges[];
   /** By file name; empty without --embed-source. */
   sources: Map<string, Source>;
 }

@@ -87,13 +87,15 @@ export function tally(selection: Selection): Tallies[] {
   });
 }
 
-/** Scales the "before" side of a diff to the total of the other, so that shares are compared. */
-export function normalized(all: Tallies[]): Tallies[] {
+/** What brings the "before" side of a diff to the total of the other, so that shares are compared. */
+export function baselineScale(all: Tallies[]): number {
   const totals = [0, 0];
   for (const { series, self } of all) for (const cost of self) totals[Number(series.isBaseline)] += cost;
   const [after, before] = totals;
-  if (!after || !before) return all;
-  return all.map((each) =>
-    each.series.isBaseline ? { ...each, self: each.self.map((cost) => (cost * after) / before) } : each,
-  );
+  return after && before ? after / before : 1;
+}
+
+export function scaleBaseline(all: Tallies[], scale: number): Tallies[] {
+  if (scale === 1) return all;
+  return all.map((each) => (each.series.isBaseline ? { ...each, self: each.self.map((cost) => cost * scale) } : each));
 }

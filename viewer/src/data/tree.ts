@@ -12,7 +12,23 @@ export type Order = "cost" | "name";
 
 interface Shape {
   graph: CallGraph;
+  direction: Direction;
   order: Order;
+  /** The function at which the tree starts, or 0. */
+  root: number;
+}
+
+/** For each entry of a graph: whether a function below it matches a search, and whether it or one above does. */
+export interface MatchReach {
+  below: Uint8Array;
+  upward: Uint8Array;
+}
+
+export function reachOfMatches({ parent, symbol }: CallGraph, matches: Uint8Array): MatchReach {
+  const [below, upward] = [new Uint8Array(parent.length), new Uint8Array(parent.length)];
+  for (let at = 1; at < parent.length; at++) upward[at] = upward[parent[at]] | matches[symbol[at]];
+  for (let at = parent.length - 1; at > 0; at--) below[parent[at]] |= below[at] | matches[symbol[at]];
+  return { below, upward };
 }
 
 export abstract class TreeNode extends Costs {
@@ -23,7 +39,7 @@ export abstract class TreeNode extends Costs {
   traits = 0;
   private made: TreeNode[] | null = null;
 
-  /** The root has symbol 0, and so has a node that stands for the thread of a group. */
+  /** A node that stands for the whole, or for the thread of a group, has symbol 0. */
   constructor(
     protected readonly shape: Shape,
     readonly parent: TreeNode | null,
@@ -36,7 +52,7 @@ export abstract class TreeNode extends Costs {
   }
 
   get name(): string {
-    if (!this.parent) return "all";
+    if (!this.parent && !this.symbol) return "all";
     return this.group?.thread.label ?? this.shape.graph.selection.profile.symbols[this.symbol].name;
   }
 
@@ -58,6 +74,8 @@ export abstract class TreeNode extends Costs {
     for (let above = this.parent; above?.parent; above = above.parent) nodes.push(above);
     return nodes.reverse();
   }
+
+  abstract leadsToMatch(reach: MatchReach): boolean;
 
   protected abstract makeChildren(): TreeNode[];
 
@@ -92,6 +110,10 @@ class CalleeNode extends TreeNode {
     return this.shape.graph.path[this.at];
   }
 
+  leadsToMatch({ below }: MatchReach): boolean {
+    return below[this.at] > 0;
+  }
+
   protected makeChildren(): TreeNode[] {
     const { links, groups } = this.shape.graph;
     if (!this.parent && groups.length)
@@ -104,30 +126,80 @@ class CalleeNode extends TreeNode {
   }
 }
 
-/** The entries where cost was spent, of which the innermost frames are this node's lineage. */
-class CallerNode extends TreeNode {
+/** A node that stands for several entries. */
+abstract class MergedNode extends TreeNode {
+  private isEmpty = true;
+
+  get path(): null {
+    return null;
+  }
+
+  /** It counts as inlined only if all of them are. */
+  protected mergeTraits(at: number): void {
+    const { selection, path } = this.shape.graph;
+    const traits = selection.paths.traits[path[at]];
+    this.traits = this.isEmpty ? traits : this.traits & (traits | ~INLINED);
+    this.isEmpty = false;
+  }
+}
+
+/** In a tree that starts at a function: the entries with one path from there, wherever it was called. */
+class MergedCalleeNode extends MergedNode {
+  private readonly entries: number[] = [];
+
+  add(at: number): void {
+    this.entries.push(at);
+    this.mergeTraits(at);
+    this.shape.graph.addSelf(this, at);
+    this.shape.graph.addSubtree(this, at);
+  }
+
+  leadsToMatch({ below }: MatchReach): boolean {
+    return this.entries.some((at) => below[at]);
+  }
+
+  protected makeChildren(): TreeNode[] {
+    const { links, symbol } = this.shape.graph;
+    const children = new Map<number, MergedCalleeNode>();
+    for (const parent of this.entries) {
+      for (let at = links.firstChild[parent]; at; at = links.nextSibling[at])
+        entry(children, symbol[at], () => new MergedCalleeNode(this.shape, this, symbol[at])).add(at);
+    }
+    return [...children.values()];
+  }
+}
+
+/**
+ * The entries whose innermost frames are this node's lineage. They are those where cost was spent or, in a tree
+ * that starts at a function, its outermost calls.
+ */
+class CallerNode extends MergedNode {
   /** For each of those entries: itself, and its ancestor that comes next on the way out. */
   private readonly origins: number[] = [];
   private readonly next: number[] = [];
 
   static over(shape: Shape, parent: TreeNode | null, group: Group | null): CallerNode {
     const node = new CallerNode(shape, parent, 0, group);
-    const { graph } = shape;
-    for (let at = group?.root ?? 0; at < (group?.end ?? graph.parent.length); at++) {
-      if (graph.isSpentAt(at)) node.add(at, at);
-    }
+    for (const at of entriesOf(shape.graph, group)) if (shape.graph.isSpentAt(at)) node.follow(at, at);
     return node;
   }
 
-  get path(): null {
-    return null;
+  /** Adds the path from `origin`, which has this node's function at the entry `at`. */
+  add(origin: number, at = origin): void {
+    this.mergeTraits(at);
+    this.follow(origin, this.shape.graph.parent[at]);
   }
 
-  private add(origin: number, next: number): void {
-    const { graph } = this.shape;
+  leadsToMatch({ upward }: MatchReach): boolean {
+    return this.next.some((at) => upward[at]);
+  }
+
+  private follow(origin: number, next: number): void {
+    const { graph, root } = this.shape;
     this.origins.push(origin);
     this.next.push(next);
-    graph.addSelfToTotal(this, origin);
+    if (root) graph.addSubtree(this, origin);
+    else graph.addSelfToTotal(this, origin);
     if (this.symbol && !this.parent?.symbol) graph.addSelf(this, origin);
     else graph.addCount(this, origin);
   }
@@ -139,28 +211,87 @@ class CallerNode extends TreeNode {
     const children = new Map<number, CallerNode>();
     this.next.forEach((at, i) => {
       const symbol = graph.symbol[at];
-      if (!symbol) return;
-      const child = entry(children, symbol, () => new CallerNode(shape, this, symbol));
-      const traits = graph.selection.paths.traits[graph.path[at]];
-      child.traits = child.origins.length ? child.traits & (traits | ~INLINED) : traits;
-      child.add(this.origins[i], graph.parent[at]);
+      if (symbol) entry(children, symbol, () => new CallerNode(shape, this, symbol)).add(this.origins[i], at);
     });
     return [...children.values()];
   }
 }
 
-export function makeTree(graph: CallGraph, direction: Direction, order: Order): TreeNode {
-  const shape = { graph, order };
+function entriesOf(graph: CallGraph, group: Group | null): number[] {
+  const { root = 0, end = graph.parent.length } = group ?? {};
+  return Array.from({ length: end - root }, (_, i) => root + i);
+}
+
+function callsOfRoot({ graph, root }: Shape, group: Group | null): number[] {
+  return entriesOf(graph, group).filter((at) => graph.symbol[at] === root);
+}
+
+function startAtRoot(shape: Shape, parent: TreeNode | null, group: Group | null): TreeNode {
+  const { graph, direction, root } = shape;
+  const node = new (direction === "callees" ? MergedCalleeNode : CallerNode)(shape, parent, root);
+  for (const at of callsOfRoot(shape, group)) {
+    if (graph.outermost()[at]) node.add(at);
+    // A tree of callers has no other place for what the inner calls of a recursion spent.
+    else if (direction === "callers") graph.addSelf(node, at);
+  }
+  return node;
+}
+
+/** Where threads are apart in a tree that starts at a function: the whole, or one thread. */
+class ThreadsNode extends MergedNode {
+  constructor(shape: Shape, parent: TreeNode | null, group: Group | null) {
+    super(shape, parent, 0, group);
+    for (const at of callsOfRoot(shape, group)) if (shape.graph.outermost()[at]) shape.graph.addSubtree(this, at);
+  }
+
+  leadsToMatch(reach: MatchReach): boolean {
+    return this.children.some((child) => child.symbol || child.leadsToMatch(reach));
+  }
+
+  protected makeChildren(): TreeNode[] {
+    const { shape, group } = this;
+    if (group) return [startAtRoot(shape, this, group)];
+    return shape.graph.groups.map((each) => new ThreadsNode(shape, this, each)).filter(({ size }) => size);
+  }
+}
+
+export function makeTree(graph: CallGraph, direction: Direction, order: Order, root: number): TreeNode {
+  const shape = { graph, direction, order, root };
+  if (root) return graph.groups.length ? new ThreadsNode(shape, null, null) : startAtRoot(shape, null, null);
   return direction === "callees" ? new CalleeNode(shape, null, 0) : CallerNode.over(shape, null, null);
 }
 
-/** The node that these keys lead to, or the last one on the way that exists. */
+export const keysOf = (node: TreeNode) => node.lineage().map(({ key }) => key);
+
+/** A tree of callers may be too large to search whole. */
+const MOST_NODES_SEARCHED = 5000;
+
+function nearestBelow(node: TreeNode, key: number): TreeNode | undefined {
+  const queue = [node];
+  for (let i = 0; i < queue.length && queue.length < MOST_NODES_SEARCHED; i++) {
+    for (const child of queue[i].children) {
+      if (child.key === key) return child;
+      queue.push(child);
+    }
+  }
+  return undefined;
+}
+
+/**
+ * The node that these keys lead to, or the last one on the way that exists. Filters may have taken frames out
+ * of the path since the keys were noted, or put some back.
+ */
 export function descend(root: TreeNode, keys: readonly number[]): TreeNode {
   let node = root;
-  for (const key of keys) {
-    const child = node.children.find((each) => each.key === key);
-    if (!child) break;
-    node = child;
+  for (let next = 0; next < keys.length; next++) {
+    const { children } = node;
+    const childWith = (key: number) => children.find((each) => each.key === key);
+    let found = next;
+    while (found < keys.length && !childWith(keys[found])) found++;
+    if (found < keys.length) next = found;
+    const below = childWith(keys[next]) ?? nearestBelow(node, keys[next]);
+    if (!below) break;
+    node = below;
   }
   return node;
 }

@@ -2,6 +2,7 @@
 import {
   About,
   CallSeries,
+  Edges,
   Frames,
   FunctionSymbol,
   INLINED,
@@ -29,6 +30,7 @@ interface Header {
   about: About;
   metrics: Metric[];
   series: SeriesHeader[];
+  edges: { metric: number; isBaseline: boolean; rows: [number, number, number, number][] }[];
   strings: string[];
   sources: Source[];
 }
@@ -103,11 +105,12 @@ function linkCallers({ stack, caller }: CallSeries, stacks: Stacks): void {
 /** The two runs of a diff share no ids, so there a thread is known by its name alone. */
 function readSeries(numbers: Numbers, header: Header): { series: Series[]; threads: Thread[] } {
   const threads = new Map<string | number, Thread>();
+  const isOneProcess = header.series.every(({ thread }) => thread.pid === header.series[0].thread.pid);
   const series = header.series.map((each) => {
     const { id, name, pid, tid } = each.thread;
     const key = header.about.isDiff ? name : id;
-    const ids = header.about.isDiff ? "" : pid && tid && pid !== tid ? `${pid}/${tid}` : tid || pid;
-    const thread = threads.get(key) ?? { id: threads.size, name, label: `${name} ${ids}`.trim() || "thread" };
+    const ids = header.about.isDiff ? "" : pid && tid && pid !== tid && !isOneProcess ? `${pid}/${tid}` : tid || pid;
+    const thread = threads.get(key) ?? { id: threads.size, name, ids, label: `${name} ${ids}`.trim() || "thread" };
     threads.set(key, thread);
     return each.traced ? readCalls(numbers, each, thread) : readSamples(numbers, each, thread);
   });
@@ -123,7 +126,7 @@ function readSymbols(numbers: Numbers, strings: string[]): FunctionSymbol[] {
     module: text(),
     file: text(),
     line: numbers.next(),
-    traits: INLINED,
+    traits: 0,
   }));
   symbols[0].name = "[no frames]";
   return symbols;
@@ -138,12 +141,14 @@ function readFrames(numbers: Numbers, strings: string[], symbols: FunctionSymbol
     line: new Uint32Array(length),
     traits: new Uint16Array(length),
   };
+  const seen = new Set<FunctionSymbol>();
   for (let i = 0; i < length; i++) {
     const symbol = symbols[(frames.symbol[i] = numbers.next())];
     frames.file.push(strings[numbers.next()]);
     frames.line[i] = numbers.next();
     frames.traits[i] = numbers.next();
-    symbol.traits = frames.traits[i] & (symbol.traits | ~INLINED);
+    symbol.traits = frames.traits[i] & (seen.has(symbol) ? symbol.traits | ~INLINED : ~0);
+    seen.add(symbol);
     symbol.file ||= frames.file[i];
   }
   symbols[0].traits = MARKER;
@@ -174,5 +179,9 @@ export async function unpack(json: string, base64: string): Promise<Profile> {
     ? header.metrics
     : [{ name: "samples", unit: "", kind: "counted" as const, hasWaits: false }];
   const sources = new Map(header.sources.map((source) => [source.file, source]));
-  return { about: header.about, metrics, threads, symbols, frames, stacks, series, sources };
+  const edges = header.edges.map((each): Edges => ({
+    ...each,
+    rows: each.rows.map(([caller, callee, total, calls]) => ({ caller, callee, total, calls })),
+  }));
+  return { about: header.about, metrics, threads, symbols, frames, stacks, series, edges, sources };
 }

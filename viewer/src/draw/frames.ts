@@ -21,7 +21,7 @@ export interface Looks<Subject> {
   hasVanished?(subject: Subject): boolean;
 }
 
-function hatch(pen: Pen, { x, y, width }: Box<unknown>, palette: Palette): void {
+function hatch(pen: Pen, { x, y, width }: Box<unknown>): void {
   pen.save();
   pen.beginPath();
   pen.rect(x, y, width, BOX_HEIGHT);
@@ -31,7 +31,7 @@ function hatch(pen: Pen, { x, y, width }: Box<unknown>, palette: Palette): void 
     pen.moveTo(at, y + BOX_HEIGHT);
     pen.lineTo(at + BOX_HEIGHT, y);
   }
-  Object.assign(pen, { strokeStyle: palette.background, globalAlpha: 0.5, lineWidth: 2 });
+  Object.assign(pen, { strokeStyle: "white", globalAlpha: 0.5, lineWidth: 2 });
   pen.stroke();
   pen.restore();
 }
@@ -51,20 +51,22 @@ function markInlined(pen: Pen, { x, y, width }: Box<unknown>, palette: Palette):
 function decorate<Subject>(pen: Pen, box: Box<Subject>, looks: Looks<Subject>, palette: Palette): void {
   const { x, y, width, subject } = box;
   const traits = looks.traits(subject);
-  if ((traits & KIND_MASK) === MARKER || looks.hasVanished?.(subject)) hatch(pen, box, palette);
+  const isDimmed = looks.colour(subject) === palette.dimmed;
+  if (!isDimmed && ((traits & KIND_MASK) === MARKER || looks.hasVanished?.(subject))) hatch(pen, box);
   if (traits & INLINED) markInlined(pen, box, palette);
   if (looks.isOutlined(subject)) pen.strokeRect(x + 0.75, y + 0.75, width - 2.5, BOX_HEIGHT - 1.5);
 }
 
-function label<Subject>(pen: Pen, boxes: Box<Subject>[], looks: Looks<Subject>): void {
+function label<Subject>(pen: Pen, boxes: Box<Subject>[], looks: Looks<Subject>, palette: Palette): void {
   for (const { x, y, width, subject } of boxes) {
-    pen.fillText(fitLabel(pen, looks.name(subject), width - 2 * PADDING), x + PADDING, y + ROW_HEIGHT / 2);
+    pen.fillStyle = palette.labelOn(looks.colour(subject));
+    pen.fillText(fitLabel(looks.name(subject), width - 2 * PADDING), x + PADDING, y + ROW_HEIGHT / 2);
   }
 }
 
 export function paintFrames<Subject>(pen: Pen, boxes: Box<Subject>[], looks: Looks<Subject>, palette: Palette): void {
   fillBoxes(pen, boxes, BOX_HEIGHT, looks.colour);
-  pen.fillStyle = pen.strokeStyle = palette.text;
+  pen.strokeStyle = palette.text;
   const separated = boxes.filter(({ width }) => width >= LEAST_SEPARATED_WIDTH);
   for (const box of separated) decorate(pen, box, looks, palette);
   const labelled = separated.filter(({ width }) => width >= LEAST_LABELLED_WIDTH);
@@ -73,8 +75,9 @@ export function paintFrames<Subject>(pen: Pen, boxes: Box<Subject>[], looks: Loo
     pen,
     labelled.filter((box) => !isInlined(box)),
     looks,
+    palette,
   );
   pen.font = `italic ${FONT}`;
-  label(pen, labelled.filter(isInlined), looks);
+  label(pen, labelled.filter(isInlined), looks, palette);
   pen.font = FONT;
 }

@@ -1,37 +1,41 @@
-/** Shortens names to fit their boxes. */
+/** Fits names to a width in pixels, by the rule for columns. */
 import { entry } from "../data/arrays";
-import { withoutTemplates } from "../data/format";
-import { Pen } from "./surface";
+import { fitName, textWidth } from "../rules/names";
+import { FONT, penOf } from "./surface";
 
-const widths = new Map<string, number>();
-const briefNames = new Map<string, string[]>();
+/** A shorter label says nothing. */
+const LEAST_COLUMNS = 3;
+/** No letter of the font is much narrower. */
+const NARROW_LETTER_WIDTH = 5;
+/** A table's text is this much larger than a chart's. */
+const CELL_FONT_SCALE = 13 / 12;
+const LEAST_CELL_ROOM = 80;
 
-function widthOf(pen: Pen, character: string): number {
-  return entry(widths, character, () => pen.measureText(character).width);
+const ruler = Object.assign(penOf(document.createElement("canvas")), { font: FONT });
+const letterWidths = new Map<string, number>();
+/** For each name, and each number of columns that it has been fitted to. */
+const fitted = new Map<string, Map<number, { text: string; width: number }>>();
+
+function widthOf(text: string): number {
+  let width = 0;
+  for (const letter of text) width += entry(letterWidths, letter, () => ruler.measureText(letter).width);
+  return width;
 }
 
-/** How many UTF-16 units of the text fit, in whole characters. */
-function fittingLength(pen: Pen, text: string, room: number): number {
-  let length = 0;
-  for (const character of text) {
-    if ((room -= widthOf(pen, character)) < 0) break;
-    length += character.length;
+export function fitLabel(name: string, room: number): string {
+  const forms = entry(fitted, name, () => new Map([[Infinity, { text: name, width: widthOf(name) }]]));
+  for (let columns = Infinity; columns >= LEAST_COLUMNS;) {
+    const { text, width } = entry(forms, columns, () => {
+      const text = fitName(name, columns);
+      return { text, width: widthOf(text) };
+    });
+    if (width <= room) return text;
+    const tried = columns === Infinity ? room / NARROW_LETTER_WIDTH : (textWidth(text) * room) / width + 1;
+    columns = Math.floor(Math.min(tried, columns - 1));
   }
-  return length;
+  return "";
 }
 
-/** The name, then without its template arguments, then also without its outer scopes. */
-function formsOf(name: string): string[] {
-  const brief = withoutTemplates(name);
-  const scopes = brief.split("::");
-  return [name, brief, ...[2, 1].filter((kept) => kept < scopes.length).map((kept) => scopes.slice(-kept).join("::"))];
-}
-
-export function fitLabel(pen: Pen, name: string, room: number): string {
-  const forms = entry(briefNames, name, () => formsOf(name));
-  const whole = forms.find((form) => fittingLength(pen, form, room) === form.length);
-  if (whole !== undefined) return whole;
-  const shortest = forms[forms.length - 1];
-  const length = fittingLength(pen, shortest, room - widthOf(pen, "…"));
-  return length > 2 ? `${shortest.slice(0, length)}…` : "";
+export function fitInCell(name: string, room: number): string {
+  return fitLabel(name, Math.max(room, LEAST_CELL_ROOM) / CELL_FONT_SCALE);
 }

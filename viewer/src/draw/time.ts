@@ -3,7 +3,7 @@ import { Activity } from "../data/activity";
 import { formatMoment } from "../data/format";
 import { Interval } from "../data/selection";
 import { AXIS_HEIGHT, HEADING_HEIGHT } from "../layout/timeline";
-import { ticks, toPixels } from "../layout/viewport";
+import { Box, ROW_HEIGHT, ticks, toPixels } from "../layout/viewport";
 import { Palette } from "./palette";
 import { FONT, Pen } from "./surface";
 
@@ -16,7 +16,8 @@ export function paintAxis(pen: Pen, window: Interval, width: number, palette: Pa
     pen.fillStyle = palette.rule;
     pen.fillRect(x, 4, 1, AXIS_HEIGHT - 4);
     pen.fillStyle = palette.faintText;
-    pen.fillText(formatMoment(place, step), x + 4, AXIS_HEIGHT / 2);
+    const label = formatMoment(place, step);
+    if (x + 4 + pen.measureText(label).width <= width) pen.fillText(label, x + 4, AXIS_HEIGHT / 2);
   }
 }
 
@@ -27,6 +28,14 @@ export function paintHeading(pen: Pen, text: string, y: number, width: number, p
   pen.font = `600 ${FONT}`;
   pen.fillText(text, 4, y + HEADING_HEIGHT / 2 + 1);
   pen.font = FONT;
+}
+
+/** Marks the box that the arrow keys are on. */
+export function paintCursor(pen: Pen, { x, y, width }: Omit<Box<unknown>, "subject">, palette: Palette): void {
+  pen.save();
+  Object.assign(pen, { strokeStyle: palette.accent, lineWidth: 3 });
+  pen.strokeRect(x, y, width, ROW_HEIGHT - 1);
+  pen.restore();
 }
 
 /** A cost of `peak` in one step fills the height. */

@@ -14,11 +14,15 @@ export interface Track {
   bottom: number;
 }
 
-/** One stretch of time in a function. `item` and `last` are as in Lane. */
+/**
+ * One box: a stretch of time in a function. `item`, `first` and `last` are as in Lane. It takes in any
+ * interruptions that are narrower than a pixel.
+ */
 export interface Stretch {
   lane: Lane;
   path: number;
   item: number;
+  first: number;
   last: number;
 }
 
@@ -40,6 +44,22 @@ export function stackTracks(lanes: Lane[], paths: Paths): Track[] {
   });
 }
 
+/** Where a track has the row of a path. */
+export function rowTop({ top }: Track, paths: Paths, path: number): number {
+  return top + HEADING_HEIGHT + (paths.depth[path] - 1) * ROW_HEIGHT;
+}
+
+/** The top of the first row from `y` on, downwards or with -1 upwards; or of the last row that way. */
+export function rowNear(tracks: Track[], y: number, direction: number): number {
+  const firstRow = ({ top }: Track) => top + HEADING_HEIGHT;
+  const lastRow = ({ bottom }: Track) => bottom - LANE_GAP - ROW_HEIGHT;
+  const inOrder = direction > 0 ? tracks : [...tracks].reverse();
+  const track = inOrder.find((each) => (direction > 0 ? lastRow(each) >= y : firstRow(each) <= y)) ?? inOrder.at(-1);
+  if (!track) return y;
+  const rows = Math.ceil((Math.max(Math.min(y, lastRow(track)), firstRow(track)) - firstRow(track)) / ROW_HEIGHT);
+  return firstRow(track) + rows * ROW_HEIGHT;
+}
+
 export function tracksInView(tracks: Track[], { top, height }: Viewport): Track[] {
   return tracks.filter((track) => track.bottom > top && track.top < top + height);
 }
@@ -51,25 +71,32 @@ export function layOutTrack(boxes: Box<Stretch>[], { lane, top }: Track, paths: 
   const depthOf = (item: number) => (item === NOTHING ? 0 : paths.depth[lane.pathOf(item)]);
   // The boxes that reach the present column, the outermost first.
   const open: Box<Stretch>[] = [];
+  let previous = -1;
   const closeDownTo = (depth: number, x: number) => {
     for (let box; open.length > depth && (box = open.pop());) {
       box.width = x - box.x;
+      box.subject.last = previous;
       if (box.y > -ROW_HEIGHT) boxes.push(box);
     }
   };
   const deepest = Math.max(Math.ceil((height - firstRowY) / ROW_HEIGHT), 0);
   const entered: number[] = [];
-  for (let x = 0, last = -1; x < width; x++) {
-    last = lastBefore(lane, placeAt(window, (x + 1) / width), last);
-    let item = lane.itemAt(last, placeAt(window, x / width));
+  for (let x = 0, started = lastBefore(lane, window.from); x < width; x++) {
+    const from = placeAt(window, x / width);
+    const to = placeAt(window, (x + 1) / width);
+    const atEdge = started;
+    started = lastBefore(lane, to, atEdge);
+    const last = lane.standingFor(atEdge, started, from, to);
+    let item = lane.itemAt(last, from);
     for (; item !== NOTHING && open[depthOf(item) - 1]?.subject.item !== item; item = lane.outer(item)) {
       if (depthOf(item) <= deepest) entered.push(item);
     }
     closeDownTo(depthOf(item), x);
     for (let next; (next = entered.pop()) !== undefined;) {
-      const subject = { lane, path: lane.pathOf(next), item: next, last };
+      const subject = { lane, path: lane.pathOf(next), item: next, first: last, last };
       open.push({ x, y: firstRowY + open.length * ROW_HEIGHT, width: 0, subject });
     }
+    previous = last;
   }
   closeDownTo(0, width);
 }

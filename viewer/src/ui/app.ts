@@ -2,16 +2,16 @@
 import { lazy } from "../data/memo";
 import { Profile } from "../data/profile";
 import { Context, View, darkScheme } from "./context";
-import { element, fill } from "./dom";
-import { FlameView } from "./flame_view";
-import { FunctionsView } from "./functions_view";
-import { Header, TABS } from "./header";
-import { helpDialog } from "./help";
-import { SourceView } from "./source_view";
 import { ViewName } from "./state";
-import { Strips } from "./strips";
-import { TimelineView } from "./timeline_view";
-import { TreeView } from "./tree_view";
+import { Header, TABS } from "./top/header";
+import { helpDialog } from "./top/help";
+import { Strips } from "./top/strips";
+import { FlameView } from "./views/flame";
+import { FunctionsView } from "./views/functions";
+import { SourceView } from "./views/source";
+import { TimelineView } from "./views/timeline";
+import { TreeView } from "./views/tree";
+import { element, followKeys } from "./widgets/dom";
 
 export class App {
   private readonly context = new Context(this.profile);
@@ -19,6 +19,7 @@ export class App {
   private readonly header = new Header(this.context, () => this.help.showModal());
   private readonly strips = new Strips(this.context);
   private readonly main = element("main");
+  private readonly stage = element("div", "stage");
   private readonly views: Record<ViewName, () => View> = {
     flame: lazy(() => new FlameView(this.context)),
     timeline: lazy(() => new TimelineView(this.context)),
@@ -31,21 +32,11 @@ export class App {
 
   start(): void {
     const { store, tooltip, menu } = this.context;
-    document.body.append(
-      this.header.top,
-      this.strips.element,
-      this.header.toolbar,
-      this.main,
-      tooltip.element,
-      menu.element,
-      this.help,
-    );
+    document.body.append(this.header.top, this.strips.element, this.header.toolbar, this.main, this.help);
+    this.main.append(this.stage, tooltip.element, menu.element);
     store.onChange = darkScheme.onchange = () => this.render();
-    addEventListener("click", () => menu.hide());
-    addEventListener("keydown", (event) => {
-      if (!event.ctrlKey && !event.metaKey && !event.altKey && !this.help.open && this.press(event.key))
-        event.preventDefault();
-    });
+    store.onTrack = () => this.strips.range.render();
+    followKeys(document.documentElement, (key, { shiftKey }) => !this.help.open && this.press(key, shiftKey));
     this.render();
   }
 
@@ -57,31 +48,43 @@ export class App {
     const { view, context } = this;
     document.documentElement.dataset.theme = context.isDark ? "dark" : "light";
     context.tooltip.hide();
+    context.menu.hide();
+    const hadFocus = document.activeElement !== document.body;
     this.header.render(view);
     this.strips.render();
-    if (!view.element.isConnected) fill(this.main, view.element);
+    if (!view.element.isConnected) this.stage.replaceChildren(view.element);
     view.render();
+    if (hadFocus && document.activeElement === document.body) view.focus();
   }
 
   /** Whether the key meant something. */
-  private press(key: string): boolean {
+  private press(key: string, isShifted: boolean): boolean {
     const { search } = this.header;
     const tab = TABS[Number(key) - 1];
     if (key === "Escape") this.escape();
-    else if (document.activeElement === search && key === "Enter") search.blur();
+    else if (document.activeElement === search && key === "Enter") this.endSearch(isShifted ? -1 : 1);
     else if (document.activeElement?.matches("input, select")) return false;
     else if (key === "/") search.select();
     else if (key === "?") this.help.showModal();
     else if (tab) this.context.store.set({ view: tab[0] });
-    else return this.view.press?.(key) ?? false;
+    else if (key === "n" || key === "N") this.view.findNext?.(key === "n" ? 1 : -1);
+    else return this.view.press(key);
     return true;
   }
 
+  /** In a view that steps through the matches, Enter does that; elsewhere it leaves the search for the view. */
+  private endSearch(step: number): void {
+    this.context.store.endGesture();
+    if (this.view.findNext) this.view.findNext(step);
+    else this.view.focus();
+  }
+
   private escape(): void {
-    const { menu, state, store } = this.context;
-    this.header.search.blur();
-    if (!menu.element.hidden) menu.hide();
-    else if (state.search) store.set({ search: "" });
-    else this.view.press?.("0");
+    const { state, store, tooltip } = this.context;
+    const isInSearch = document.activeElement === this.header.search;
+    if (isInSearch) this.view.focus();
+    if (state.search) store.set({ search: "" });
+    else if (!isInSearch) this.view.press("0");
+    tooltip.hide();
   }
 }

@@ -2,12 +2,12 @@
 import { derived } from "../data/memo";
 import { Profile } from "../data/profile";
 import { Palette } from "../draw/palette";
-import { Child } from "./dom";
 import { Figures } from "./figures";
 import { Model, makeModel } from "./model";
-import { Popup } from "./popup";
 import { State } from "./state";
 import { Store } from "./store";
+import { Child } from "./widgets/dom";
+import { Menu, Popup } from "./widgets/popup";
 
 export const darkScheme = matchMedia("(prefers-color-scheme: dark)");
 
@@ -17,7 +17,7 @@ export class Context {
   readonly figures: Figures;
   readonly palette: () => Palette;
   readonly tooltip = new Popup("tooltip");
-  readonly menu = new Popup("menu");
+  readonly menu = new Menu();
 
   constructor(readonly profile: Profile) {
     this.store = new Store(profile);
@@ -38,9 +38,10 @@ export class Context {
   }
 
   /** The colour of a function's frames, which is dim if a search passes it over. */
-  frameColours(): (symbol: number, colour?: string) => string {
+  frameColours(): (symbol: number, traits: number, colour?: string) => string {
     const [palette, matches] = [this.palette(), this.model.matches()];
-    return (symbol, colour) => (matches && !matches[symbol] ? palette.dimmed : (colour ?? palette.ofSymbol(symbol)));
+    return (symbol, traits, colour) =>
+      matches && !matches[symbol] ? palette.dimmed : (colour ?? palette.ofSymbol(symbol, traits));
   }
 }
 
@@ -49,8 +50,12 @@ export interface View {
   readonly element: HTMLElement;
   /** Brings it up to date with the state. It is in the document by then. */
   render(): void;
+  /** Takes the keyboard's focus. */
+  focus(): void;
   /** What it adds to the toolbar. */
   controls(): Child[];
   /** Whether the key meant something here. */
-  press?(key: string): boolean;
+  press(key: string): boolean;
+  /** Goes to the next match of the search, or with -1 to the one before. */
+  findNext?(step: number): void;
 }

@@ -1,5 +1,6 @@
 /** Costs as text, in the unit of the chosen metric and as shares of what is chosen. */
-import { formatCost, formatPercent, plural, showsUnit, signed } from "../data/format";
+import { formatPercent, plural, signed } from "../data/format";
+import { formatCost, showsUnit } from "../rules/units";
 import { Model } from "./model";
 
 export class Figures {

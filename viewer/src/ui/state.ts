@@ -9,6 +9,7 @@ const CHOICES = {
   sort: ["self", "total", "calls", "name"],
   direction: ["callees", "callers"],
   order: ["cost", "name"],
+  threadOrder: ["cost", "name"],
   theme: ["auto", "light", "dark"],
 } as const;
 
@@ -23,11 +24,15 @@ export interface State extends StackFilters {
   normalize: boolean;
   /** Ids; none means all. */
   threads: readonly number[];
+  /** Of the list of threads. It has the usual height if `threadRows` is 0. */
+  threadOrder: Order;
+  threadSearch: string;
+  threadRows: number;
   /** Both ends, or empty: the time that is chosen, and the part of it that the timeline shows. */
   range: readonly number[];
   window: readonly number[];
-  /** The thread and the index of a call that the timeline scrolls to, or empty. */
-  reveal: readonly number[];
+  /** How far down the timeline is scrolled, in pixels. */
+  timelineTop: number;
   perThread: boolean;
   direction: Direction;
   order: Order;
@@ -36,9 +41,19 @@ export interface State extends StackFilters {
   search: string;
   /** The keys of the nodes that lead to the one that fills the flame graph. */
   zoom: readonly number[];
-  /** A symbol, or 0. */
+  /** The part of that node that the wheel has left in view, in fractions of it; or empty. */
+  part: readonly number[];
+  flameTop: number;
+  /** The keys that lead to the call tree's selected row. */
+  row: readonly number[];
+  /** Symbols, or 0: the function at which the trees start, and the selected one. */
+  root: number;
   selected: number;
+  /** The thread of the selected function, where threads are apart; or -1. */
+  selectedThread: number;
+  /** What the source view shows. Without them, the selected function's hottest line. */
   file: string;
+  line: number;
 }
 
 const NAME_LISTS = ["focus", "ignore", "hide"];
@@ -51,9 +66,12 @@ export function initialState({ about }: Profile): State {
     counts: about.counts,
     normalize: about.normalizes,
     threads: [],
+    threadOrder: "cost",
+    threadSearch: "",
+    threadRows: 0,
     range: [],
     window: [],
-    reveal: [],
+    timelineTop: 0,
     perThread: about.perThread,
     direction: "callees",
     order: "cost",
@@ -61,14 +79,27 @@ export function initialState({ about }: Profile): State {
     relative: false,
     search: "",
     zoom: [],
+    part: [],
+    flameTop: 0,
+    row: [],
+    root: 0,
     selected: 0,
+    selectedThread: -1,
     file: "",
+    line: 0,
     focus: [],
     ignore: [],
     hide: [],
     noInline: false,
     foldRecursion: false,
   };
+}
+
+/** For when a tree takes another shape, so that places in the old one mean nothing. */
+export const TOP_OF_TREE: Partial<State> = { zoom: [], part: [], flameTop: 0, row: [] };
+
+export function isFiltered({ threads, range, focus, ignore, hide, noInline, foldRecursion }: State): boolean {
+  return noInline || foldRecursion || [threads, range, focus, ignore, hide].some(({ length }) => length);
 }
 
 export function intervalOf(ends: readonly number[]): Interval | null {
@@ -91,9 +122,9 @@ export function toFragment(state: State, profile: Profile): string {
 function parseField(key: string, texts: string[], initial: unknown): unknown {
   const [text] = texts;
   if (NAME_LISTS.includes(key)) return texts;
-  if (Array.isArray(initial)) return text.split("_").map(Number).filter(Number.isSafeInteger);
+  if (Array.isArray(initial)) return text.split("_").map(Number).filter(Number.isFinite);
   if (typeof initial === "boolean") return text === "true";
-  if (typeof initial === "number") return Number(text);
+  if (typeof initial === "number") return Number.isFinite(Number(text)) ? Number(text) : initial;
   const choices = (CHOICES as Record<string, readonly string[] | undefined>)[key];
   return !choices || choices.includes(text) ? text : initial;
 }
@@ -107,6 +138,7 @@ export function fromFragment(fragment: string, profile: Profile): State {
   }
   if (!profile.metrics[state.metric]) state.metric = profile.about.metric;
   if (!profile.symbols[state.selected]) state.selected = 0;
+  if (!profile.symbols[state.root]) state.root = 0;
   state.counts &&= profile.metrics[state.metric].kind !== "counted";
   // The two sides may be in different units.
   state.normalize ||= profile.about.normalizes;

@@ -1,37 +1,43 @@
 /** The flame graph, with its root at the top, and the breadcrumb of its zoom. */
-import { entry } from "../data/arrays";
-import { DurationStats, durationStats } from "../data/durations";
-import { withoutTemplates } from "../data/format";
-import { TreeNode, descend } from "../data/tree";
-import { Looks, paintFrames } from "../draw/frames";
-import { Pen } from "../draw/surface";
-import { layOutFlame } from "../layout/flame";
-import { Box, ROW_HEIGHT, Viewport } from "../layout/viewport";
-import { openMenu, statsOfFunction } from "./actions";
+import { entry } from "../../data/arrays";
+import { DurationStats, durationStats } from "../../data/durations";
+import { briefName } from "../../data/format";
+import { derived } from "../../data/memo";
+import { Interval } from "../../data/selection";
+import { TreeNode, descend, keysOf } from "../../data/tree";
+import { Looks, paintFrames } from "../../draw/frames";
+import { Pen } from "../../draw/surface";
+import { layOutFlame } from "../../layout/flame";
+import { Box, ROW_HEIGHT, Viewport, placeAt, toPixels } from "../../layout/viewport";
+import { changeStep } from "../../rules/colours";
+import { Context, View } from "../context";
+import { State, intervalOf } from "../state";
+import { Child, Point, button, div, element, fill, having, span } from "../widgets/dom";
+import { openMenu, selecting, statsOfFunction } from "./actions";
 import { Chart } from "./chart";
-import { Context, View } from "./context";
 import { treeChoices } from "./controls";
 import { costFacts, durationFacts, facts, heading } from "./details";
-import { Child, button, div, element, fill, span } from "./dom";
-import { legend } from "./legend";
+import { changeLegend, frameLegend } from "./legend";
 
 const MOST_CRUMBS = 7;
+/** The URL places a window to within this many digits of its length. */
+const PART_DIGITS = 5;
 
 const spanOf = ({ offset, size }: TreeNode) => ({ from: offset, to: offset + (size || 1) });
 
 export class FlameView extends Chart<TreeNode> implements View {
-  private readonly crumbs = element("nav", "crumbs");
+  private readonly crumbs = having(element("nav", "crumbs"), { ariaLabel: "Zoom" });
   private readonly legend = div("legend");
   readonly element = div("view flame", div("bar", this.crumbs, this.legend), this.scroller);
   private readonly stats = new WeakMap<TreeNode, DurationStats | null>();
-  private shown: TreeNode | null = null;
+  private readonly zoomTarget = derived(() => [this.context.model.tree(), this.context.state.zoom], descend);
 
   constructor(context: Context) {
-    super(context, 0);
+    super(context, "Flame graph: the arrows move between frames", 0, "flameTop");
   }
 
   private get zoomed(): TreeNode {
-    return descend(this.context.model.tree(), this.context.state.zoom);
+    return this.zoomTarget();
   }
 
   controls(): Child[] {
@@ -39,14 +45,13 @@ export class FlameView extends Chart<TreeNode> implements View {
   }
 
   render(): void {
-    const { model } = this.context;
+    const { model, state } = this.context;
     const { zoomed } = this;
-    const hasMoved = zoomed !== this.shown;
-    this.shown = zoomed;
+    const { from, to } = intervalOf(state.part) ?? { from: 0, to: 1 };
+    const window = { from: placeAt(spanOf(zoomed), from), to: placeAt(spanOf(zoomed), to) };
     fill(this.crumbs, ...this.breadcrumb(zoomed));
-    fill(this.legend, ...legend(this.context, this.context.profile.about.isDiff));
-    this.show(spanOf(model.tree()), hasMoved ? spanOf(zoomed) : this.window, (model.graph().maxDepth + 2) * ROW_HEIGHT);
-    if (hasMoved) this.reveal(zoomed.depth * ROW_HEIGHT);
+    fill(this.legend, ...(this.context.profile.about.isDiff ? changeLegend : frameLegend)(this.context));
+    this.show(spanOf(model.tree()), window, (model.graph().maxDepth + 2) * ROW_HEIGHT);
   }
 
   override press(key: string): boolean {
@@ -61,7 +66,8 @@ export class FlameView extends Chart<TreeNode> implements View {
     ]);
     const target = targets.get(key);
     if (target) this.click(target);
-    return targets.has(key) || super.press(key);
+    else if (key === "Enter") this.describeCursor();
+    return targets.has(key) || key === "Enter" || super.press(key);
   }
 
   protected paint(pen: Pen, viewport: Viewport): Box<TreeNode>[] {
@@ -78,12 +84,23 @@ export class FlameView extends Chart<TreeNode> implements View {
   }
 
   protected click(node: TreeNode): void {
-    this.shown = null;
-    this.context.store.set({ zoom: node.lineage().map(({ key }) => key), selected: node.symbol });
+    this.context.store.set({ zoom: keysOf(node), part: [], ...selecting(node) });
+    this.reveal(node.depth * ROW_HEIGHT);
   }
 
-  protected openMenu(event: MouseEvent, node: TreeNode | undefined): void {
-    openMenu(this.context, event, node?.symbol ?? 0, node?.thread);
+  protected openMenu(point: Point, node: TreeNode | undefined): void {
+    openMenu(this.context, point, node?.symbol ?? 0, node?.thread);
+  }
+
+  protected cursorBox(): Box<TreeNode> | undefined {
+    return this.boxes.find(({ subject }) => subject === this.zoomed);
+  }
+
+  protected stateWith({ from, to }: Interval): Partial<State> {
+    const scale = { window: spanOf(this.zoomed), width: 1 };
+    const ends = [toPixels(scale, from), toPixels(scale, to)];
+    const decimals = Math.max(Math.ceil(-Math.log10(ends[1] - ends[0])), 0) + PART_DIGITS;
+    return { part: ends.map((end) => Number(end.toFixed(decimals))) };
   }
 
   /** In a tree of callers, only the first function of a lineage stands for calls of its own. */
@@ -98,7 +115,12 @@ export class FlameView extends Chart<TreeNode> implements View {
     const { isDiff } = profile.about;
     const [palette, colourOf] = [this.context.palette(), this.context.frameColours()];
     return {
-      colour: (node) => colourOf(node.symbol, isDiff ? palette.ofChange(node) : undefined),
+      colour: (node) =>
+        colourOf(
+          node.symbol,
+          node.traits,
+          isDiff ? palette.ofChange(changeStep(node.totalBefore, node.total, false)) : undefined,
+        ),
       name: (node) => node.name,
       traits: (node) => node.traits,
       isOutlined: (node) => node.symbol > 0 && node.symbol === state.selected,
@@ -108,7 +130,7 @@ export class FlameView extends Chart<TreeNode> implements View {
 
   private breadcrumb(zoomed: TreeNode): Child[] {
     const { figures, model } = this.context;
-    const crumb = (node: TreeNode) => button(withoutTemplates(node.name), () => this.click(node), "", node.name);
+    const crumb = (node: TreeNode) => button(briefName(node.name), () => this.click(node), "", node.name);
     const lineage = zoomed.lineage();
     return [
       crumb(model.tree()),

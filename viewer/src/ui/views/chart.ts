@@ -2,11 +2,12 @@
  * A canvas that zooms and pans along an axis, and scrolls down. It is only as large as what is in view, so
  * its content may be taller than any canvas.
  */
-import { Interval } from "../data/selection";
-import { Pen, startDrawing } from "../draw/surface";
-import { Box, ROW_HEIGHT, Viewport, boxAt, confine, magnify, shift } from "../layout/viewport";
-import { Context } from "./context";
-import { Child, div, element, followDrag, styled } from "./dom";
+import { Interval } from "../../data/selection";
+import { Pen, startDrawing } from "../../draw/surface";
+import { Box, ROW_HEIGHT, Viewport, boxAt, confine, magnify, shift } from "../../layout/viewport";
+import { Context } from "../context";
+import { State } from "../state";
+import { Child, MENU_KEY, Point, div, element, followDrag, having, styled } from "../widgets/dom";
 
 const KEY_ZOOM = 1.6;
 const KEY_PAN = 0.15;
@@ -18,40 +19,56 @@ export abstract class Chart<Subject> {
   readonly scroller: HTMLElement;
   private readonly canvas = element("canvas");
   private readonly content = div("", this.canvas);
-  private boxes: Box<Subject>[] = [];
+  protected boxes: Box<Subject>[] = [];
   private isDrawPending = false;
   private extent: Interval = { from: 0, to: 1 };
   protected window = this.extent;
 
-  /** `leastLength` is that of the narrowest window. */
+  /** `leastLength` is that of the narrowest window, and `topField` is where the state has the scrolling. */
   constructor(
     protected readonly context: Context,
+    label: string,
     private readonly leastLength: number,
+    private readonly topField: "flameTop" | "timelineTop",
   ) {
-    this.scroller = div("chart", this.content);
-    this.scroller.onscroll = () => this.drawSoon();
+    this.scroller = having(div("chart", this.content), { role: "application", ariaLabel: label, tabIndex: 0 });
+    this.scroller.onscroll = () => this.noteScrolling();
+    this.scroller.onblur = () => context.tooltip.hide();
     new ResizeObserver(() => this.drawSoon()).observe(this.scroller);
     this.canvas.addEventListener("wheel", (event) => this.turnWheel(event), { passive: false });
     this.canvas.onpointerdown = (event) => event.button === 0 && this.grab(event);
     this.canvas.onpointermove = (event) => this.hover(event);
     this.canvas.onpointerleave = () => context.tooltip.hide();
-    this.canvas.oncontextmenu = (event) => this.openMenu(event, this.subjectAt(event));
+    this.canvas.oncontextmenu = (event) => {
+      event.preventDefault();
+      this.openMenu(event, this.subjectAt(event));
+    };
   }
 
   protected abstract paint(pen: Pen, viewport: Viewport): Box<Subject>[];
   protected abstract describe(subject: Subject): Child[];
   protected abstract click(subject: Subject): void;
-  protected abstract openMenu(event: MouseEvent, subject: Subject | undefined): void;
+  protected abstract openMenu(point: Point, subject: Subject | undefined): void;
+  /** The box that keys act on. */
+  protected abstract cursorBox(): Box<Subject> | undefined;
+  protected abstract stateWith(window: Interval): Partial<State>;
+
+  focus(): void {
+    this.scroller.focus();
+  }
 
   protected show(extent: Interval, window: Interval, height: number): void {
     this.extent = extent;
     this.window = confine(window, extent);
     styled(this.content, { height: `${height}px` });
+    const top = this.context.state[this.topField];
+    if (Math.round(this.scroller.scrollTop) !== top) this.scroller.scrollTop = top;
     this.draw();
   }
 
   protected moveTo(window: Interval): void {
     this.window = confine(window, this.extent);
+    this.context.store.track(this.stateWith(this.window), `moving ${this.context.state.view}`);
     this.context.tooltip.hide();
     this.drawSoon();
   }
@@ -61,6 +78,14 @@ export abstract class Chart<Subject> {
     const { scrollTop, clientHeight } = this.scroller;
     if (y < scrollTop + ROW_HEIGHT || y > scrollTop + clientHeight - 3 * ROW_HEIGHT)
       this.scroller.scrollTop = y - clientHeight / 3;
+    this.noteScrolling();
+  }
+
+  protected describeCursor(): void {
+    this.draw();
+    const box = this.cursorBox();
+    if (box) this.context.tooltip.show(this.pointOf(box), ...this.describe(box.subject));
+    else this.context.tooltip.hide();
   }
 
   press(key: string): boolean {
@@ -69,8 +94,21 @@ export abstract class Chart<Subject> {
     else if (key === "a" || key === "d") this.moveTo(shift(this.window, key === "a" ? -KEY_PAN : KEY_PAN));
     else if (key === "PageUp" || key === "PageDown")
       this.scroller.scrollTop += this.scroller.clientHeight * (key === "PageUp" ? -0.8 : 0.8);
+    else if (key === MENU_KEY) this.openMenu(this.pointOf(this.cursorBox()), this.cursorBox()?.subject);
     else return false;
     return true;
+  }
+
+  private pointOf({ x, y, width } = { x: 0, y: 0, width: 0 }): Point {
+    const { left, top } = this.scroller.getBoundingClientRect();
+    return { clientX: left + x + width / 2, clientY: top + y + ROW_HEIGHT / 2 };
+  }
+
+  private noteScrolling(): void {
+    const top = Math.round(this.scroller.scrollTop);
+    if (this.scroller.isConnected && top !== this.context.state[this.topField])
+      this.context.store.track({ [this.topField]: top });
+    this.drawSoon();
   }
 
   private draw(): void {

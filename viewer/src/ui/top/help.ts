@@ -1,18 +1,19 @@
 /** The list of keys and gestures. */
-import { button, element } from "./dom";
+import { button, element } from "../widgets/dom";
 
 const ENTRIES = [
   ["1 to 5", "Flame graph, timeline, functions, call tree, source"],
-  ["/", "Search by regular expression"],
+  ["/", "Search by regular expression; in the call tree, Enter or N goes to the next match"],
   ["Click a frame", "Zoom to it"],
-  ["Right-click", "Focus, ignore or hide a function; fold recursion; hide inlined frames"],
+  ["Right-click, or M", "Focus, ignore or hide a function; graph its callers; show its source"],
   ["Wheel, + − or W S", "Zoom"],
   ["Drag, or A D", "Move"],
-  ["Shift+wheel", "Scroll down a chart"],
-  ["Arrow keys", "Go to the caller, the costliest callee, or a neighbour"],
+  ["Shift+wheel, Page Down", "Scroll down a chart"],
+  ["Arrows, Enter", "Move between frames or rows, and act on one"],
   ["0", "Zoom out fully"],
-  ["Drag over the strips", "Choose a range of time; a click clears it"],
-  ["Click a thread", "Choose it alone; Ctrl-click adds or removes it"],
+  ["H", "In the source view, go to the hottest line"],
+  ["Drag over the strips", "Choose a range of time; a click clears it. The arrows move its handles."],
+  ["Click a thread", "Choose it alone. Its box, Ctrl-click or Space adds it; Shift-click adds several."],
   ["Esc", "Close a menu, clear the search, or zoom out"],
   ["Back", "Undo the last step"],
   ["?", "This help"],
@@ -28,5 +29,6 @@ export function helpDialog(): HTMLDialogElement {
     element("table", "", ...rows),
     close,
   );
+  dialog.ariaLabel = "Keys and gestures";
   return dialog;
 }

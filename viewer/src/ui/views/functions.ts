@@ -1,14 +1,14 @@
 /** The table of functions, beside the details of the selected one. */
-import { FunctionRow } from "../data/functions";
-import { derived } from "../data/memo";
-import { openMenu } from "./actions";
+import { FunctionRow } from "../../data/functions";
+import { derived } from "../../data/memo";
+import { Context, View } from "../context";
+import { Sort } from "../state";
+import { Child, div, span, toggle } from "../widgets/dom";
+import { Column, Table } from "../widgets/table";
+import { openMenu, selecting } from "./actions";
 import { callColumns, costColumns, nameCell, nameColumn } from "./columns";
-import { Context, View } from "./context";
 import { threadsChoice } from "./controls";
-import { Child, div, toggle } from "./dom";
 import { FunctionPanel } from "./function_panel";
-import { Sort } from "./state";
-import { Column, Table, rowsMovedBy } from "./table";
 
 /** In a diff, what changed most comes first. */
 const MAGNITUDES: Record<Sort, (row: FunctionRow) => number> = {
@@ -20,13 +20,13 @@ const MAGNITUDES: Record<Sort, (row: FunctionRow) => number> = {
 
 export class FunctionsView implements View {
   private readonly table = new Table<FunctionRow>({
-    classOf: (row) => (row === this.selected ? "selected" : ""),
-    click: (row) => this.select(row),
-    openMenu: (event, row) => openMenu(this.context, event, row.symbol, row.thread),
+    label: "Functions",
+    move: (row) => this.context.store.set(selecting(row), "arrows"),
+    activate: (row) => this.context.store.set(selecting(row)),
+    openMenu: (point, row) => openMenu(this.context, point, row.symbol, row.thread),
   });
   private readonly panel = new FunctionPanel(this.context);
   readonly element = div("view functions", this.table.element, this.panel.element);
-  private selected: FunctionRow | undefined;
 
   private readonly rows = derived(
     () => [this.context.model.functions(), this.context.model.matches(), this.context.state.sort],
@@ -43,29 +43,27 @@ export class FunctionsView implements View {
   constructor(private readonly context: Context) {}
 
   controls(): Child[] {
-    return [threadsChoice(this.context)];
+    return [
+      threadsChoice(this.context),
+      this.context.model.areTotalsEstimated() && span("hint", "Under a filter, these figures are estimates."),
+    ];
   }
 
   render(): void {
+    const { selected, selectedThread } = this.context.state;
     const rows = this.rows();
-    const candidates = rows.filter(({ symbol }) => symbol === this.context.state.selected);
-    this.selected = candidates.find(({ thread }) => thread === this.selected?.thread) ?? candidates[0] ?? rows[0];
-    this.table.show(this.columns(), rows);
-    this.table.reveal(rows.indexOf(this.selected));
-    this.panel.show(this.selected);
+    const candidates = rows.filter(({ symbol }) => symbol === selected);
+    const row = candidates.find(({ thread }) => thread?.id === selectedThread) ?? candidates[0] ?? rows[0];
+    this.panel.show(row);
+    this.table.show(this.columns(), rows, rows.indexOf(row));
+  }
+
+  focus(): void {
+    this.table.element.focus();
   }
 
   press(key: string): boolean {
-    const rows = this.rows();
-    if (!rowsMovedBy(key) || !this.selected) return false;
-    this.selected = rows[Math.max(Math.min(rows.indexOf(this.selected) + rowsMovedBy(key), rows.length - 1), 0)];
-    this.context.store.amend({ selected: this.selected.symbol });
-    return true;
-  }
-
-  private select(row: FunctionRow): void {
-    this.selected = row;
-    this.context.store.set({ selected: row.symbol });
+    return this.table.press(key);
   }
 
   private columns(): Column<FunctionRow>[] {
@@ -74,16 +72,16 @@ export class FunctionsView implements View {
     const sorter = (title: string, sort: Sort) => toggle(title, state.sort === sort, () => store.set({ sort }));
     const thread: Column<FunctionRow> = {
       title: "Thread",
-      width: "140px",
+      width: 140,
       className: "text",
       cell: (row) => [row.thread?.label],
     };
     return [
       ...costColumns<FunctionRow>(context, sorter("Self", "self"), "self"),
       ...costColumns<FunctionRow>(context, sorter("Total", "total"), "total"),
-      ...callColumns<FunctionRow>(context, sorter("Calls", "calls")),
+      ...callColumns<FunctionRow>(context.model.countsCalls(), sorter("Calls", "calls")),
       ...(state.perThread ? [thread] : []),
-      nameColumn(sorter("Function", "name"), (row) => nameCell(context, row)),
+      nameColumn(sorter("Function", "name"), (row, width) => nameCell(context, row, width)),
     ];
   }
 }

@@ -1,13 +1,15 @@
 /** One function, with its callers above and its callees below. */
-import { DurationStats, histogram } from "../data/durations";
-import { formatTime, plural } from "../data/format";
-import { FunctionRow, neighbours } from "../data/functions";
-import { callJumps, openMenu, statsOfFunction } from "./actions";
+import { DurationStats, histogram } from "../../data/durations";
+import { plural } from "../../data/format";
+import { FunctionRow } from "../../data/functions";
+import { Thread } from "../../data/profile";
+import { formatTime } from "../../rules/units";
+import { Context } from "../context";
+import { div, element, fill, having, span, styled } from "../widgets/dom";
+import { Table } from "../widgets/table";
+import { buttonsFor, functionJumps, openMenu, showFunction, statsOfFunction } from "./actions";
 import { callColumns, costColumns, nameCell, nameColumn } from "./columns";
-import { Context } from "./context";
 import { costFacts, durationFacts, facts, heading } from "./details";
-import { button, div, element, fill, span, styled } from "./dom";
-import { Table } from "./table";
 
 const BUCKET_COUNT = 40;
 
@@ -23,10 +25,13 @@ function histogramOf(stats: DurationStats): HTMLElement {
 }
 
 export class FunctionPanel {
-  private readonly callers = this.makeTable();
-  private readonly callees = this.makeTable();
+  private readonly callers = this.makeTable("Callers");
+  private readonly callees = this.makeTable("Callees");
   private readonly card = div("card");
-  readonly element = element("aside", "", this.callers.element, this.card, this.callees.element);
+  readonly element = having(element("section", "side", this.callers.element, this.card, this.callees.element), {
+    ariaLabel: "The selected function",
+  });
+  private thread: Thread | null = null;
 
   constructor(private readonly context: Context) {}
 
@@ -35,37 +40,34 @@ export class FunctionPanel {
     this.element.hidden = !row;
     if (!row) return;
     const { symbol, thread } = row;
-    const { callers, callees } = neighbours(context.model.graph(), symbol, thread);
+    const { callers, callees } = context.model.neighbours(symbol, (this.thread = thread));
+    const hasCalls = context.model.countsCalls();
     const columns = (title: string) => [
       ...costColumns<FunctionRow>(context, "Total", "total", () => row.total),
-      ...callColumns<FunctionRow>(context),
-      nameColumn<FunctionRow>(title, (each) => nameCell(context, each)),
+      ...callColumns<FunctionRow>(hasCalls),
+      nameColumn<FunctionRow>(title, (each, width) => nameCell(context, each, width)),
     ];
     const stats = context.model.isTrace() ? statsOfFunction(context, symbol, thread) : null;
-    const showSource = () => context.store.set({ view: "source", selected: symbol, file: "" });
     fill(
       this.card,
       ...heading(context, symbol),
       div(
         "figures",
-        facts(...costFacts(context, row)),
+        facts(...costFacts(context, row, hasCalls)),
         stats && facts(...durationFacts(stats)),
         stats && histogramOf(stats),
       ),
-      div(
-        "buttons",
-        ...callJumps(context, symbol, thread),
-        context.profile.symbols[symbol].file && button("Show source", showSource),
-      ),
+      symbol > 0 && div("buttons", ...buttonsFor(functionJumps(context, symbol, thread))),
     );
     this.callers.show(columns("Callers"), callers);
     this.callees.show(columns("Callees"), callees);
   }
 
-  private makeTable(): Table<FunctionRow> {
+  private makeTable(label: string): Table<FunctionRow> {
     return new Table({
-      click: ({ symbol }) => this.context.store.set({ selected: symbol, search: "" }),
-      openMenu: (event, { symbol }) => openMenu(this.context, event, symbol),
+      label,
+      activate: ({ symbol }) => showFunction(this.context, symbol, this.thread),
+      openMenu: (point, { symbol }) => openMenu(this.context, point, symbol, this.thread),
     });
   }
 }

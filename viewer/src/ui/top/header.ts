@@ -1,10 +1,10 @@
 /** The top of the page: what the profile is, the tabs, the switches, the filters in force, and notices. */
-import { formatMoment, plural, withoutTemplates } from "../data/format";
-import { matchedCosts } from "../data/functions";
-import { derived } from "../data/memo";
-import { Context, View } from "./context";
-import { Child, button, choice, div, element, fill, span, toggle } from "./dom";
-import { State, ViewName, intervalOf } from "./state";
+import { briefName, formatMoment, plural } from "../../data/format";
+import { matchedCosts } from "../../data/functions";
+import { derived } from "../../data/memo";
+import { Context, View } from "../context";
+import { State, TOP_OF_TREE, ViewName, intervalOf } from "../state";
+import { Child, button, choice, div, element, fill, having, span, toggle } from "../widgets/dom";
 
 export const TABS: [ViewName, string][] = [
   ["flame", "Flame graph"],
@@ -17,7 +17,7 @@ export const TABS: [ViewName, string][] = [
 export class Header {
   readonly search = Object.assign(element("input"), {
     type: "search",
-    placeholder: "Search (regular expression)",
+    placeholder: "Search functions",
     spellcheck: false,
   });
   private readonly matched = element("output", "matched");
@@ -27,10 +27,14 @@ export class Header {
   private readonly controls = div("group");
   private readonly filters = div("filters");
   readonly top: HTMLElement;
-  readonly toolbar = div(
-    "",
-    div("toolbar", this.tabs, this.controls, div("search", this.matched, this.search)),
-    this.filters,
+  readonly toolbar = having(
+    element(
+      "nav",
+      "",
+      div("toolbar", this.tabs, this.controls, div("search", this.matched, this.search)),
+      this.filters,
+    ),
+    { ariaLabel: "Views and filters" },
   );
 
   private readonly matchedCosts = derived(
@@ -44,10 +48,14 @@ export class Header {
   ) {
     const { title, command, notices } = context.profile.about;
     const notice = (text: string) => {
+      const dismiss = () => {
+        box.remove();
+        this.tabs.querySelector("button")?.focus();
+      };
       const box: HTMLElement = div(
         "notice",
         span("", text),
-        button("×", () => box.remove(), "", "Dismiss"),
+        having(button("×", dismiss, "", "Dismiss"), { ariaLabel: "Dismiss" }),
       );
       return box;
     };
@@ -58,9 +66,10 @@ export class Header {
       this.summary,
       this.settings,
     ];
-    this.top = div("", element("header", "", ...about), div("notices", ...notices.map(notice)));
+    this.top = element("header", "", div("about", ...about), div("notices", ...notices.map(notice)));
     this.search.ariaLabel = "Search";
-    this.search.oninput = () => context.store.amend({ search: this.search.value });
+    this.search.oninput = () => context.store.set({ search: this.search.value }, "searching");
+    this.search.onblur = () => context.store.endGesture();
   }
 
   render(view: View): void {
@@ -74,7 +83,7 @@ export class Header {
     );
     fill(this.controls, ...view.controls());
     fill(this.filters, ...this.chips());
-    fill(this.matched, matched ? `${figures.share(matched.total)} matched` : state.search && "not a valid pattern");
+    fill(this.matched, matched && `${figures.share(matched.total)} matched`);
     if (this.search.value !== state.search) this.search.value = state.search;
   }
 
@@ -130,10 +139,13 @@ export class Header {
   private chips(): Child[] {
     const { state, store, profile } = this.context;
     const chip = (label: string, without: Partial<State>) =>
-      button(label, () => store.set(without), "chip", "Remove this filter");
+      fill(
+        button("", () => store.set(without), "chip", "Remove this filter"),
+        span("text", label),
+      );
     const names = (list: "focus" | "ignore" | "hide") =>
       state[list].map((name) =>
-        chip(`${list} ${withoutTemplates(name)}`, { [list]: state[list].filter((other) => other !== name) }),
+        chip(`${list} ${briefName(name)}`, { [list]: state[list].filter((other) => other !== name) }),
       );
     const range = intervalOf(state.range);
     const moments = range && state.range.map((end) => formatMoment(end, (range.to - range.from) / 100));
@@ -145,6 +157,13 @@ export class Header {
       moments && chip(moments.join(" to "), { range: [], window: [] }),
       length > 0 && chip(length === 1 ? profile.threads[state.threads[0]].label : `${length} threads`, { threads: [] }),
       ...(["focus", "ignore", "hide"] as const).flatMap(names),
+      state.root > 0 &&
+        ["flame", "tree"].includes(state.view) &&
+        chip(`${state.direction} of ${briefName(profile.symbols[state.root].name)}`, {
+          root: 0,
+          direction: "callees",
+          ...TOP_OF_TREE,
+        }),
       state.foldRecursion && chip("recursion folded", { foldRecursion: false }),
       state.noInline && chip("inlined frames hidden", { noInline: false }),
     ];

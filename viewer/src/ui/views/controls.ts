@@ -1,6 +1,7 @@
 /** Switches that several views put in the toolbar. */
-import { Context } from "./context";
-import { Child, choice } from "./dom";
+import { Context } from "../context";
+import { TOP_OF_TREE } from "../state";
+import { Child, choice } from "../widgets/dom";
 
 export function threadsChoice({ state, store, profile }: Context): Child {
   const options: [boolean, string][] = [
@@ -8,7 +9,8 @@ export function threadsChoice({ state, store, profile }: Context): Child {
     [true, "Per thread"],
   ];
   return (
-    profile.threads.length > 1 && choice(options, state.perThread, (perThread) => store.set({ perThread, zoom: [] }))
+    profile.threads.length > 1 &&
+    choice(options, state.perThread, (perThread) => store.set({ perThread, ...TOP_OF_TREE }))
   );
 }
 
@@ -22,7 +24,7 @@ export function treeChoices(context: Context): Child[] {
         ["callers", "Callers"],
       ],
       state.direction,
-      (direction) => store.set({ direction, zoom: [] }),
+      (direction) => store.set({ direction, ...TOP_OF_TREE }),
     ),
     choice(
       [

@@ -1,10 +1,20 @@
 /** The columns that the tables of functions and the call tree share. */
-import { Costs } from "../data/costs";
-import { formatCount, formatPercent, withoutTemplates } from "../data/format";
-import { Context } from "./context";
+import { Costs } from "../../data/costs";
+import { formatPercent } from "../../data/format";
+import { fitInCell } from "../../draw/labels";
+import { formatCount } from "../../rules/units";
+import { Context } from "../context";
+import { Child, span, styled } from "../widgets/dom";
+import { Column } from "../widgets/table";
 import { badges, swatch } from "./details";
-import { Child, span, styled } from "./dom";
-import { Column } from "./table";
+
+export const SHARE_WIDTH = 66;
+/** What a cell's padding and swatch take from a name, and what each badge does. */
+const NAME_MARGIN = 34;
+const BADGE_WIDTH = 56;
+const LEAST_WIDTH_WITH_MODULE = 380;
+
+export const minor = <Row>(column: Column<Row>): Column<Row> => ({ ...column, isMinor: true });
 
 /** Pointing at a rounded figure shows all its digits. A row without a value has an empty cell. */
 export function numberColumn<Row>(
@@ -14,7 +24,7 @@ export function numberColumn<Row>(
 ): Column<Row> {
   const figure = (value: number | null) =>
     value !== null && Object.assign(span("", format(value)), { title: formatCount(value) });
-  return { title, width: "88px", className: "number", cell: (row) => [figure(valueOf(row))] };
+  return { title, width: 76, className: "number", cell: (row) => [figure(valueOf(row))] };
 }
 
 /** A percentage over a bar of that length. */
@@ -30,39 +40,44 @@ export function costColumns<Row extends Costs>(
   cost: "self" | "total",
   wholeOf: (row: Row) => number = () => figures.whole,
 ): Column<Row>[] {
-  const share = { width: "76px", className: "number share" };
+  const share = { width: SHARE_WIDTH, className: "number share" };
   const amount = numberColumn<Row>(title, (row) => row[cost], figures.cost);
   if (!profile.about.isDiff)
-    return [amount, { ...share, title: "%", cell: (row) => shareCell(row[cost], wholeOf(row)) }];
+    return [amount, { ...share, isMinor: true, title: "%", cell: (row) => shareCell(row[cost], wholeOf(row)) }];
   const before = (row: Row) => row[`${cost}Before`];
   const changeCell = (row: Row) => {
     const change = row[cost] - before(row);
     return shareCell(change, figures.whole, figures.changeShare(change), change > 0 ? "grew" : "shrank");
   };
-  return [amount, numberColumn("Before", before, figures.cost), { ...share, title: "Change", cell: changeCell }];
+  return [
+    amount,
+    minor(numberColumn("Before", before, figures.cost)),
+    { ...share, width: 76, title: "Change", cell: changeCell },
+  ];
 }
 
-/** Only a trace has calls. */
-export function callColumns<Row extends Costs>({ model }: Context, title: Child = "Calls"): Column<Row>[] {
-  return model.isTrace() ? [numberColumn(title, ({ count }) => count, formatCount)] : [];
+export function callColumns<Row extends Costs>(hasCalls: boolean, title: Child = "Calls"): Column<Row>[] {
+  return hasCalls ? [numberColumn(title, ({ count }) => count, formatCount)] : [];
 }
 
 export function nameCell(
   { profile, palette }: Context,
   row: Costs & { symbol: number },
+  width: number,
   traits = profile.symbols[row.symbol].traits,
 ): Child[] {
   const { name, module } = profile.symbols[row.symbol];
   const fate = !profile.about.isDiff || !row.total === !row.totalBefore ? "" : row.total ? "new" : "vanished";
+  const marks = [...badges(traits), fate && span(`badge ${fate}`, fate)].filter(Boolean);
+  const brief = fitInCell(name, width - NAME_MARGIN - marks.length * BADGE_WIDTH);
   return [
-    swatch(palette().ofSymbol(row.symbol)),
-    Object.assign(span("name", withoutTemplates(name)), { title: name }),
-    ...badges(traits),
-    fate && span(`badge ${fate}`, fate),
-    module && span("module", module),
+    swatch(palette().ofSymbol(row.symbol, traits)),
+    Object.assign(span("name", brief), { title: name }),
+    ...marks,
+    width >= LEAST_WIDTH_WITH_MODULE && module && span("module", module),
   ];
 }
 
-export function nameColumn<Row>(title: Child, cell: (row: Row) => Child[]): Column<Row> {
-  return { title, width: "minmax(200px, 1fr)", className: "subject", cell };
+export function nameColumn<Row>(title: Child, cell: Column<Row>["cell"]): Column<Row> {
+  return { title, className: "subject", cell };
 }

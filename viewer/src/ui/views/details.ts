@@ -1,14 +1,16 @@
 /** What is said of a function, in tooltips and beside the table. */
-import { Costs } from "../data/costs";
-import { DurationStats } from "../data/durations";
-import { formatCount, formatTime, withoutTemplates } from "../data/format";
-import { INLINED, JIT, KERNEL, KIND_MASK } from "../data/profile";
-import { Context } from "./context";
-import { Child, div, element, span, styled } from "./dom";
+import { Costs } from "../../data/costs";
+import { DurationStats } from "../../data/durations";
+import { briefName } from "../../data/format";
+import { INLINED, JIT, KERNEL, KIND_MASK, SCRIPT } from "../../data/profile";
+import { formatCount, formatTime } from "../../rules/units";
+import { Context } from "../context";
+import { Child, div, element, span, styled } from "../widgets/dom";
 
 const KIND_NAMES = new Map([
   [KERNEL, "kernel"],
   [JIT, "JIT"],
+  [SCRIPT, "script"],
 ]);
 
 export function swatch(colour: string): HTMLElement {
@@ -28,9 +30,9 @@ export function heading(
 ): Child[] {
   const { name, module, file, line } = profile.symbols[symbol];
   const place = [module, file && line ? `${file}:${line}` : file].filter(Boolean).join(" · ");
-  const brief = withoutTemplates(name);
+  const brief = briefName(name);
   return [
-    div("heading", swatch(palette().ofSymbol(symbol)), brief, ...badges(traits)),
+    div("heading", swatch(palette().ofSymbol(symbol, traits)), brief, ...badges(traits)),
     brief !== name && div("place", name),
     place && div("place", place),
   ];
@@ -42,11 +44,11 @@ export function facts(...rows: string[][]): HTMLElement {
   return element("table", "facts", ...rows.map(row));
 }
 
-export function costFacts({ figures, profile, model }: Context, costs: Costs): string[][] {
+export function costFacts({ figures, profile, model }: Context, costs: Costs, hasCalls = model.isTrace()): string[][] {
   const { self, total, selfBefore, totalBefore, count, countBefore } = costs;
   if (!profile.about.isDiff) {
     const share = (name: string, cost: number) => [name, figures.amount(cost), figures.share(cost)];
-    return [share("Total", total), share("Self", self), ...(model.isTrace() ? [["Calls", formatCount(count)]] : [])];
+    return [share("Total", total), share("Self", self), ...(hasCalls ? [["Calls", formatCount(count)]] : [])];
   }
   const change = (name: string, before: number, after: number) => [
     name,
@@ -54,7 +56,7 @@ export function costFacts({ figures, profile, model }: Context, costs: Costs): s
     figures.change(after - before),
     figures.changeShare(after - before),
   ];
-  const calls = model.isTrace() ? [["Calls", `${formatCount(countBefore)} → ${formatCount(count)}`]] : [];
+  const calls = hasCalls ? [["Calls", `${formatCount(countBefore)} → ${formatCount(count)}`]] : [];
   return [change("Total", totalBefore, total), change("Self", selfBefore, self), ...calls];
 }
 

@@ -1,0 +1,43 @@
+/** Puts the exact figures of a call graph without stacks in place of the estimates. See src/render/html/edges.h. */
+import { entry } from "./arrays";
+import { FunctionRow, Neighbours } from "./functions";
+import { Edge, Edges, Thread } from "./profile";
+
+/** The edges of one metric, with what the "before" side of a diff is multiplied by. */
+export interface ExactFigures {
+  sides: Edges[];
+  baselineScale: number;
+}
+
+/** `symbolOf` gives the row that an edge belongs to, or 0 for none. */
+function overlay(estimates: FunctionRow[], exact: ExactFigures, symbolOf: (edge: Edge) => number): FunctionRow[] {
+  const thread: Thread | null = estimates[0]?.thread ?? null;
+  const rows = new Map(estimates.map((row) => [row.symbol, Object.assign(new FunctionRow(row.symbol), row)]));
+  for (const { isBaseline, rows: edges } of exact.sides) {
+    const [total, count] = isBaseline ? (["totalBefore", "countBefore"] as const) : (["total", "count"] as const);
+    for (const row of rows.values()) if (row.symbol) row[total] = 0;
+    for (const edge of edges) {
+      if (!symbolOf(edge)) continue;
+      const row = entry(rows, symbolOf(edge), () => new FunctionRow(symbolOf(edge), thread));
+      row[total] = edge.total * (isBaseline ? exact.baselineScale : 1);
+      row[count] = edge.calls;
+    }
+  }
+  for (const row of rows.values()) row.size = Math.max(row.total, row.totalBefore);
+  return [...rows.values()];
+}
+
+export function exactFunctions(estimates: FunctionRow[], exact: ExactFigures): FunctionRow[] {
+  return overlay(estimates, exact, ({ caller, callee }) => (caller ? 0 : callee));
+}
+
+export function exactNeighbours({ callers, callees }: Neighbours, exact: ExactFigures, symbol: number): Neighbours {
+  const side = (estimates: FunctionRow[], symbolOf: (edge: Edge) => number) =>
+    overlay(estimates, exact, symbolOf)
+      .filter(({ size, count, countBefore }) => size || count || countBefore)
+      .sort((a, b) => b.size - a.size);
+  return {
+    callers: side(callers, ({ caller, callee }) => (callee === symbol ? caller : 0)),
+    callees: side(callees, ({ caller, callee }) => (caller === symbol ? callee : 0)),
+  };
+}
