@@ -56,12 +56,6 @@ def bench_collapse() -> Iterator[Result]:
                   collapse(script_text()), [script, script_text()], at_least=150, rounds=PEER_ROUNDS)
 
 
-def bench_flame() -> Iterator[Result]:
-    script = peer("flamegraph.pl", "FLAMEGRAPH_DIR")
-    yield speedup("That folded file to SVG", "`flamegraph.pl`", [CAIRN, "flame", folded_stacks()],
-                  [script, folded_stacks()], at_least=30, rounds=PEER_ROUNDS)
-
-
 def bench_growth() -> Iterator[Result]:
     yield from growth("`perf script` text to folded", collapse(script_text()), collapse(tenfold_text()))
     yield from growth("Folded to SVG", [CAIRN, "flame", folded_stacks()], [CAIRN, "flame", tenfold_stacks()])

@@ -86,5 +86,5 @@ struct error *import_whole_input(struct input *input, struct str *bytes)
 
 void import_warn_cut_short(struct builder *builder, const char *path)
 {
-	builder_warn(builder, "%s is cut short; showing what is there", path);
+	builder_warn_unfinished(builder, error_new("%s is cut short", path), "showing what is there");
 }

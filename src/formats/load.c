@@ -29,7 +29,7 @@ static struct error *read_as(const struct format *format, const struct source *s
 	bool gave_nothing = err || profile->samples.len + profile->calls.len == entries_before;
 	if (stream_error && (gave_nothing || stream_error->errnum == EFBIG))
 		return stream_error;
-	builder_warn_error(builder, stream_error, "showing what came before");
+	builder_warn_unfinished(builder, stream_error, "showing what came before");
 	depth_limit_warn(builder, first_sample, format->depth_limit, source->path);
 	return err ? TAKE(err) : error_wrap(TAKE(builder->error), "%s", source->path);
 }

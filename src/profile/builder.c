@@ -40,6 +40,13 @@ struct error *builder_finish(struct builder *builder, struct profile **result)
 	return NULL;
 }
 
+void builder_warn_unfinished(struct builder *builder, struct error *err, const char *consequence)
+{
+	if (err)
+		builder_property(builder, STR(PROPERTY_UNFINISHED), STR("yes"));
+	builder_warn_error(builder, err, consequence);
+}
+
 void builder_fail(struct builder *builder, struct error *err)
 {
 	if (builder->error)

@@ -68,6 +68,8 @@ void builder_use_fractions(struct builder *builder, uint32_t metric);
 PRINTF_LIKE(2) void builder_warn(struct builder *builder, const char *format, ...);
 /* Turns an error into a warning, "MESSAGE; CONSEQUENCE", and destroys it. Does nothing for NULL. */
 void builder_warn_error(struct builder *builder, struct error *err, const char *consequence);
+/* The same, for an input that ends early or is damaged. It also sets PROPERTY_UNFINISHED. */
+void builder_warn_unfinished(struct builder *builder, struct error *err, const char *consequence);
 /* Makes builder_finish() fail with `err`, unless it already would. */
 void builder_fail(struct builder *builder, struct error *err);
 

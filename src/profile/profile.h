@@ -230,6 +230,9 @@ struct property {
 	uint32_t name, value; /* strings */
 };
 
+/* A reader could not take all of its input, or the recording did not finish. */
+#define PROPERTY_UNFINISHED "unfinished"
+
 struct profile {
 	uint32_t format, engine, command; /* strings */
 	uint32_t preferred_metric;	  /* a string: the name of the one that the input wants shown */

@@ -58,6 +58,11 @@ uint32_t hues_colour(enum hues hues, struct str name, bool inlined)
 	return pick_shade(shades_of_hues[hues], hues == HUES_GREY ? 0 : name_hash(name), inlined);
 }
 
+uint32_t hues_middle_colour(enum hues hues)
+{
+	return pick_shade(shades_of_hues[hues], 0x8080, false);
+}
+
 uint32_t module_colour(struct str module, struct str name, bool inlined)
 {
 	double hue = shades_of_hues[HUES_BLUE].hue + 50 + name_hash(module) % 285;

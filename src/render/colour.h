@@ -27,7 +27,9 @@ enum hues {
 enum hues hues_of_kind(enum frame_kind kind);
 /* The name picks the shade. An inlined call is paler. */
 uint32_t hues_colour(enum hues hues, struct str name, bool inlined);
-/* The same, with a hue that the module picks: any but the kernel's. */
+/* The shade in the middle, for boxes too small to tell apart. */
+uint32_t hues_middle_colour(enum hues hues);
+/* Like hues_colour(), with a hue that the module picks: any but the kernel's. */
 uint32_t module_colour(struct str module, struct str name, bool inlined);
 
 static inline uint32_t frame_colour(struct str name, enum frame_kind kind, bool inlined)

@@ -108,6 +108,16 @@ static void add_innermost_scopes(struct strbuf *out, struct str name, size_t col
 	strbuf_add(out, tail);
 }
 
+/* The length of a place such as " parser.py:12" that ends the name, or 0. */
+static size_t place_length(struct str name)
+{
+	const char *space = str_find_last_char(name, ' '), *colon = str_find_last_char(name, ':');
+	uint64_t line;
+	bool is_place = space && space > name.ptr && colon && colon > space &&
+			str_to_u64(str_between(colon + 1, str_end(name)), &line);
+	return is_place ? (size_t)(str_end(name) - space) : 0;
+}
+
 void name_add_fitted(struct strbuf *out, struct str name, size_t columns)
 {
 	SCOPED(strbuf_deinit) struct strbuf shallow = {0};
@@ -117,6 +127,8 @@ void name_add_fitted(struct strbuf *out, struct str name, size_t columns)
 		add_shallow(&shallow, name, kept);
 		text = strbuf_str(&shallow);
 	}
+	if (text_width(text) > columns)
+		text.len -= place_length(text);
 	if (text_width(text) > columns)
 		add_innermost_scopes(out, text, columns);
 	else

@@ -96,7 +96,7 @@ def test_two_samplings_of_one_program_differ_by_noise_alone(tmp_path, options):
 
 def test_fail_above(pair):
     result = cairn("diff", *pair, "--fail-above", 49, status=1)
-    assert "self cost of c grew by 50.00%" in result.stderr and "(vanished)" in result.stdout
+    assert "self cost of c grew by 50.00%" in result.stderr and "(gone)" in result.stdout
     cairn("diff", *pair, "--fail-above", "51%")
     assert "total cost of b" in cairn("diff", *pair, "--fail-above", 50.5, status=1).stderr
 

@@ -2,6 +2,7 @@
 import json
 import os
 import pty
+import random
 import subprocess
 
 import pytest
@@ -37,7 +38,14 @@ def test_time_order_merges_only_neighbours():
     picture = flame("m;z 1\nm;z 1\nm;a 1\nm 1\nm;z 4\n", "--order", "time")
     assert picture.rows()[:2] == [[("z", 25), ("a", 12.5), ("z", 50)], [("m", 100)]]
     assert picture["m"].tooltip == "m (8 samples, 100.00%)\nself: 1 samples, 12.50%"
-    assert flame(THREADS, "--order", "time").rows()[0] == [("soon", 25), ("late", 25), ("other", 50)]
+
+
+def test_time_order_shows_where_each_thread_ends():
+    leaves = [("soon", 25), ("late", 25), ("other", 25), ("other", 25)]
+    assert flame(THREADS, "--order", "time").rows()[:2] == [
+        leaves, [("one-1/1", 50), ("two-1/2", 25), ("two-1/3", 25)]]
+    assert flame(THREADS, "--order", "time", "--thread-names").rows()[:2] == [
+        leaves, [("one", 50), ("two", 25), ("two", 25)]]
 
 
 def test_threads():
@@ -108,7 +116,51 @@ def test_negative_and_huge_weights():
 @pytest.mark.parametrize("options", [[], ["--inverted"], ["--order", "time"]])
 def test_a_very_deep_stack(options):
     svg = cairn("flame", "-", *options, input="main" + ";descend" * 100_000 + " 1\n").stdout
-    assert svg.count("<title>descend (1 samples, 100.00%)") == 100_000
+    assert int(Picture(svg).root.get("height")) <= 1200 and len(svg) < 100_000
+    assert "of 100002 rows are squeezed" in svg
+
+
+def test_a_squeezed_picture_shows_where_the_cost_is_spent():
+    trunk = ";".join(f"layer{depth}" for depth in range(300))
+    stacks = f"{trunk};hot 60\n{trunk};warm;{trunk};deepest 30\nlayer0;layer1;early 10\n"
+    picture = flame(stacks)
+    assert int(picture.root.get("height")) <= 1200
+    assert {"all", "hot", "warm", "deepest", "early"} <= {box.label for box in picture.boxes}
+    assert len(flame(stacks, "--max-height", 20_000).boxes) == 605
+
+
+@pytest.mark.parametrize("options, most_bytes", [([], 1_500_000), (["--inverted"], 3_000_000)])
+def test_a_large_profile_makes_a_small_file(options, most_bytes):
+    generator = random.Random(1)
+    names = [f"llvm::Pass{i}<llvm::DenseMap<llvm::Value*, unsigned int> >::run" for i in range(3000)]
+    stack, lines = [], []
+    for _ in range(3000):
+        stack = stack[:max(len(stack) - generator.randrange(40), 0)][:150]
+        stack += generator.choices(names, k=generator.randrange(1, 42))
+        lines.append(";".join(stack) + " 1\n")
+    assert len(cairn("flame", "-", *options, input="".join(lines)).stdout) < most_bytes
+
+
+def test_a_narrow_box_keeps_the_name_of_the_function():
+    name = "std::vector<std::pair<std::basic_string<char>, int> >::push_back"
+    assert flame(f"{name} 7\nrest 93\n")[name].label == "push_back"
+
+
+def test_a_count_name_does_not_hide_the_recorded_unit():
+    result = cairn("flame", "-", "--count-name", "bytes", input=THREADS.replace("cycles", "1000 cpu-clock"))
+    assert "the numbers are nanoseconds" in result.stderr
+    assert Picture(result.stdout).element("subtitle").text == "4000 bytes (recorded as nanoseconds)"
+    assert not cairn("flame", "-", "--count-name", "bytes", input=SHARES).stderr
+
+
+@pytest.mark.parametrize("command", ["flame", "view", "diff"])
+def test_an_output_is_what_its_name_says(tmp_path, command):
+    (tmp_path / "in").write_text("a;b 1 2\n")
+    for name, start in ("x.SVG", "<?xml"), ("x.htm", "<!DOCTYPE html>"), ("x.HTML", "<!DOCTYPE html>"):
+        cairn(command, "in", "-o", name, cwd=tmp_path)
+        assert (tmp_path / name).read_text().startswith(start)
+    assert "rsvg-convert" in cairn(command, "in", "-o", "x.png", cwd=tmp_path, status=2).stderr
+    assert not (tmp_path / "x.png").exists()
 
 
 @pytest.mark.parametrize("options, message", [(["--width", "20"], "--width"),
@@ -135,18 +187,29 @@ def differential(tmp_path, before, after, *options):
     return Picture((tmp_path / "diff.svg").read_text())
 
 
+GREY, REDDEST, BLUEST = "#dcdcdc", "#f56e61", "#5c9df2"
+
+
 def test_differential(tmp_path):
-    picture = differential(tmp_path, "m;slower 10\nm;faster 40\nm;same 10\nm;gone;below 20\n",
-                           "m;slower 30\nm;faster 20\nm;same 10\nm;new 20\n")
+    picture = differential(tmp_path, "m;slower 100\nm;faster 300\nm;same 100\nm;gone;below 200\n",
+                           "m;slower 300\nm;faster 3\nm;same 100\nm;new 100\n")
     assert picture.rows() == [[("below", 20)],
-                              [("faster", 20), ("new", 20), ("same", 10), ("slower", 30), ("gone", 20)],
-                              [("m", 80), ("m", 20)], [("all", 80), ("vanished", 20)]]
-    redness = {box.name: int(box.fill[1:3], 16) - int(box.fill[5:], 16) for box in picture.boxes}
-    assert redness["faster"] < redness["same"] == 0 < redness["slower"]
-    assert "total: 10 samples → 30 samples, +200.00%" in picture["slower"].tooltip
-    assert "20 samples → 0 samples, gone" in picture["gone"].tooltip and ", new" in picture["new"].tooltip
+                              [("faster", 30), ("gone", 20), ("new", 10), ("same", 10), ("slower", 30)],
+                              [("m", 100)], [("all", 100)]]
+    assert [picture[name].fill for name in ("faster", "gone", "same", "new", "slower")] == [
+        BLUEST, BLUEST, GREY, REDDEST, REDDEST]
+    assert picture["slower"].tooltip.startswith(
+        "slower (100 samples → 300 samples, +200.00% of its cost before, +28.57% of the whole before)")
+    assert "200 samples → 0 samples, gone" in picture["gone"].tooltip and ", new" in picture["new"].tooltip
+    assert {"noise", "≥ +50%", "≤ −10%"} <= set(picture.element("legend").itertext())
+
+
+def test_the_scale_of_colours_is_fixed(tmp_path):
+    picture = differential(tmp_path, "a 100000\nb 100000\n", "a 105000\nb 100000\n")
+    assert picture["a"].fill == "#f6d7d2"
 
 
 def test_differential_normalized(tmp_path):
     picture = differential(tmp_path, "a 0.5\nb 1.5\n", "a 100\nb 300\n", "--normalize")
-    assert picture["a"].tooltip.endswith("self: 100 samples → 100 samples")
+    assert picture["a"].tooltip.endswith("self: 25.00% → 25.00% of the whole")
+    assert {box.fill for box in picture.boxes} == {GREY}

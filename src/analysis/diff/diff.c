@@ -4,92 +4,36 @@
 
 #include "base/map.h"
 
-/* A table has many rows, and at two deviations one in twenty unchanged ones would look changed. */
-#define NOISE_DEVIATIONS 3.0
-#define PERF_MODIFIERS "ukhIGHpPSDWebRX"
+/* For each row, a cost in each run. */
+struct sums {
+	VEC(struct run_cost) self, total;
+	struct map index;
+};
 
-/* An event stays the same whatever its modifiers, such as :u. What follows a tracepoint's colon is its name.
- */
-static struct str without_modifiers(const char *event)
+static void sums_deinit(struct sums *sums)
 {
-	const char *colon = strrchr(event, ':');
-	bool has_modifiers = colon && !colon[1 + strspn(colon + 1, PERF_MODIFIERS)];
-	return has_modifiers ? str_between(event, colon) : str_from(event);
+	vec_deinit(&sums->self);
+	vec_deinit(&sums->total);
+	map_deinit(&sums->index);
 }
 
-bool diff_units_agree(const struct view *before, const struct view *after)
-{
-	return str_equal(without_modifiers(view_unit_noun(before)), without_modifiers(view_unit_noun(after)));
-}
-
-/* A cost of one side, in the unit of the diff's scale. */
-static cost_t scaled(const struct diff *diff, enum side side, cost_t cost)
-{
-	const struct view *view = diff->views[side];
-	if (diff->options.normalize && side == BEFORE)
-		return view->total ? (cost_t)roundl((long double)cost * (long double)diff->scale->total /
-						    (long double)view->total)
-				   : 0;
-	for (unsigned decimals = view->decimals; decimals < diff->scale->decimals; decimals++)
-		cost *= 10;
-	return cost;
-}
-
-/* In percent of the whole, squared. A count of n samples has variance n; as a share of a fixed whole it has
- * less, and none at all if it is the whole. A traced cost has no samples and is exact. */
-static double variance(const struct diff *diff, const struct change *change)
-{
-	double sum = 0, samples = 0, all_samples = 0;
-	for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
-		const struct view *view = diff->views[side];
-		double percent = diff->options.normalize
-					 ? cost_percent(change->costs[side], view->total)
-					 : cost_percent(scaled(diff, side, change->costs[side]),
-							scaled(diff, BEFORE, diff->views[BEFORE]->total));
-		if (change->samples[side])
-			sum += percent * percent / (double)change->samples[side];
-		samples += (double)change->samples[side];
-		all_samples += (double)view->samples;
-	}
-	if (!diff->options.normalize || !diff->views[BEFORE]->samples || !diff->views[AFTER]->samples)
-		return sum;
-	double share = samples / all_samples;
-	return 100 * 100 * share * (1 - share) *
-	       (1 / (double)diff->views[BEFORE]->samples + 1 / (double)diff->views[AFTER]->samples);
-}
-
-static void judge(const struct diff *diff, struct change *change)
-{
-	const struct view *before = diff->views[BEFORE], *after = diff->views[AFTER];
-	change->growth =
-		scaled(diff, AFTER, change->costs[AFTER]) - scaled(diff, BEFORE, change->costs[BEFORE]);
-	if (diff->options.normalize || !before->total)
-		change->percent = cost_percent(change->costs[AFTER], after->total) -
-				  cost_percent(change->costs[BEFORE], before->total);
-	else
-		change->percent = cost_percent(change->growth, cost_abs(scaled(diff, BEFORE, before->total)));
-	change->is_noise = change->percent != 0 &&
-			   fabs(change->percent) <= NOISE_DEVIATIONS * sqrt(variance(diff, change));
-}
-
-static struct diff_row *matching_row(struct diff *diff, struct map *index, const struct view *view,
-				     const struct cost_row *row)
+static uint32_t matching_row(struct diff *diff, struct map *index, const struct view *view,
+			     const struct cost_row *row)
 {
 	struct str name = row->name, thread_name = STR("");
-	if (row->thread != NO_ID) {
+	if (row->thread != NO_ID && diff->grouping <= BY_PROCESS) {
 		const struct thread *thread = &view->profile->threads.data[row->thread];
-		uint32_t string = diff->options.grouping == BY_PROCESS
-					  ? view->process_name_of_thread[row->thread]
-					  : thread->name;
+		uint32_t string = diff->grouping == BY_PROCESS ? view->process_name_of_thread[row->thread]
+							       : thread->name;
 		thread_name = string ? profile_str(view->profile, string) : STR(UNKNOWN_NAME);
 	}
-	if (diff->options.grouping == BY_THREAD || diff->options.grouping == BY_PROCESS) {
+	if (diff->grouping == BY_THREAD || diff->grouping == BY_PROCESS) {
 		name = thread_name;
 		thread_name = STR("");
 	}
 	/* Several functions can have one line, and their totals must not be added. */
 	SCOPED(strbuf_deinit) struct strbuf line = {0};
-	if (diff->options.grouping == BY_LINE) {
+	if (diff->grouping == BY_LINE) {
 		strbuf_printf(&line, "%.*s %.*s", STR_ARG(name),
 			      STR_ARG(view->symbols.data[row->symbol].name));
 		name = strbuf_str(&line);
@@ -99,46 +43,54 @@ static struct diff_row *matching_row(struct diff *diff, struct map *index, const
 	if (number == diff->rows.len)
 		vec_push(&diff->rows, (struct diff_row){.name = diff->names.items.data[name_id],
 							.thread = diff->names.items.data[thread_id]});
-	return &diff->rows.data[number];
+	return number;
 }
 
-static void add_side(struct diff *diff, struct map *index, enum side side)
+static void add_cost(struct run_cost *sum, cost_t cost, cost_t squares)
 {
-	const struct view *view = diff->views[side];
+	sum->cost += cost;
+	sum->squares += squares;
+}
+
+static void add_run(struct diff *diff, struct sums *sums, size_t run)
+{
+	const struct view *view = &diff->comparison->runs.data[run].squared;
+	enum side side = comparison_side(diff->comparison, run);
+	size_t runs = diff->comparison->runs.len;
 	SCOPED(cost_table_deinit) struct cost_table table;
-	cost_table_init(&table, view, diff->options.grouping, view->options.per_thread);
+	cost_table_init(&table, view, diff->grouping, view->options.per_thread);
 	if (view_may_be_inexact(view))
 		cost_table_add_call_stats(&table);
 	vec_foreach (row, &table.rows) {
 		if (!row->self && !row->total && !row->calls)
 			continue;
-		struct diff_row *both = matching_row(diff, index, view, row);
-		both->is_present[side] = true;
-		both->kind = row->symbol == NO_ID ? FRAME_USER : row->kind;
-		both->self.costs[side] += row->self;
-		both->self.samples[side] += row->self_samples;
-		both->total.costs[side] += row->total;
-		both->total.samples[side] += row->samples;
-		both->calls[side] += row->calls;
-		both->is_inexact |= row->stats && call_stats_are_inexact(row->stats);
+		uint32_t number = matching_row(diff, &sums->index, view, row);
+		vec_resize(&sums->self, diff->rows.len * runs, 0);
+		vec_resize(&sums->total, diff->rows.len * runs, 0);
+		add_cost(&sums->self.data[number * runs + run], row->self, row->self_samples);
+		add_cost(&sums->total.data[number * runs + run], row->total, row->samples);
+		struct diff_row *all = &diff->rows.data[number];
+		all->is_present[side] = true;
+		all->kind = row->symbol == NO_ID ? FRAME_USER : row->kind;
+		all->calls[side] += row->calls;
+		all->is_inexact |= row->stats && call_stats_are_inexact(row->stats);
 	}
-	diff->whole.costs[side] = view->total;
-	diff->whole.samples[side] = view->samples;
 }
 
-void diff_init(struct diff *diff, const struct view *before, const struct view *after,
-	       struct diff_options options)
+void diff_init(struct diff *diff, const struct comparison *comparison, enum grouping grouping)
 {
-	bool before_is_finer = !options.normalize && before->decimals > after->decimals;
-	*diff = (struct diff){
-		.views = {before, after}, .scale = before_is_finer ? before : after, .options = options};
-	SCOPED(map_deinit) struct map index = {0};
-	add_side(diff, &index, BEFORE);
-	add_side(diff, &index, AFTER);
-	judge(diff, &diff->whole);
-	vec_foreach (row, &diff->rows) {
-		judge(diff, &row->self);
-		judge(diff, &row->total);
+	*diff = (struct diff){.comparison = comparison, .grouping = grouping};
+	SCOPED(sums_deinit) struct sums sums = {0};
+	size_t runs = comparison->runs.len;
+	for (size_t run = 0; run < runs; run++)
+		add_run(diff, &sums, run);
+	for (size_t i = 0; i < diff->rows.len; i++) {
+		struct diff_row *row = &diff->rows.data[i];
+		row->self = comparison_judge(comparison, &sums.self.data[i * runs]);
+		row->total = comparison_judge(comparison, &sums.total.data[i * runs]);
+		for (enum side side = BEFORE; side < SIDE_COUNT; side++)
+			row->calls[side] =
+				(row->calls[side] + comparison->counts[side] / 2) / comparison->counts[side];
 	}
 }
 

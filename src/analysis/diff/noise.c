@@ -4,7 +4,7 @@
 
 /* The chance that an unchanged whole is said to have changed, either way. A row with the share s has this
  * times s^SHARE_POWER. Self costs add up to the whole, so a power of 1 would do for them; totals overlap. */
-#define FALSE_ALARMS 0.004
+#define FALSE_ALARMS 0.006
 #define SHARE_POWER 1.5
 #define INTERVAL_MISSES 0.05
 /* With one run a side, only the counts of samples tell of the variance. They do so well, but not exactly. */

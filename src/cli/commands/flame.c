@@ -2,7 +2,9 @@
 
 #include "base/output.h"
 #include "cli/common/option_rows.h"
+#include "cli/common/picture_kind.h"
 #include "cli/messages.h"
+#include "render/html.h"
 
 #define DEFAULT_PICTURE "flame.svg"
 
@@ -42,13 +44,28 @@ static struct error *run(struct invocation *invocation)
 {
 	const struct settings *settings = invocation->settings;
 	TRY(flame_options_check(&settings->flame));
+	enum picture_kind kind;
+	TRY(picture_kind_of(settings->output, &kind));
 	bool spares_terminal = !settings->output && isatty(STDOUT_FILENO);
 	SCOPED(output_deinit) struct output output;
 	TRY(output_init(&output, spares_terminal ? DEFAULT_PICTURE : settings->output));
 	SCOPED(opened_profile_deinit) struct opened_profile opened;
 	TRY(opened_profile_init(&opened, invocation->shared, invocation->arguments,
 				invocation->argument_count));
-	flame_write(opened.view, &settings->flame, output.file);
+	const struct flame_options *flame = &settings->flame;
+	if (flame_relabels_unit(opened.view, flame))
+		say("warning: the numbers are %s, and --count-name %s only relabels them; --metric chooses "
+		    "what is counted",
+		    view_unit_noun(opened.view), flame->count_name);
+	if (kind == PICTURE_HTML) {
+		say("%s is the page of 'cairn view', which takes only --title of the picture's options",
+		    settings->output);
+		html_write(opened.view,
+			   &(struct html_options){.title = flame->title ? flame->title : opened.name},
+			   output.file);
+	} else {
+		flame_write(opened.view, flame, output.file);
+	}
 	TRY(output_commit(&output));
 	if (spares_terminal)
 		say("wrote " DEFAULT_PICTURE "; open it in a browser");

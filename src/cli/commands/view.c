@@ -1,6 +1,7 @@
 #include "base/output.h"
 #include "cli/common/browser.h"
 #include "cli/common/option_rows.h"
+#include "cli/common/picture_kind.h"
 
 struct settings {
 	const char *output;
@@ -29,6 +30,8 @@ static struct error *run(struct invocation *invocation)
 {
 	const struct settings *settings = invocation->settings;
 	TRY(source_paths_check(&settings->page.sources));
+	enum picture_kind kind;
+	TRY(picture_kind_of(settings->output, &kind));
 	SCOPED(output_deinit) struct output output = {0};
 	if (settings->output)
 		TRY(output_init(&output, settings->output));
@@ -40,7 +43,11 @@ static struct error *run(struct invocation *invocation)
 		page.title = opened.name;
 	if (!settings->output)
 		return browser_show_view(opened.view, &page, stdout);
-	html_write(opened.view, &page, output.file);
+	if (kind == PICTURE_SVG)
+		flame_write(opened.view, &(struct flame_options){FLAME_DEFAULTS, .title = page.title},
+			    output.file);
+	else
+		html_write(opened.view, &page, output.file);
 	return output_commit(&output);
 }
 

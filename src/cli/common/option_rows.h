@@ -54,7 +54,9 @@
 	{"width", 0, "PIXELS", OPTION_COUNT, WITHIN(at, flame_options, width),                        \
 	 "The picture's width. Default: 1200."},                                                      \
 	{"min-width", 0, "PIXELS", OPTION_NUMBER, WITHIN(at, flame_options, min_width),               \
-	 "Leave out narrower boxes. Default: 0.1."},                                                  \
+	 "Leave out narrower boxes, even on zooming. Default: 0."},                                   \
+	{"max-height", 0, "PIXELS", OPTION_COUNT, WITHIN(at, flame_options, max_height),              \
+	 "Squeeze the rows in which least happens, to stay within this. Default: 1200."},             \
 	{"row-height", 0, "PIXELS", OPTION_COUNT, WITHIN(at, flame_options, row_height),              \
 	 "The height of a frame. Default: 17."},                                                      \
 	{"font-size", 0, "PIXELS", OPTION_COUNT, WITHIN(at, flame_options, font_size),                \

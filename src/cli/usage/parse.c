@@ -127,6 +127,15 @@ static struct error *refuse_abbreviation(const struct option_row *row, char **ar
 	return error_usage("unknown option '--%.*s'; did you mean '--%s'?", STR_ARG(typed), row->name);
 }
 
+/* An option that takes "FILE..." also takes the words that follow, so that a wildcard can give them. */
+static struct error *store_further(struct parser *parser, const struct binding *binding, char **argv)
+{
+	bool takes_several = str_ends_with(str_from(binding->row->argument), STR("..."));
+	while (takes_several && argv[optind] && argv[optind][0] != '-')
+		TRY(store(parser, binding, argv[optind++]));
+	return NULL;
+}
+
 static struct error *apply_option(struct parser *parser, int code, char **argv)
 {
 	if (code == ':')
@@ -137,7 +146,8 @@ static struct error *apply_option(struct parser *parser, int code, char **argv)
 			TRY(refuse_abbreviation(binding->row, argv));
 		else if (code != binding->row->letter)
 			continue;
-		return store(parser, binding, optarg);
+		TRY(store(parser, binding, optarg));
+		return store_further(parser, binding, argv);
 	}
 	if (optopt && optopt < FIRST_LONG_CODE)
 		return error_usage("unknown option '-%c'", optopt);

@@ -366,7 +366,7 @@ struct error *cairn_read(const struct source *source, struct builder *builder)
 	err = error_wrap(err, "%s+0x%" PRIx64, source->path, reader.chunk.offset);
 	if (!reader.ids[TABLE_METRICS].len)
 		return err;
-	builder_warn_error(builder, err, "showing what came before");
+	builder_warn_unfinished(builder, err, "showing what came before");
 	for (size_t i = 0; i < COUNTER_COUNT; i++)
 		builder->profile->counters[i] += reader.counters[i];
 	/* The CPU time of merged files is known only if each one's is. */

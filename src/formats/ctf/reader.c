@@ -103,7 +103,7 @@ static void on_failure(void *context, struct error *err, int64_t from)
 	struct reading *reading = context;
 	if (!reading->first_failure)
 		reading->first_failure = error_new("%s", err->message);
-	builder_warn_error(reading->reader.builder, err, "showing what could be read");
+	builder_warn_unfinished(reading->reader.builder, err, "showing what could be read");
 	on_loss(reading, 0, from, INT64_MAX);
 }
 

@@ -37,9 +37,8 @@ static struct error *read_start(struct reader *reader, struct builder *builder, 
 		TRY(perf_header_read(&reader->header, cursor_over(name, input_peek(reader->input, 1), 0),
 				     &data));
 		if (!data.size)
-			builder_warn(builder,
-				     "%s: perf did not finish this file; showing the samples that are there",
-				     name);
+			builder_warn_unfinished(builder, error_new("%s: perf did not finish this file", name),
+						"showing the samples that are there");
 	}
 	input_skip(reader->input, data.offset);
 	if (!data.size || __builtin_add_overflow(data.offset, data.size, end))
@@ -66,7 +65,7 @@ static struct error *read_file(const struct source *source, struct builder *buil
 	if (!reader.header.events.list.len)
 		return err ? err
 			   : error_new("%s: the stream ends before it describes any event", source->path);
-	builder_warn_error(builder, err, "showing the samples before that");
+	builder_warn_unfinished(builder, err, "showing the samples before that");
 	return NULL;
 }
 

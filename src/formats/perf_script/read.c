@@ -123,8 +123,10 @@ static void add_piece(struct reader *reader, const struct piece *piece, const st
 	reader->line_count += scan->line_count;
 	if (!piece->unfinished.len)
 		return;
-	builder_warn(reader->assembler.builder, "%s: cut short in line %" PRIu64 "; showing what came before",
-		     reader->source->path, reader->line_count + 1);
+	builder_warn_unfinished(
+		reader->assembler.builder,
+		error_new("%s: cut short in line %" PRIu64, reader->source->path, reader->line_count + 1),
+		"showing what came before");
 	if (reader->layout.has_chains && char_is_blank(piece->unfinished.ptr[0]) && scan->samples.len)
 		assembler_truncate_last(&reader->assembler);
 }

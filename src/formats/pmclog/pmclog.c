@@ -112,7 +112,7 @@ static void read_record(struct reader *reader, struct pmclog_record record)
 
 static void add_warnings(struct reader *reader, const struct source *source)
 {
-	builder_warn_error(reader->builder, TAKE(reader->log.early_end), "showing what came before");
+	builder_warn_unfinished(reader->builder, TAKE(reader->log.early_end), "showing what came before");
 	if (reader->short_records)
 		builder_warn(reader->builder,
 			     "%s: skipped %" PRIu64 " records that are too short for their type",

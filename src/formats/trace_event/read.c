@@ -232,9 +232,10 @@ static struct error *read_document(struct reader *reader, const char *path)
 	TRY(json_reader_finish(json));
 	/* The format lets a bare array go without its closing bracket. */
 	if (json->cut_short && (!is_bare || reader->is_within_event))
-		builder_warn(reader->builder,
-			     "%s: the file is cut short after %" PRIu64 " events; showing those", path,
-			     reader->events);
+		builder_warn_unfinished(
+			reader->builder,
+			error_new("%s: the file is cut short after %" PRIu64 " events", path, reader->events),
+			"showing those");
 	return NULL;
 }
 

@@ -21,7 +21,7 @@ enum tint { TINT_NONE, TINT_HOT, TINT_WARM, TINT_GOOD, TINT_KERNEL, TINT_FAINT, 
 enum column_type {
 	COLUMN_COST,	      /* `number`, in the view's unit */
 	COLUMN_COUNT,	      /* `number` */
-	COLUMN_PERCENT,	      /* `real` */
+	COLUMN_PERCENT,	      /* `real`; in text, `text` if there is one */
 	COLUMN_DURATION,      /* `number`, in nanoseconds whatever the view's unit */
 	COLUMN_MEAN_DURATION, /* `real`, likewise */
 	COLUMN_FLAG,	      /* `number` */

@@ -62,7 +62,7 @@ static struct str cell_text(struct layout *layout, const struct column *column, 
 	if (cell->is_absent)
 		return STR("");
 	strbuf_add(out, cell->lead);
-	if (column->is_change && (cell->number > 0 || cell->real > 0))
+	if (column->is_change && !cell->text.len && (cell->number > 0 || cell->real > 0))
 		strbuf_add_char(out, '+');
 	if (column->type == COLUMN_COST)
 		strbuf_add(out, str_from(quantity_text(cell_view(layout->sheet, cell), cell->number).digits));
@@ -72,7 +72,7 @@ static struct str cell_text(struct layout *layout, const struct column *column, 
 		strbuf_add(out, str_from(duration_text((double)cell->number).digits));
 	else if (column->type == COLUMN_MEAN_DURATION)
 		strbuf_add(out, str_from(duration_text(cell->real).digits));
-	else if (column->type == COLUMN_PERCENT)
+	else if (column->type == COLUMN_PERCENT && !cell->text.len)
 		strbuf_printf(out, "%.2f%%", cell->real);
 	else
 		strbuf_add(out, cell->text);

@@ -36,44 +36,60 @@ static void add_percent(struct strbuf *out, double percent)
 /* Shares are of the magnitudes, like widths: a sum of mixed signs can be zero. */
 static void add_cost_and_share(struct strbuf *out, const struct flame_graph *graph, cost_t cost)
 {
-	double whole = graph->before ? graph->boxes.data[0].width : graph->width;
 	add_cost(out, graph, cost);
 	add_text(out, ", ");
-	add_percent(out, 100 * (double)cost / whole);
+	add_percent(out, 100 * (double)cost / graph->width);
 }
 
-static void add_change(struct strbuf *out, const struct flame_graph *graph, double before, cost_t after)
+static void add_signed_percent(struct strbuf *out, double percent)
 {
-	cost_t rounded = (cost_t)round(before);
-	add_cost(out, graph, rounded);
+	add_text(out, percent > 0 ? "+" : "");
+	add_percent(out, percent);
+}
+
+static void add_side(struct strbuf *out, const struct comparison *comparison, const struct change *change,
+		     enum side side)
+{
+	if (comparison->normalize)
+		add_percent(out, cost_percent(change->costs[side], comparison->sides[side].total));
+	else
+		quantity_add_phrase(out, &comparison->sides[side], change->costs[side]);
+}
+
+static void add_change(struct strbuf *out, const struct comparison *comparison, const struct change *change)
+{
+	add_side(out, comparison, change, BEFORE);
 	add_text(out, " → ");
-	add_cost(out, graph, after);
-	if (rounded == after)
+	add_side(out, comparison, change, AFTER);
+	add_text(out, comparison->normalize ? " of the whole" : "");
+	double before = change->compared[BEFORE], after = change->compared[AFTER];
+	if (before == after)
 		return;
-	if (!rounded || !after) {
-		add_text(out, after ? ", new" : ", gone");
-		return;
+	if (before == 0 || after == 0) {
+		add_text(out, after == 0 ? ", gone" : ", new");
+	} else {
+		add_text(out, ", ");
+		add_signed_percent(out, 100 * (after - before) / fabs(before));
+		add_text(out, comparison->normalize ? " of its share before" : " of its cost before");
 	}
-	add_text(out, after > rounded ? ", +" : ", ");
-	add_percent(out, 100 * ((double)after - before) / fabs(before));
+	if (!comparison->normalize && fabs(change->percent) >= 0.05 && comparison->sides[BEFORE].total) {
+		add_text(out, ", ");
+		add_signed_percent(out, change->percent);
+		add_text(out, " of the whole before");
+	}
+	add_text(out, change->is_noise ? ", within noise" : "");
 }
 
 static void add_comparison(struct strbuf *out, const struct flame_graph *graph, const struct box *box)
 {
+	const struct comparison *comparison = graph->comparison;
+	size_t first = box->node * comparison->runs.len;
+	struct change total = comparison_judge(comparison, &graph->totals.data[first]);
+	struct change self = comparison_judge(comparison, &graph->selves.data[first]);
 	add_text(out, " (");
-	if (box->part == PART_MAIN) {
-		add_cost_and_share(out, graph, box->total);
-	} else {
-		add_cost(out, graph, (cost_t)round(box->width));
-		add_text(out, " in call paths that vanished");
-	}
-	add_text(out, ")");
-	if (box->part == PART_LEADS_TO_VANISHED)
-		return;
-	add_text(out, "\ntotal: ");
-	add_change(out, graph, box->total_before, box->total);
-	add_text(out, "\nself: ");
-	add_change(out, graph, box->self_before, box->self);
+	add_change(out, comparison, &total);
+	add_text(out, ")\nself: ");
+	add_change(out, comparison, &self);
 }
 
 static void add_times(struct strbuf *out, const char *measure, const struct time_stats *time)
@@ -92,11 +108,11 @@ static void add_calls(struct strbuf *out, const struct call_stats *stats)
 	add_times(out, "self time", &stats->self);
 }
 
-static void add_origin(struct strbuf *out, const struct flame_graph *graph, const struct box *box)
+void caption_add_origin(struct strbuf *out, const struct look *look)
 {
-	struct str parts[] = {box->inlined ? STR("inlined") : STR(""),
-			      box->kind == FRAME_KERNEL ? STR("kernel") : STR(""),
-			      box->kind == FRAME_JIT ? STR("JIT") : STR(""), caption_module(graph, box)};
+	struct str parts[] = {look->inlined ? STR("inlined") : STR(""),
+			      look->kind == FRAME_KERNEL ? STR("kernel") : STR(""),
+			      look->kind == FRAME_JIT ? STR("JIT") : STR(""), look->module};
 	const char *separator = "\n";
 	for (size_t i = 0; i < ARRAY_LEN(parts); i++) {
 		if (!parts[i].len)
@@ -110,34 +126,25 @@ static void add_origin(struct strbuf *out, const struct flame_graph *graph, cons
 void caption_add_figures(struct strbuf *out, const struct flame_graph *graph, const struct box *box,
 			 const struct call_stats *stats)
 {
-	if (graph->before) {
+	if (graph->comparison) {
 		add_comparison(out, graph, box);
-	} else {
-		add_text(out, " (");
-		add_cost_and_share(out, graph, box->total);
-		add_text(out, ")");
+		return;
 	}
+	add_text(out, " (");
+	add_cost_and_share(out, graph, box->total);
+	add_text(out, ")");
 	/* In an inverted graph, a box's self would be the stacks that have no further caller. */
-	if (!graph->before && !graph->options->inverted) {
+	if (!graph->options->inverted) {
 		add_text(out, "\nself: ");
 		add_cost_and_share(out, graph, box->self);
 	}
 	if (stats && stats->calls)
 		add_calls(out, stats);
-	add_origin(out, graph, box);
-}
-
-struct str caption_module(const struct flame_graph *graph, const struct box *box)
-{
-	uint32_t symbol = graph->tree ? graph->tree->nodes.data[box->node].symbol : NO_ID;
-	if (symbol == NO_ID)
-		return STR("");
-	return str_from(profile_module_name(graph->view->profile, graph->view->symbols.data[symbol].module));
 }
 
 struct call_stats *caption_call_stats(const struct flame_graph *graph)
 {
-	if (!graph->view->is_trace || graph->before || graph->options->order == ORDER_TIME)
+	if (!graph->view->is_trace || graph->comparison || graph->options->order == ORDER_TIME)
 		return NULL;
 	AUTO_VEC id_vec box_of_node = {0};
 	vec_resize(&box_of_node, graph->tree->nodes.len, 0xff);
@@ -158,20 +165,34 @@ void caption_add_title(struct strbuf *out, const struct flame_graph *graph)
 		add_text(out, options->order == ORDER_TIME ? "Flame chart" : "Flame graph");
 }
 
+static void add_whole_change(struct strbuf *out, const struct comparison *comparison)
+{
+	const struct change *whole = &comparison->whole;
+	for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
+		add_text(out, side == AFTER ? " → " : "");
+		quantity_add_phrase(out, &comparison->sides[side], whole->costs[side]);
+		if (comparison->counts[side] > 1)
+			strbuf_printf(out, " (mean of %zu runs)", comparison->counts[side]);
+	}
+	if (comparison->normalize)
+		add_text(out, " · shares of each whole are compared");
+	else if (whole->costs[BEFORE])
+		strbuf_printf(out, " · %+.2f%% of the whole before%s", whole->percent,
+			      whole->is_noise ? ", within noise" : "");
+}
+
 static void add_totals(struct strbuf *out, const struct flame_graph *graph)
 {
 	const struct view *view = graph->view;
-	if (graph->before) {
-		quantity_add_phrase(out, graph->before, graph->before->total);
-		add_text(out, " → ");
-		quantity_add_phrase(out, view, view->total);
-		add_text(out, graph->normalized ? " · the earlier scaled to the later" : "");
-		return;
-	}
-	if (graph->options->count_name)
+	if (graph->comparison) {
+		add_whole_change(out, graph->comparison);
+	} else if (graph->options->count_name) {
 		add_cost(out, graph, view->total);
-	else
+		if (flame_relabels_unit(view, graph->options))
+			strbuf_printf(out, " (recorded as %s)", view_unit_noun(view));
+	} else {
 		header_add_totals(out, view);
+	}
 }
 
 static void add_cautions(struct strbuf *out, const struct view *view)

@@ -76,3 +76,8 @@ uint32_t palette_colour(int palette, struct str name, struct str module, enum fr
 		return module_colour(module, name, inlined);
 	return hues_colour(hues, name, inlined);
 }
+
+uint32_t palette_kind_colour(int palette, enum frame_kind kind)
+{
+	return hues_middle_colour(hues_of(&palettes[palette], STR(""), kind));
+}

@@ -11,6 +11,8 @@ const PIECES = /operator[<>=-]*|->|[^<>()o-]+|./gs;
 /** What follows a dot may still belong to the name before it, as in "libc.so.6" or "parse.cold". */
 const SUFFIXES = "c|cc|cpp|cxx|h|hh|hpp|S|s|rs|go|py|js|ts|java|lua|rb|so|ko|tcc|cold|isra|part|constprop";
 const SEPARATORS = new RegExp(`(?!^)(::|(?<!operator)/|\\.(?!$|\\d|(?:${SUFFIXES})(?![A-Za-z_])))`);
+/** As in "convert parser.py:12". */
+const PLACE = /(?!^) [^ ]*:\d+$/;
 
 function columnsOf(character: string): number {
   return character < "\u0300" ? 1 : WIDE.test(character) ? 2 : COMBINING.test(character) ? 0 : 1;
@@ -72,12 +74,13 @@ function innermostScopes(name: string, columns: number): string {
 
 /**
  * At most `room` columns of a name. The first to go are the contents of template and parameter lists,
- * innermost first; then namespaces or folders, from the left; then the end of the class; then the class;
- * then the end of the name itself.
+ * innermost first; then a place after the name; then namespaces or folders, from the left; then the end of the
+ * class; then the class; then the end of the name itself.
  */
 export function fitName(name: string, room: number): string {
   const columns = Math.max(Math.floor(room), 0);
   let text = name;
   for (let kept = DEEPEST_KEPT; kept >= 0 && textWidth(text) > columns; kept--) text = shallowName(name, kept);
+  if (textWidth(text) > columns) text = text.replace(PLACE, "");
   return textWidth(text) > columns ? innermostScopes(text, columns) : text;
 }

@@ -30,7 +30,7 @@ export interface Verdict {
   isNoise: boolean;
 }
 
-const FALSE_ALARMS = 0.004;
+const FALSE_ALARMS = 0.006;
 const SHARE_POWER = 1.5;
 const SAMPLING_FREEDOM = 200;
 const LEVELS = 24;

@@ -5,15 +5,12 @@
 #include "formats/format.h"
 #include "render/report/sheet.h"
 
-struct diff_report_options {
-	const char *titles[SIDE_COUNT];
-	struct report_style style;
-	uint64_t limit; /* 0 for none */
-};
+/* "a.cairn", or "a.cairn and 4 more". It may hold any bytes. */
+void diff_add_side_name(struct strbuf *out, const struct comparison *comparison, enum side side);
 
-/* The rows in their present order. */
-void diff_write_table(const struct diff *diff, const struct diff_report_options *options, FILE *out);
+/* The first `limit` rows in their present order, or all for 0. */
+void diff_write_table(const struct diff *diff, struct report_style style, uint64_t limit, FILE *out);
 
 /* Folded stacks with two counts, as FlameGraph's differential graphs take them. */
-struct error *diff_write_folded(const struct view *before, const struct view *after, bool normalize,
-				const struct write_options *options, FILE *out);
+struct error *diff_write_folded(const struct comparison *comparison, const struct write_options *options,
+				FILE *out);

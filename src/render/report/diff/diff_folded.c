@@ -1,4 +1,4 @@
-/* Both views are folded as usual, which sorts their stacks, and the two texts are then merged. */
+/* Each run is folded as usual, which sorts its stacks, and the texts are then merged. */
 #include <math.h>
 
 #include "formats/folded/folded.h"
@@ -33,27 +33,33 @@ static struct error *folded_text_init(struct folded_text *text, const struct vie
 	return err;
 }
 
-static void folded_text_deinit(struct folded_text *text)
+typedef VEC(struct folded_text) text_vec;
+
+static void texts_deinit(text_vec *texts)
 {
-	free(text->bytes);
+	vec_foreach (text, texts)
+		free(text->bytes);
+	vec_deinit(texts);
 }
 
-/* Writes the present line's count, times `factor`, and moves on; or writes 0 if this side lacks the stack. */
-static void take_count(struct folded_text *text, bool has_stack, long double factor, FILE *out)
+/* Writes the sum of these texts' counts for the stack, times `factor`, and moves on those that have it. */
+static void take_counts(struct folded_text *texts, size_t count, struct str stack, long double factor,
+			FILE *out)
 {
-	if (!has_stack) {
-		fputs(" 0", out);
-		return;
+	long double sum = 0;
+	struct str verbatim = STR("0"); /* keeps every digit of a huge count */
+	for (struct folded_text *text = texts; text < texts + count; text++) {
+		if (!str_equal(text->stack, stack))
+			continue;
+		verbatim = text->count;
+		sum += strtold(text->count.ptr, NULL);
+		next_line(text);
 	}
-	if (factor == 1) {
-		fprintf(out, " %.*s", STR_ARG(text->count));
-	} else {
-		long double count = strtold(text->count.ptr, NULL) * factor;
+	if (count == 1 && factor == 1)
+		fprintf(out, " %.*s", STR_ARG(verbatim));
+	else
 		fprintf(out, " %s",
-			cost_text((cost_t)roundl(count * powl(10, FRACTION_DECIMALS)), FRACTION_DECIMALS)
-				.digits);
-	}
-	next_line(text);
+			cost_text((cost_t)roundl(sum * factor * FRACTION_SCALE), FRACTION_DECIMALS).digits);
 }
 
 static long double true_total(const struct view *view)
@@ -61,22 +67,33 @@ static long double true_total(const struct view *view)
 	return (long double)view->total / powl(10, view->decimals);
 }
 
-struct error *diff_write_folded(const struct view *before, const struct view *after, bool normalize,
-				const struct write_options *options, FILE *out)
+/* Empty when all have ended. */
+static struct str first_stack(const text_vec *texts)
 {
-	SCOPED(folded_text_deinit) struct folded_text earlier = {0}, later = {0};
-	TRY(folded_text_init(&earlier, before, options));
-	TRY(folded_text_init(&later, after, options));
-	long double factor = normalize && before->total ? true_total(after) / true_total(before) : 1;
-	while (earlier.stack.len || later.stack.len) {
-		int order = !earlier.stack.len ? 1
-			    : !later.stack.len ? -1
-					       : str_compare(earlier.stack, later.stack);
-		struct str stack = order <= 0 ? earlier.stack : later.stack;
+	struct str first = STR("");
+	vec_foreach (text, texts)
+		if (text->stack.len && (!first.len || str_compare(text->stack, first) < 0))
+			first = text->stack;
+	return first;
+}
+
+struct error *diff_write_folded(const struct comparison *comparison, const struct write_options *options,
+				FILE *out)
+{
+	SCOPED(texts_deinit) text_vec texts = {0};
+	vec_foreach (run, &comparison->runs) {
+		vec_push(&texts, (struct folded_text){0});
+		TRY(folded_text_init(&vec_last(&texts), run->view, options));
+	}
+	const struct view *before = &comparison->sides[BEFORE], *after = &comparison->sides[AFTER];
+	const size_t *counts = comparison->counts;
+	long double factor =
+		comparison->normalize && before->total ? true_total(after) / true_total(before) : 1;
+	for (struct str stack; (stack = first_stack(&texts)).len; fputc('\n', out)) {
 		fwrite(stack.ptr, 1, stack.len, out);
-		take_count(&earlier, order <= 0, factor, out);
-		take_count(&later, order >= 0, 1, out);
-		fputc('\n', out);
+		take_counts(texts.data, counts[BEFORE], stack, factor / (long double)counts[BEFORE], out);
+		take_counts(texts.data + counts[BEFORE], counts[AFTER], stack, 1 / (long double)counts[AFTER],
+			    out);
 	}
 	return NULL;
 }
