@@ -1,4 +1,4 @@
-/* Streaming gzip and zstd, behind one interface. Concatenated members and frames are one stream. */
+/* Streaming gzip, zstd and xz, behind one interface. Concatenated members and frames are one stream. */
 #pragma once
 
 #include "base/error.h"
@@ -6,7 +6,7 @@
 
 struct decompressor;
 
-/* NULL unless `head` starts with the magic number of gzip or zstd. */
+/* NULL unless `head` starts with the magic number of one of them. */
 struct decompressor *decompressor_create(struct str head);
 void decompressor_destroy(struct decompressor *decompressor);
 

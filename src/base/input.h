@@ -1,5 +1,5 @@
 /*
- * A stream of bytes from a file, standard input or memory, with gzip and zstd undone.
+ * A stream of bytes from a file, standard input or memory, with gzip, zstd and xz undone.
  *
  * A plain file is mapped ("whole"): one peek gives all the rest of it, and pointers into it stay valid
  * until the input is destroyed. Any other input is buffered, and its pointers last until the next peek.

@@ -31,8 +31,7 @@ static int on_null(void *json)
 
 static int on_bool(void *json, int value)
 {
-	(void)value;
-	return queue(json, JSON_BOOL, STR(""));
+	return queue(json, JSON_BOOL, value ? STR("1") : STR(""));
 }
 
 static int on_number(void *json, const char *text, size_t len)
@@ -200,6 +199,11 @@ static struct str take_as(struct json_reader *json, enum json_type wanted, enum 
 struct str json_read_str(struct json_reader *json)
 {
 	return take_as(json, JSON_STRING, JSON_NUMBER);
+}
+
+bool json_read_bool(struct json_reader *json)
+{
+	return take_as(json, JSON_BOOL, JSON_BOOL).len;
 }
 
 int64_t json_read_fixed(struct json_reader *json, unsigned decimals)

@@ -62,6 +62,7 @@ void json_skip(struct json_reader *json);
 
 /* A string, or the text of a number. */
 struct str json_read_str(struct json_reader *json);
+bool json_read_bool(struct json_reader *json);
 /* A number, or a string that holds one, times 10^decimals and rounded. */
 int64_t json_read_fixed(struct json_reader *json, unsigned decimals);
 int64_t json_read_int(struct json_reader *json);

@@ -1,5 +1,7 @@
 #include "formats/import.h"
 
+#include <sys/stat.h>
+
 #include "base/bounds.h"
 #include "binary/names/demangle.h"
 #include "resolve/resolver.h"
@@ -76,6 +78,17 @@ struct resolver *import_resolver(struct builder *builder, const struct read_opti
 						   .addresses = options->addresses,
 						   .progress = options->progress};
 	return resolver_create(builder, &resolving);
+}
+
+void import_warn_if_rebuilt(const struct source *source, struct str binary, struct builder *builder)
+{
+	AUTO(free) char *path = xasprintf("%.*s", STR_ARG(binary));
+	struct stat profile, file;
+	if (!source->options->paths.sysroot && stat(source->path, &profile) == 0 && stat(path, &file) == 0 &&
+	    file.st_mtime > profile.st_mtime)
+		builder_warn(builder,
+			     "%s is newer than %s, which has no build id for it; its names may be wrong",
+			     path, source->path);
 }
 
 struct error *import_whole_input(struct input *input, struct str *bytes)

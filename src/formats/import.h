@@ -26,6 +26,8 @@ void import_mark_truncated(struct builder *builder, size_t first_sample);
 /* For the addresses in a file that was recorded on `machine`. The caller destroys it. */
 NEVER_NULL struct resolver *import_resolver(struct builder *builder, const struct read_options *options,
 					    uint16_t machine);
+/* For a binary that the input knows by its path alone. */
+void import_warn_if_rebuilt(const struct source *source, struct str binary, struct builder *builder);
 
 /* Like input_peek_all(), but a compressed stream that ends early gives its start; the loader tells of that.
  */

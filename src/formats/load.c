@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <sys/stat.h>
 
-#include "base/text.h"
+#include "formats/refusals.h"
 #include "resolve/naming/rename.h"
 
 /* A merged profile names its formats as "a+b". */
@@ -47,15 +47,6 @@ static bool has_bare_cr_lines(struct str head)
 static struct error *explain_unknown(const char *name, struct str head)
 {
 	SCOPED(strbuf_deinit) struct strbuf text = {0};
-	if (str_starts_with(head, STR("\xff\xfe")) || str_starts_with(head, STR("\xfe\xff"))) {
-		text_add_shell(&text, str_from(name));
-		return error_new("%s: this is UTF-16 text, as PowerShell redirects it. Convert it:\n"
-				 "  iconv -f UTF-16 -t UTF-8 %s > converted.txt",
-				 name, strbuf_cstr(&text));
-	}
-	if (str_starts_with(head, STR("\177ELF")))
-		return error_new("%s: this is a program, not a profile; 'cairn record -- PROGRAM' makes one",
-				 name);
 	if (has_bare_cr_lines(head))
 		return error_new("%s: its lines end in CR alone; convert it with: tr '\\r' '\\n'", name);
 	if (!str_trim(head).len)
@@ -87,6 +78,7 @@ struct error *load_input(struct input *input, const struct read_options *options
 	if (str_starts_with(input_peek(input, byte_order_mark.len), byte_order_mark))
 		input_skip(input, byte_order_mark.len);
 	struct str head = str_head(input_peek(input, SNIFF_BYTES), SNIFF_BYTES);
+	TRY(refuse_known_file(input_name(input), head));
 	const struct format *format = head.len ? recognize(head) : NULL;
 	if (format && (format->is_binary || !has_bare_cr_lines(head)))
 		return read_as(format, &(struct source){input_name(input), input, options}, builder);
@@ -116,7 +108,9 @@ static struct error *load_path(const char *path, const struct read_options *opti
 	if (exists && S_ISREG(status.st_mode) && llabs(status.st_mtim.tv_sec) < MAX_TIME / 1000000000)
 		builder->profile->input_time = status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec;
 	if (exists && S_ISDIR(status.st_mode))
-		return read_as(recognize_folder(path), &(struct source){path, NULL, options}, builder);
+		return refuse_known_folder(path)
+			       ?: read_as(recognize_folder(path), &(struct source){path, NULL, options},
+					  builder);
 	AUTO(input_destroy) struct input *input = NULL;
 	TRY(input_open(path, &input));
 	return load_input(input, options, builder);

@@ -1,5 +1,6 @@
 """Reading and writing folded stacks."""
 import random
+import re
 from decimal import Decimal
 
 import pytest
@@ -79,7 +80,7 @@ def test_a_line_longer_than_the_part_that_is_sniffed():
     assert convert(text).stdout == text
 
 
-@pytest.mark.parametrize("name", [name for name in corpus_names("folded/*") if "utf16" not in name])
+@pytest.mark.parametrize("name", [name for name in corpus_names("folded/*") if not re.search("utf16|austin", name)])
 def test_corpus_round_trip(name):
     has_two_columns = "expected" in name or "differential" in name
     expected = {}

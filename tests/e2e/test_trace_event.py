@@ -27,7 +27,8 @@ def events_in(data):
 
 def entries_in(path):
     return Counter(each.get("name") or "[unnamed]"
-                   for each in events_in(path.read_bytes()) if each["ph"] in "BX")
+                   for each in events_in(path.read_bytes()) if each["ph"] in "BX" or
+                   (each["ph"], each.get("cat")) == ("b", "Source"))
 
 
 def counts(*arguments):
@@ -188,3 +189,17 @@ def test_samples_are_written_as_slices_of_their_weight(name, scale):
 
 def test_ids_written_as_floats_are_the_same_thread():
     assert stacks([event("B", "a", 0), event("E", "a", 2, pid=1.0, tid=1.0)]) == {"a": 2000}
+
+
+def test_the_included_files_of_clang_keep_their_times():
+    """The parser finishes a declaration just after it has entered or left a file."""
+    def source(start, end):
+        return [{"ph": phase, "ts": time, "name": "Source", "cat": "Source", "id": 0}
+                for phase, time in [("b", start), ("e", end)]]
+
+    def parse(start, end):
+        return {"ph": "X", "ts": start, "dur": end - start, "name": "Parse"}
+    events = [parse(0, 11), *source(20, 30), *source(10, 100), parse(90, 101)]
+    result = cairn("convert", "-", "--to", "folded", input=json.dumps(events))
+    assert result.stdout == "Parse 10000\nSource 70000\nSource;Parse 10000\nSource;Source 10000\n"
+    assert result.stderr == ""

@@ -78,27 +78,14 @@ static void add_keys(struct reader *reader, struct str keys)
 	}
 }
 
-/* The text does not say which stack is the kernel's, but that one ends where the kernel was entered. */
-static bool is_kernel_entry(const struct profile *profile, uint32_t frame)
-{
-	static const char *const starts[] = {
-		"entry_SYS", "entry_INT80",	  "asm_",	    "ret_from_fork",	    "el0t_",
-		"el0_",	     "secondary_startup", "common_startup", "__secondary_switched", "system_call"};
-	const struct function *function = &profile->functions.data[profile->frames.data[frame].function];
-	for (size_t i = 0; i < ARRAY_LEN(starts); i++)
-		if (str_starts_with(profile_str(profile, function->name), str_from(starts[i])))
-			return true;
-	return false;
-}
-
 /* Marks the kernel's stack, and puts it first. */
 static void arrange_stacks(struct reader *reader)
 {
 	struct builder *builder = reader->listing.builder;
 	id_vec *frames = &reader->listing.frames;
 	size_t kernel_len = reader->first_stack_len;
-	if (!kernel_len || !is_kernel_entry(builder->profile, frames->data[kernel_len - 1])) {
-		if (!frames->len || !is_kernel_entry(builder->profile, vec_last(frames)))
+	if (!kernel_len || !frame_is_kernel_entry(builder->profile, frames->data[kernel_len - 1])) {
+		if (!frames->len || !frame_is_kernel_entry(builder->profile, vec_last(frames)))
 			return;
 		size_t user_len = kernel_len;
 		kernel_len = frames->len - user_len;
@@ -106,11 +93,7 @@ static void arrange_stacks(struct reader *reader)
 		memcpy(frames->data + frames->len, frames->data, user_len * sizeof *frames->data);
 		memmove(frames->data, frames->data + user_len, frames->len * sizeof *frames->data);
 	}
-	for (size_t i = 0; i < kernel_len; i++) {
-		struct frame frame = builder->profile->frames.data[frames->data[i]];
-		frame.kind = FRAME_KERNEL;
-		frames->data[i] = builder_frame(builder, frame);
-	}
+	listing_mark_kernel(&reader->listing, kernel_len);
 }
 
 static void skip_line(struct reader *reader)

@@ -119,9 +119,20 @@ static struct error *read_line(struct reader *reader, struct str line)
 }
 
 struct survey {
-	size_t lines, indented_frames, entries, probe_lines;
+	size_t lines, frames, indented_frames, entries, probe_lines;
 	size_t frame_indent; /* of the first that has any */
 };
+
+/* Prose and source code quote with backticks too, but not straight after a line's first word. */
+static bool looks_like_frame(struct str text)
+{
+	uint64_t address;
+	const char *tick = str_find_char(text, '`');
+	if (str_starts_with(text, STR("0x")) && str_to_hex(text, &address))
+		return true;
+	return tick && tick > text.ptr && !char_is_blank(tick[-1]) && tick == str_find_last_char(text, '`') &&
+	       tick + 1 < str_end(text) && !char_is_blank(tick[1]);
+}
 
 static struct survey survey_lines(struct str head)
 {
@@ -130,7 +141,8 @@ static struct survey survey_lines(struct str head)
 		struct str line = str_split(&head, '\n'), text = str_trim(line);
 		if (!text.len)
 			continue;
-		bool is_frame = str_find_char(text, '`') || str_starts_with(text, STR("0x"));
+		bool is_frame = looks_like_frame(text);
+		survey.frames += is_frame;
 		survey.lines++;
 		survey.probe_lines += is_probe_line(text);
 		survey.indented_frames += is_frame && indent_of(line);
@@ -146,6 +158,9 @@ static struct survey survey_lines(struct str head)
 static enum fit sniff_dtrace(struct str head)
 {
 	struct survey survey = survey_lines(head);
+	if (str_find_char(head, '\0') ||
+	    (survey.frames + survey.entries + survey.probe_lines) * 8 < survey.lines)
+		return FIT_NONE;
 	if (survey.entries)
 		return FIT_LIKELY;
 	return (survey.indented_frames + survey.probe_lines) * 2 > survey.lines ? FIT_POSSIBLE : FIT_NONE;

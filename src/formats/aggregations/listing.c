@@ -44,9 +44,11 @@ struct error *listing_add_sample(struct listing *listing, struct str metric, uin
 				 struct str count)
 {
 	struct builder *builder = listing->builder;
-	struct sample sample = sample_untimed(builder_metric(builder, metric, STR("samples"), METRIC_COUNTED),
-					      EMPTY_STACK, 0);
-	if (!str_to_fixed(count, builder->profile->metrics.data[sample.metric].decimals, &sample.weight))
+	uint32_t id = listing->wait_unit ? builder_span_metric(builder, metric, 0)
+					 : builder_metric(builder, metric, STR("samples"), METRIC_COUNTED);
+	struct sample sample = sample_untimed(id, EMPTY_STACK, 0);
+	if (!str_to_fixed(count, builder->profile->metrics.data[id].decimals, &sample.weight) ||
+	    __builtin_mul_overflow(sample.weight, listing->wait_unit ?: 1, &sample.weight))
 		return at_line(listing,
 			       error_new("the count %.*s is too large", STR_ARG(str_head(count, 40))));
 	while (listing->frames.len)
@@ -72,4 +74,25 @@ bool listing_is_count(struct str text)
 		if (!char_is_digit(text.ptr[i]))
 			return false;
 	return text.len > 0;
+}
+
+bool frame_is_kernel_entry(const struct profile *profile, uint32_t frame)
+{
+	static const char *const starts[] = {
+		"entry_SYS", "entry_INT80",	  "asm_",	    "ret_from_fork",	    "el0t_",
+		"el0_",	     "secondary_startup", "common_startup", "__secondary_switched", "system_call"};
+	const struct function *function = &profile->functions.data[profile->frames.data[frame].function];
+	for (size_t i = 0; i < ARRAY_LEN(starts); i++)
+		if (str_starts_with(profile_str(profile, function->name), str_from(starts[i])))
+			return true;
+	return false;
+}
+
+void listing_mark_kernel(struct listing *listing, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		struct frame frame = listing->builder->profile->frames.data[listing->frames.data[i]];
+		frame.kind = FRAME_KERNEL;
+		listing->frames.data[i] = builder_frame(listing->builder, frame);
+	}
 }

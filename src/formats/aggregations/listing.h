@@ -1,4 +1,5 @@
-/* What the readers of DTrace and bpftrace share: a stack that is listed innermost first, then its count. */
+/* What the readers of DTrace, bpftrace and bcc share: a stack that is listed innermost first, then its count.
+ */
 #pragma once
 
 #include "formats/format.h"
@@ -16,6 +17,7 @@ struct listing {
 	const struct source *source;
 	struct builder *builder;
 	frame_parser *parse;
+	int64_t wait_unit; /* if the counts are lengths of waits: the nanoseconds in one */
 	struct stray_lines strays;
 
 	struct strset texts;
@@ -35,3 +37,8 @@ void listing_finish(struct listing *listing);
 
 /* An integer, whether or not it fits in 64 bits. */
 bool listing_is_count(struct str text);
+
+/* The text does not say which frames are the kernel's, but those end where the kernel was entered. */
+bool frame_is_kernel_entry(const struct profile *profile, uint32_t frame);
+/* Makes kernel frames of the innermost `count`. */
+void listing_mark_kernel(struct listing *listing, size_t count);

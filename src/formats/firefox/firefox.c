@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "formats/export.h"
+#include "formats/firefox/read.h"
 #include "formats/firefox/tables.h"
 #include "formats/format.h"
 
@@ -185,5 +186,7 @@ static struct error *write_firefox(const struct view *view, const struct write_o
 const struct format firefox_format = {
 	.name = "firefox",
 	.description = "the Firefox Profiler's processed format",
+	.sniff = firefox_sniff,
+	.read = firefox_read,
 	.write = write_firefox,
 };

@@ -12,6 +12,5 @@
 #define FOLDED_JIT_MARK "_[j]"
 #define FOLDED_INLINED_MARK "_[i]"
 
-enum fit folded_sniff(struct str head);
 struct error *folded_read(const struct source *source, struct builder *builder);
 struct error *folded_write(const struct view *view, const struct write_options *options, FILE *out);

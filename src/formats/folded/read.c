@@ -1,9 +1,11 @@
 #include <inttypes.h>
+#include <strings.h>
 #include <sys/param.h>
 
 #include "analysis/view/metrics.h"
 #include "base/bounds.h"
 #include "formats/folded/folded.h"
+#include "formats/folded/shape.h"
 #include "formats/stray_lines.h"
 
 enum { MOST_COLUMNS = 2 };
@@ -16,13 +18,15 @@ struct step {
 
 struct reader {
 	struct builder *builder;
-	unsigned columns;
+	struct folded_shape shape;
 	uint32_t metrics[MOST_COLUMNS];
 	struct strset names; /* as they are written, marks included */
 	id_vec frame_of_name;
 	/* Neighbouring lines mostly start alike, and what they share is not looked up again. */
 	struct strbuf previous;
 	VEC(struct step) steps;
+	struct strbuf count;
+	cost_t sum; /* of the first column so far, with FRACTION_DECIMALS */
 	uint32_t truncated_frame;
 	struct stray_lines strays;
 };
@@ -33,99 +37,7 @@ static void reader_deinit(struct reader *reader)
 	vec_deinit(&reader->frame_of_name);
 	strbuf_deinit(&reader->previous);
 	vec_deinit(&reader->steps);
-}
-
-/* By its shape alone, so that a count out of range is an error and not a stray line. */
-static bool is_count(struct str word)
-{
-	int64_t value;
-	size_t digits = 0, points = 0, signs = str_starts_with(word, STR("-"));
-	for (size_t i = 0; i < word.len; i++) {
-		digits += char_is_digit(word.ptr[i]);
-		points += word.ptr[i] == '.';
-	}
-	return (digits && points <= 1 && signs + digits + points == word.len) ||
-	       str_to_fixed(word, 0, &value);
-}
-
-/* Removes the count that ends `line`. It must follow a blank. */
-static bool strip_count(struct str *line, struct str *count)
-{
-	size_t end = line->len;
-	while (end && char_is_blank(line->ptr[end - 1]))
-		end--;
-	size_t start = end;
-	while (start && !char_is_blank(line->ptr[start - 1]))
-		start--;
-	*count = str_between(line->ptr + start, line->ptr + end);
-	line->len = start;
-	return start && is_count(*count);
-}
-
-static bool is_remark(struct str line)
-{
-	line = str_trim(line);
-	return !line.len || line.ptr[0] == '#';
-}
-
-/* Whether what stands before a count is a message, such as "Total samples: ", and no stack. */
-static bool is_label(struct str text)
-{
-	return str_ends_with(str_trim(text), STR(":")) && !str_find_char(text, ';');
-}
-
-struct survey {
-	size_t lines, counted, counted_twice, nested;
-};
-
-/* `cut` says that the last line goes on beyond `text`. */
-static struct survey survey_lines(struct str text, bool cut)
-{
-	struct survey survey = {0};
-	while (cut ? str_find_char(text, '\n') != NULL : text.len > 0) {
-		struct str line = str_split(&text, '\n'), count;
-		if (is_remark(line))
-			continue;
-		survey.lines++;
-		if (!strip_count(&line, &count) || !str_trim(line).len || is_label(line))
-			continue;
-		survey.counted++;
-		survey.nested += str_find_char(line, ';') != NULL;
-		survey.counted_twice += strip_count(&line, &count);
-	}
-	return survey;
-}
-
-enum fit folded_sniff(struct str head)
-{
-	bool cut = head.len == SNIFF_BYTES;
-	struct survey survey = survey_lines(head, cut);
-	if (survey.nested * 2 > survey.lines)
-		return FIT_LIKELY;
-	if (str_find_char(head, '\0'))
-		return FIT_NONE;
-	if (!survey.counted && cut) {
-		const char *newline = str_find_last_char(head, '\n');
-		struct str last = newline ? str_between(newline, str_end(head)) : head;
-		bool is_deep_stack = last.len > SNIFF_BYTES / 2 && str_find_char(last, ';');
-		return is_deep_stack ? FIT_POSSIBLE : FIT_NONE;
-	}
-	bool plausible = survey.nested || (survey.counted && survey.counted * 2 >= survey.lines);
-	return plausible ? FIT_POSSIBLE : FIT_NONE;
-}
-
-/* A name may end in a number, so a second column must be there on every line that is looked at. */
-static unsigned count_columns(struct input *input)
-{
-	enum { ENOUGH_LINES = 100 };
-	for (size_t want = SNIFF_BYTES;; want *= 4) {
-		struct str head = str_head(input_peek(input, want), want);
-		struct survey survey = survey_lines(head, head.len == want);
-		if (survey.counted_twice < survey.counted)
-			return 1;
-		if (survey.counted >= ENOUGH_LINES || head.len < want || want >= MAX_LINE_BYTES)
-			return survey.counted ? 2 : 1;
-	}
+	strbuf_deinit(&reader->count);
 }
 
 static uint32_t make_frame(struct reader *reader, struct str name)
@@ -205,6 +117,23 @@ static bool parse_weight(struct builder *builder, uint32_t metric, struct str co
 	return str_to_fixed(count, *decimals, weight);
 }
 
+/* "1,5" can only be a fraction, and is copied to `plain` with a point. "1,500" could be either. */
+static struct error *settle_comma(struct str *count, struct strbuf *plain)
+{
+	struct str fraction = *count, whole = str_split(&fraction, ',');
+	struct str digits = str_skip(whole, str_starts_with(whole, STR("-")));
+	bool could_be_thousands = fraction.len == 3 && digits.len && digits.len <= 3 && digits.ptr[0] != '0';
+	if (could_be_thousands || str_find_char(fraction, ',') || str_find_char(*count, '.'))
+		return error_new(
+			"the count %.*s has a comma, which could mark decimals or thousands; write a decimal "
+			"point, and no separators",
+			STR_ARG(str_head(*count, 40)));
+	plain->len = 0;
+	strbuf_printf(plain, "%.*s.%.*s", STR_ARG(whole), STR_ARG(fraction));
+	*count = strbuf_str(plain);
+	return NULL;
+}
+
 /* `text` ends with the blank before the count. stackcollapse-perf.pl gives a nameless frame one blank as its
  * name. */
 static struct str trim_stack(struct str text)
@@ -214,25 +143,38 @@ static struct str trim_stack(struct str text)
 	return stack;
 }
 
+/* A line such as "Total 1200" below the stacks, where that is their sum. */
+static bool is_sum(const struct reader *reader, struct str name, struct str count)
+{
+	int64_t claimed;
+	return name.len == strlen("total") && strncasecmp(name.ptr, "total", name.len) == 0 &&
+	       str_to_fixed(count, FRACTION_DECIMALS, &claimed) && claimed == reader->sum;
+}
+
 static struct error *read_line(struct reader *reader, struct str line, uint64_t line_number)
 {
 	struct str counts[MOST_COLUMNS] = {0};
-	unsigned missing = reader->columns;
-	while (missing && strip_count(&line, &counts[missing - 1]))
+	unsigned missing = reader->shape.columns;
+	while (missing && folded_strip_count(&line, &counts[missing - 1]))
 		missing--;
-	if (missing || is_label(line)) {
+	if (missing || folded_is_label(line) || is_sum(reader, str_trim(line), counts[0]) ||
+	    line_number <= reader->shape.lines_above) {
 		stray_lines_add(&reader->strays, line_number);
 		return NULL;
 	}
 	uint32_t stack = parse_stack(reader, trim_stack(line));
 	if (stack == NO_ID)
 		return error_new("the stack is deeper than the limit of %" PRIu32 " frames", MAX_STACK_DEPTH);
-	for (unsigned column = 0; column < reader->columns; column++) {
+	for (unsigned column = 0; column < reader->shape.columns; column++) {
 		struct sample sample = sample_untimed(reader->metrics[column], stack, 0);
 		sample.end = is_truncated(reader) ? END_CUT : END_UNKNOWN;
+		if (str_find_char(counts[column], ','))
+			TRY(settle_comma(&counts[column], &reader->count));
 		if (!parse_weight(reader->builder, sample.metric, counts[column], &sample.weight))
 			return error_new("the count %.*s is too large",
 					 STR_ARG(str_head(counts[column], 40)));
+		bool is_scaled = reader->builder->profile->metrics.data[sample.metric].decimals;
+		reader->sum += column ? 0 : (cost_t)sample.weight * (is_scaled ? 1 : FRACTION_SCALE);
 		if (sample.weight)
 			builder_add_sample(reader->builder, sample);
 	}
@@ -243,9 +185,9 @@ static void make_metrics(struct reader *reader)
 {
 	static const char *const names[MOST_COLUMNS][MOST_COLUMNS] = {{"samples"},
 								      {METRIC_BEFORE, METRIC_AFTER}};
-	for (unsigned column = 0; column < reader->columns; column++)
+	for (unsigned column = 0; column < reader->shape.columns; column++)
 		reader->metrics[column] =
-			builder_metric(reader->builder, str_from(names[reader->columns - 1][column]),
+			builder_metric(reader->builder, str_from(names[reader->shape.columns - 1][column]),
 				       STR("samples"), METRIC_COUNTED);
 }
 
@@ -253,11 +195,11 @@ struct error *folded_read(const struct source *source, struct builder *builder)
 {
 	SCOPED(reader_deinit)
 	struct reader reader = {
-		.builder = builder, .columns = count_columns(source->input), .truncated_frame = NO_ID};
+		.builder = builder, .shape = folded_shape_of(source->input), .truncated_frame = NO_ID};
 	make_metrics(&reader);
 	for (struct str line; input_line(source->input, &line);) {
 		uint64_t number = input_line_number(source->input);
-		struct error *err = is_remark(line) ? NULL : read_line(&reader, line, number);
+		struct error *err = folded_is_remark(line) ? NULL : read_line(&reader, line, number);
 		if (err)
 			return error_wrap(err, "%s:%" PRIu64, source->path, number);
 	}

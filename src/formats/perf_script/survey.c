@@ -10,6 +10,7 @@ struct census {
 struct survey {
 	struct census all, before_chains;
 	size_t frames, tabbed_frames, modules;
+	size_t lines, telling_lines; /* the latter would hardly be found in prose or source code */
 	bool has_header;
 };
 
@@ -43,6 +44,33 @@ static bool is_chain_frame(struct str line)
 	return columns.time == NO_TIME && !columns.event.len && columns.tid == NO_PID && columns.period < 0;
 }
 
+/* A word such as "add" or "1" is hexadecimal too. A table goes on with a number, and nm with a letter. */
+static bool starts_with_address(struct str text)
+{
+	enum { LONGER_THAN_A_WORD = 8, LONGER_THAN_A_NUMBER = 3 };
+	bool has_module = str_ends_with(str_trim(text), STR(")")), has_digit = false;
+	struct str word = str_next_word(&text);
+	for (size_t i = 0; i < word.len; i++)
+		has_digit |= char_is_digit(word.ptr[i]);
+	uint64_t address;
+	struct str next = str_next_word(&text);
+	bool has_more = str_trim(text).len && !has_module;
+	if (has_more && (next.len == 1 || str_to_u64(next, &address)))
+		return false;
+	return !str_starts_with(word, STR("0x")) && str_to_hex(word, &address) &&
+	       (word.len >= LONGER_THAN_A_WORD ||
+		(has_digit && (has_module || word.len >= LONGER_THAN_A_NUMBER)));
+}
+
+static bool is_telling(struct str line)
+{
+	struct script_columns columns;
+	script_guess_columns(line, true, &columns);
+	return starts_with_address(line) || columns.time != NO_TIME ||
+	       (columns.event.len && (columns.tid != NO_PID || columns.period >= 0)) ||
+	       starts_with_address(script_own_frame(&columns, &(struct script_layout){0}));
+}
+
 static struct survey survey_lines(struct str text)
 {
 	struct survey survey = {0};
@@ -52,6 +80,8 @@ static struct survey survey_lines(struct str text)
 		enum script_line kind = script_classify(line);
 		survey.has_header |= str_starts_with(line, STR("# captured on"));
 		survey.modules += str_ends_with(str_trim(line), STR(")")) && kind != LINE_NOTHING;
+		survey.lines += kind != LINE_NOTHING;
+		survey.telling_lines += kind != LINE_NOTHING && is_telling(line);
 		if (is_chain_frame(line)) {
 			survey.frames++;
 			survey.tabbed_frames += line.ptr[0] == '\t';
@@ -78,12 +108,15 @@ static bool most(size_t some, size_t all)
 static enum fit judge(const struct survey *survey, const struct census *census,
 		      const struct script_layout *layout)
 {
+	bool has_signature = survey->has_header || survey->all.side_records;
+	if (!has_signature && survey->telling_lines * 4 < survey->lines)
+		return FIT_NONE;
 	bool has_frames = layout->has_chains || most(census->frames, census->lines);
 	if ((layout->has_time || layout->has_event) &&
 	    (has_frames || (layout->has_time && layout->has_event)))
 		return FIT_LIKELY;
 	bool is_unlabelled = most(survey->frames + survey->all.frames, survey->frames + survey->all.lines);
-	return is_unlabelled || survey->has_header || survey->all.side_records ? FIT_POSSIBLE : FIT_NONE;
+	return is_unlabelled || has_signature ? FIT_POSSIBLE : FIT_NONE;
 }
 
 enum fit script_survey(struct str head, struct script_layout *layout)

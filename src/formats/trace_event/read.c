@@ -9,8 +9,8 @@
 struct event {
 	char phase;
 	int64_t time, duration, cpu_duration, weight, cpu;
-	uint32_t pid, tid, stack_frame; /* or NO_ID */
-	bool is_summary;
+	uint32_t pid, tid, stack_frame;	 /* or NO_ID */
+	bool is_summary, is_source_file; /* both are clang's */
 };
 
 struct reader {
@@ -102,6 +102,8 @@ static void read_member(struct reader *reader, const struct json_scope *member, 
 		event->duration = read_time(json);
 	} else if (json_key_is(member, "tdur")) {
 		event->cpu_duration = read_time(json);
+	} else if (json_key_is(member, "cat") && json_peek(json) == JSON_STRING) {
+		event->is_source_file = str_equal(json_read_str(json), STR("Source"));
 	} else if (json_key_is(member, "id")) {
 		read_text(json, &reader->id);
 	} else if (json_key_is(member, "sf")) {
@@ -133,6 +135,8 @@ static void add_to_track(struct reader *reader, const struct event *event, struc
 		track_add_span(track, event->time, duration < 0 ? NEVER_ENDS : event->time + duration,
 			       named_frame(reader));
 		reader->summaries += event->is_summary;
+	} else if (event->phase == 'b' || event->phase == 'e') {
+		track_add_async(track, event->time, named_frame(reader), event->phase == 'e');
 	} else {
 		bool is_end = event->phase == 'E';
 		track_add_mark(track, event->time,
@@ -180,7 +184,8 @@ static void add_event(struct reader *reader, const struct event *event)
 	}
 	thread->has_events = true;
 	call_builder_extend(&reader->calls, event->time);
-	bool is_call = event->phase == 'B' || event->phase == 'E' || event->phase == 'X';
+	bool is_call = event->phase == 'B' || event->phase == 'E' || event->phase == 'X' ||
+		       (event->is_source_file && (event->phase == 'b' || event->phase == 'e'));
 	if (is_call && !is_lone_switch(name, event->phase, thread))
 		add_to_track(reader, event, &thread->track);
 	else if (event->phase == 'P' && event->stack_frame != NO_ID)

@@ -1,5 +1,7 @@
 #include "formats/trace_event/track.h"
 
+#include <sys/param.h>
+
 /* No event has this frame, so an exit with it is counted as having no entry. */
 #define NEVER_ENTERED (NO_ID - 1)
 
@@ -7,6 +9,19 @@ void track_deinit(struct event_track *track)
 {
 	vec_deinit(&track->marks);
 	vec_deinit(&track->spans);
+	vec_deinit(&track->open_async);
+}
+
+void track_add_async(struct event_track *track, int64_t time, uint32_t frame, bool is_end)
+{
+	if (!is_end) {
+		track_add_span(track, time, NEVER_ENDS, frame);
+		vec_last(&track->spans).is_async = track->has_async = true;
+		vec_push(&track->open_async, track->spans.len - 1);
+	} else if (track->open_async.len) {
+		struct track_span *span = &track->spans.data[vec_pop(&track->open_async)];
+		span->end = MAX(span->start, time);
+	}
 }
 
 static int compare_marks(const void *left, const void *right, void *context)
@@ -46,6 +61,25 @@ static void sort_spans(struct event_track *track)
 	}
 	bool callees_first = ends_rise && !starts_rise;
 	vec_sort(&track->spans, compare_spans, &callees_first);
+}
+
+/* A parser looks one token ahead, so it enters or leaves a file just before it has done with a declaration.
+ * That is no damage, and is not flagged as overlapping X events are. */
+static void yield_to_async_spans(struct event_track *track)
+{
+	AUTO_VEC VEC(struct track_span *) around = {0};
+	vec_foreach (span, &track->spans) {
+		while (around.len && vec_last(&around)->end < span->end) {
+			struct track_span *outer = vec_last(&around);
+			if (outer->end > span->start && (outer->is_async || !span->is_async)) {
+				span->end = outer->end;
+			} else {
+				outer->end = MIN(outer->end, span->start);
+				around.len--;
+			}
+		}
+		vec_push(&around, span);
+	}
 }
 
 /* For each B event, when it ends if all goes well. That decides between it and an X event of its time. */
@@ -189,6 +223,8 @@ void track_replay(struct event_track *track, uint32_t thread, struct call_builde
 {
 	sort_marks(track);
 	sort_spans(track);
+	if (track->has_async)
+		yield_to_async_spans(track);
 	AUTO(free) int64_t *ends = track->spans.len ? foresee_ends(track) : NULL;
 	struct replay replay = {.track = track, .calls = calls, .thread = thread, .ends = ends};
 	while (step(&replay))
