@@ -13,6 +13,8 @@
 #define MAX_LABEL_SETS (1 << 24)
 #define MAX_SEQUENCE_LENGTH (1 << 20)		   /* the elements in one field of a CTF event */
 #define MAX_UNWIND_ENTRY_BYTES (UINT64_C(4) << 20) /* the rules of one function */
+#define MAX_ANALYSED_INSTRUCTIONS 200000	   /* of one function without unwind tables */
+#define MAX_SWEPT_BYTES (UINT64_C(128) << 20)	   /* of one module, in search of such functions */
 #define MAX_SOURCE_BYTES (UINT64_C(64) << 20)
 #define MAX_EMBEDDED_SOURCE_BYTES (UINT64_C(16) << 20) /* all the files in one page */
 #define MAX_WHOLE_BYTES (UINT64_C(2) << 30) /* decompressed, of what must be in memory in one piece */

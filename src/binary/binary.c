@@ -186,15 +186,34 @@ bool binary_go_frame(struct binary *binary, uint64_t address, struct go_frame *f
 	return binary->go && go_tables_frame(binary->go, address, frame);
 }
 
+static struct plt *binary_plt(struct binary *binary)
+{
+	if (binary->image && first_time(&binary->has_read_stubs))
+		plt_init(&binary->plt, binary->image, binary_symtab(binary));
+	return &binary->plt;
+}
+
+const char *binary_stub_target(struct binary *binary, uint64_t address)
+{
+	return plt_target(binary_plt(binary), address);
+}
+
+const struct elf_symbol *binary_symbol(struct binary *binary, uint64_t address, struct range *extent)
+{
+	const struct symtab *symtab = binary_symtab(binary);
+	const struct range *range = ranges_at(&symtab->ranges, address);
+	if (range)
+		*extent = *range;
+	return range ? &symtab->symbols.data[range->id] : NULL;
+}
+
 /* For code that DWARF does not name. */
 static uint32_t find_function(struct binary *binary, uint64_t address)
 {
 	struct elf_symbol *symbol = symtab_find(binary_symtab(binary), address);
 	if (symbol)
 		return symtab_function(&binary->symtab, symbol, &binary->functions);
-	if (binary->image && first_time(&binary->has_read_stubs))
-		plt_init(&binary->plt, binary->image, &binary->symtab);
-	return plt_function(&binary->plt, address, &binary->functions);
+	return plt_function(binary_plt(binary), address, &binary->functions);
 }
 
 static void find_frames(struct binary *binary, uint64_t address, symbol_frame_vec *frames)

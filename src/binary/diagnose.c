@@ -62,7 +62,7 @@ static void examine_unwind_tables(struct examination *exam)
 	else
 		add_finding(exam, subject,
 			    "build with -fasynchronous-unwind-tables, and keep .eh_frame when stripping",
-			    ".eh_frame covers %.0f%% of the code; elsewhere stacks depend on frame pointers",
+			    ".eh_frame covers %.0f%% of the code; elsewhere Cairn reads the instructions",
 			    cost_percent(covered, text.sh_size));
 }
 
@@ -119,7 +119,8 @@ static void describe_remedy(struct strbuf *out, const char *path)
 	strbuf_printf(out, "' names, or set DEBUGINFOD_URLS");
 }
 
-struct error *diagnose_binary(const struct search_paths *paths, const char *path, struct diagnosis *diagnosis)
+struct error *diagnose_binary(const struct search_paths *paths, const char *path, code_examiner *examine_code,
+			      struct diagnosis *diagnosis)
 {
 	int fd = -1;
 	AUTO(image_destroy) struct image *image = NULL;
@@ -135,6 +136,8 @@ struct error *diagnose_binary(const struct search_paths *paths, const char *path
 	describe_remedy(&exam.get_debug_info, real_path);
 	examine_build_id(&exam);
 	examine_unwind_tables(&exam);
+	if (examine_code)
+		examine_code(binary, diagnosis);
 	examine_symbols(&exam);
 	examine_debug_info(&exam);
 	vec_foreach (warning, &binary->warnings.items)

@@ -3,7 +3,7 @@
 
 #include "base/arena.h"
 #include "base/error.h"
-#include "binary/locate/search_paths.h"
+#include "binary/binary.h"
 
 struct finding {
 	const char *subject; /* "unwind tables", "symbols", "inline information" and so on */
@@ -18,7 +18,10 @@ struct diagnosis {
 	struct arena arena;
 };
 
+/* What later stages have to say about the unwinding of a binary that has an image. */
+typedef void code_examiner(struct binary *binary, struct diagnosis *diagnosis);
+
 /* Fails if `path` is not a readable ELF file. */
-struct error *diagnose_binary(const struct search_paths *paths, const char *path,
+struct error *diagnose_binary(const struct search_paths *paths, const char *path, code_examiner *examine_code,
 			      struct diagnosis *diagnosis);
 void diagnosis_deinit(struct diagnosis *diagnosis);

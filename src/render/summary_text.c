@@ -156,6 +156,8 @@ void summary_write_text(const struct view *view, FILE *out)
 		write_reasons(&census, out);
 	}
 	write_counters(profile, "Frames", COUNTER_FRAMES_BY_RULE, COUNTER_FRAMES_BY_CHAIN, out);
+	write_counters(profile, profile->counters[COUNTER_FRAMES_BY_RULE] ? "" : "Frames",
+		       COUNTER_FRAMES_BY_INSTRUCTIONS, COUNTER_FRAMES_BY_INSTRUCTIONS, out);
 	write_modules(view, &census, out);
 }
 

@@ -5,6 +5,7 @@
 #include "resolve/modules/module_warnings.h"
 #include "resolve/modules/placement.h"
 #include "resolve/naming/late_names.h"
+#include "resolve/stacks/dead_ends.h"
 #include "resolve/state.h"
 
 /* A module holds up to three files, and 1024 is a common limit. */
@@ -21,7 +22,9 @@ struct resolver *resolver_create(struct builder *builder, const struct resolver_
 	unwinder_init(&resolver->unwinder);
 	namer_init(&resolver->namer, builder, &resolver->modules);
 	stacks_init(&resolver->stacks);
-	resolver->joiner = (struct joiner){.modules = &resolver->modules, .stacks = &resolver->stacks};
+	resolver->derivations.modules = &resolver->modules;
+	resolver->joiner =
+		(struct joiner){.derivations = &resolver->derivations, .stacks = &resolver->stacks};
 	return resolver;
 }
 
@@ -34,6 +37,7 @@ void resolver_destroy(struct resolver *resolver)
 	vec_deinit(&resolver->joined_samples);
 	vec_deinit(&resolver->waiting);
 	joiner_deinit(&resolver->joiner);
+	derivations_deinit(&resolver->derivations);
 	stacks_deinit(&resolver->stacks);
 	namer_deinit(&resolver->namer);
 	unwinder_deinit(&resolver->unwinder);
@@ -163,10 +167,11 @@ void resolver_lookup(struct resolver *resolver, int32_t pid, uint64_t address, i
 
 static void move_counters(struct resolver *resolver)
 {
-	static const enum counter counters[UNWIND_METHOD_COUNT] = {[BY_RULE] = COUNTER_FRAMES_BY_RULE,
-								   [BY_EXPRESSION] =
-									   COUNTER_FRAMES_BY_EXPRESSION,
-								   [BY_POINTER] = COUNTER_FRAMES_BY_POINTER};
+	static const enum counter counters[UNWIND_METHOD_COUNT] = {
+		[BY_RULE] = COUNTER_FRAMES_BY_RULE,
+		[BY_EXPRESSION] = COUNTER_FRAMES_BY_EXPRESSION,
+		[BY_POINTER] = COUNTER_FRAMES_BY_POINTER,
+		[BY_INSTRUCTIONS] = COUNTER_FRAMES_BY_INSTRUCTIONS};
 	for (size_t method = 0; method < UNWIND_METHOD_COUNT; method++) {
 		resolver->builder->profile->counters[counters[method]] +=
 			resolver->unwinder.frames_by[method];
@@ -223,5 +228,6 @@ void resolver_finish(struct resolver *resolver)
 		add_late_names(&resolver->namer);
 	vec_foreach (module, &resolver->modules.all)
 		warn_about_module(resolver->builder, module);
+	dead_ends_describe(&resolver->derivations, &resolver->namer);
 	warn_about_missing_names(resolver->builder, &resolver->modules);
 }

@@ -33,7 +33,7 @@ static bool find_site_and_rule(void *context, uint64_t address, struct code *cod
 /* Its entries in the cache have no rules, so they take the odd generations. */
 static struct code_map map_of_sites(struct lookup *lookup)
 {
-	return (struct code_map){find_site, lookup, lookup->process->generation + 1, NULL};
+	return (struct code_map){find_site, lookup, .generation = lookup->process->generation + 1};
 }
 
 uint32_t resolver_site(struct resolver *resolver, int32_t pid, uint64_t address)
@@ -102,8 +102,14 @@ static enum stack_end unwind_sample(struct resolver *resolver, struct task *task
 		vec_push(&unwinder->sites, resolver_site(resolver, sample->pid, snapshot->pc));
 		return END_OTHER_CPU;
 	}
-	struct code_map map = {find_site_and_rule, &lookup, process->generation, NULL};
+	struct code_map map = {find_site_and_rule, &lookup, process->generation, NULL,
+			       derivations_analyst(&resolver->derivations)};
+	resolver->derivations.tid = sample->tid;
+	resolver->derivations.time = sample->time;
 	enum stack_end end = unwind(unwinder, resolver->modules.cpu, snapshot, &map);
+	if (end == END_NO_RULE)
+		derivations_count_dead_end(&resolver->derivations, vec_last(&unwinder->sites),
+					   unwinder->obstacle);
 	if (!snapshot->may_join || (end != END_COPY_EXHAUSTED && end != END_UNREADABLE))
 		return end;
 	struct join_subject subject = {sample->tid, &task->path, &map};

@@ -27,6 +27,7 @@ struct resolver {
 	struct modules modules;
 	struct processes processes;
 	struct unwinder unwinder;
+	struct derivations derivations;
 	struct joiner joiner;
 	struct namer namer;
 	size_t open_allowed; /* with more modules open than this, the idle ones are closed */

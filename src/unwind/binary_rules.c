@@ -1,6 +1,6 @@
 #include "unwind/binary_rules.h"
 
-#include "unwind/cfi.h"
+#include "unwind/dwarf/cfi.h"
 
 /* glibc's is 70 bytes. */
 #define MAX_ENTRY_STUB 128
@@ -16,38 +16,40 @@ static struct code_context code_around(struct image *image, uint64_t address)
 
 static enum linker_code linker_code_at(const struct image *image, uint64_t address)
 {
-	static const struct {
-		const char *section;
-		enum linker_code origin;
-	} sections[] = {{".plt", LINKER_PLT},  {".plt.sec", LINKER_PLT}, {".plt.got", LINKER_PLT},
-			{".iplt", LINKER_PLT}, {".init", LINKER_INIT},	 {".fini", LINKER_INIT}};
+	static const char *const sections[] = {".plt", ".plt.sec", ".plt.got", ".iplt"};
 	for (size_t i = 0; i < ARRAY_LEN(sections); i++) {
 		GElf_Shdr header;
-		if (image_section(image, sections[i].section, &header) &&
-		    address - header.sh_addr < header.sh_size)
-			return sections[i].origin;
+		if (image_section(image, sections[i], &header) && address - header.sh_addr < header.sh_size)
+			return LINKER_PLT;
 	}
 	return LINKER_NONE;
 }
 
-/* The dynamic loader and musl start in a few instructions that have no rules. */
-static bool is_in_entry_stub(struct binary *binary, uint64_t address)
+/* The dynamic loader and musl start in a few instructions that have no rules. They may run into the function
+ * that they call. */
+static bool is_in_entry_stub(const struct cpu *cpu, struct image *image, uint64_t address)
 {
-	uint64_t entry = binary_image(binary)->entry;
-	if (!entry || address - entry >= MAX_ENTRY_STUB)
+	if (!image->entry || address - image->entry >= MAX_ENTRY_STUB)
 		return false;
-	struct frame_entry found;
-	while (entry < address && !frame_table_find(binary_eh_frame(binary), entry, &found))
-		entry++;
-	return entry == address;
+	struct str code = image_bytes_at(image, image->entry, MAX_ENTRY_STUB);
+	struct instruction next;
+	for (uint64_t at = image->entry; cpu->decode(str_skip(code, at - image->entry), at, &next);) {
+		at += next.length;
+		if (at > address)
+			return true;
+		if (!flow_goes_on(next.flow) || (next.flow == FLOW_CALL && next.target - at < CODE_CONTEXT))
+			break;
+	}
+	return false;
 }
 
 static bool calls_other_stack(const struct cpu *cpu, struct binary *binary, uint64_t address)
 {
-	uint64_t target;
+	struct calls calls =
+		cpu_calls_before(cpu, code_around(binary_image(binary), address + 1).before, address + 1);
 	struct go_frame callee;
-	return binary_call_target(cpu, binary, address, &target) &&
-	       binary_go_frame(binary, target, &callee) && callee.switches_stack && !callee.is_outermost;
+	return calls.direct_length && binary_go_frame(binary, calls.target, &callee) &&
+	       callee.switches_stack && !callee.is_outermost;
 }
 
 static struct rule go_rule(const struct cpu *cpu, struct binary *binary, uint64_t address,
@@ -88,16 +90,18 @@ struct rule binary_rule(const struct cpu *cpu, struct binary *binary, uint64_t a
 		return from_code;
 	if (cfi_rule(cpu, binary_debug_frame(binary), address, arena, &rule, &row_end))
 		return rule;
-	return is_in_entry_stub(binary, address) ? (struct rule){.kind = RULE_OUTERMOST} : from_code;
+	return is_in_entry_stub(cpu, image, address) ? (struct rule){.kind = RULE_OUTERMOST} : from_code;
 }
 
-bool binary_call_target(const struct cpu *cpu, struct binary *binary, uint64_t call, uint64_t *target)
+struct rule binary_table_rule(const struct cpu *cpu, struct binary *binary, uint64_t address,
+			      struct arena *arena)
 {
-	struct image *image = binary_image(binary);
-	struct instruction instruction;
-	if (!cpu_call_before(cpu, code_around(image, call + 1).before, call + 1, &instruction) ||
-	    instruction.via != NO_REGISTER)
-		return false;
-	*target = instruction.target;
-	return image_bytes_at(image, *target, 1).len && linker_code_at(image, *target) != LINKER_PLT;
+	struct go_frame go_frame;
+	struct rule rule;
+	uint64_t row_end;
+	if (binary_go_frame(binary, address, &go_frame))
+		return go_rule(cpu, binary, address, &go_frame);
+	if (cfi_rule(cpu, binary_eh_frame(binary), address, arena, &rule, &row_end))
+		return rule;
+	return (struct rule){.kind = RULE_NONE};
 }

@@ -9,6 +9,6 @@
  * which lasts as long as `arena`. The binary must have an image. */
 struct rule binary_rule(const struct cpu *cpu, struct binary *binary, uint64_t address, struct arena *arena);
 
-/* If the instruction that ends with the byte at `call` is a direct call to a function of this binary, and not
- * to its PLT, gives that function's address. */
-bool binary_call_target(const struct cpu *cpu, struct binary *binary, uint64_t call, uint64_t *target);
+/* The same from Go's tables and .eh_frame alone, which is quick. */
+struct rule binary_table_rule(const struct cpu *cpu, struct binary *binary, uint64_t address,
+			      struct arena *arena);

@@ -12,22 +12,23 @@ const struct cpu *cpu_find(uint16_t machine)
 	return NULL;
 }
 
-bool cpu_call_before(const struct cpu *cpu, struct str code, uint64_t return_address,
-		     struct instruction *call)
+struct calls cpu_calls_before(const struct cpu *cpu, struct str code, uint64_t return_address)
 {
-	bool is_found = false;
-	for (size_t length = cpu->shortest_call; length <= cpu->longest_call && length <= code.len;
-	     length++) {
-		struct instruction candidate;
-		if (!cpu->decode(str_skip(code, code.len - length), return_address - length, &candidate) ||
-		    candidate.length != length || candidate.flow != FLOW_CALL)
+	struct calls calls = {0};
+	for (uint8_t length = cpu->longest_call; length >= cpu->shortest_call; length--) {
+		struct instruction call;
+		if (length > code.len ||
+		    !cpu->decode(str_skip(code, code.len - length), return_address - length, &call) ||
+		    call.length != length || call.flow != FLOW_CALL)
 			continue;
-		*call = candidate;
-		is_found = true;
-		if (call->via == NO_REGISTER)
-			break;
+		if (call.via == NO_REGISTER) {
+			calls.direct_length = length;
+			calls.target = call.target;
+		} else {
+			calls.indirect_length = length;
+		}
 	}
-	return is_found;
+	return calls;
 }
 
 bool cpu_load_perf_registers(const struct cpu *cpu, uint64_t mask, struct str values,

@@ -14,7 +14,7 @@ struct code_context {
 };
 
 /* Code that linkers make, often without unwind rules. */
-enum linker_code { LINKER_NONE, LINKER_PLT, LINKER_INIT };
+enum linker_code { LINKER_NONE, LINKER_PLT };
 
 struct cpu {
 	uint16_t machine;	    /* EM_X86_64 and so on */
@@ -62,10 +62,14 @@ static inline bool cpu_has_link_register(const struct cpu *cpu)
 	return cpu->return_address != cpu->program_counter;
 }
 
-/* Finds a call that ends where `code` does, at `return_address`. Where the bytes can be read in several ways,
- * a direct call wins. */
-bool cpu_call_before(const struct cpu *cpu, struct str code, uint64_t return_address,
-		     struct instruction *call);
+/* The calls that can end at an address. On some CPUs its bytes may be read in several ways. */
+struct calls {
+	uint8_t direct_length, indirect_length; /* 0 if there is no such call */
+	uint64_t target;			/* of the direct one */
+};
+
+/* `code` ends at `return_address`. */
+struct calls cpu_calls_before(const struct cpu *cpu, struct str code, uint64_t return_address);
 
 /* Sets the pc and registers of `snapshot` from a perf sample. `values` holds 8 bytes, in this machine's byte
  * order, for each bit of `mask`. False if they lack the pc or the stack pointer. */

@@ -41,6 +41,17 @@ enum flow {
 	FLOW_TRAP,   /* nothing follows */
 };
 
+static inline bool flow_is_jump(enum flow flow)
+{
+	return flow >= FLOW_BRANCH && flow <= FLOW_JUMP;
+}
+
+/* Whether the next instruction can follow. */
+static inline bool flow_goes_on(enum flow flow)
+{
+	return flow < FLOW_JUMP || flow == FLOW_CALL;
+}
+
 struct instruction {
 	uint8_t length;
 	uint8_t flow; /* enum flow */

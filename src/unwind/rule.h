@@ -21,8 +21,8 @@ enum rule_kind {
 	RULE_OTHER_STACK,      /* the caller runs on another stack, to which only the frame pointer leads */
 	RULE_OTHER_STACK_BARE, /* the same, but the frame pointer is still the caller's own */
 	RULE_RUNTIME,	       /* the code map steps through it: see runtime_step.h */
-	RULE_NONE,	       /* the frame pointer is all there is to try */
-	RULE_MISSING_FILE,     /* the same, for want of the binary */
+	RULE_NONE,	       /* no tables: the instructions are to be analysed */
+	RULE_MISSING_FILE,     /* the frame pointer is all there is to try */
 };
 
 /* "AT" gives the address of a value, and "IS" the value. */
@@ -58,8 +58,8 @@ struct rule {
 	/* Code that is returned to but never called, so the byte before it belongs to another function. */
 	bool is_trampoline : 1;
 	bool calls_other_stack : 1; /* the address is in a call to code that has RULE_OTHER_STACK_BARE */
-	/* With RULE_NONE it is 0, unless the instruction here shows that the frame pointer is not set up:
-	 * then the offsets hold for a thread that was stopped at it. */
+	bool is_derived : 1;	    /* from the instructions */
+	uint8_t obstacle;	    /* enum obstacle: why that failed */
 	int32_t cfa_offset;
 	union {
 		struct {

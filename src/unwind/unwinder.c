@@ -1,7 +1,7 @@
 #include "unwind/unwinder.h"
 
 #include "base/bounds.h"
-#include "unwind/expression.h"
+#include "unwind/dwarf/expression.h"
 
 #define CACHE_BITS 14
 /* It leaves room for inlined frames within the limit on a profile's stacks. */
@@ -57,6 +57,12 @@ uint32_t unwinder_site(struct unwinder *unwinder, uint64_t address, const struct
 	return find_code(unwinder, address, map)->site;
 }
 
+static inline enum stack_end counted(struct unwinder *unwinder, enum unwind_method method, enum stack_end end)
+{
+	unwinder->frames_by[method] += end == KEEP_GOING;
+	return end;
+}
+
 static enum stack_end end_for(const struct unwinder *unwinder, enum outcome outcome)
 {
 	if (outcome == OUTCOME_INVALID)
@@ -87,6 +93,10 @@ enter_caller(struct unwinder *unwinder, uint64_t pc, struct frame_place place, b
 	const struct cached_code *code = find_code(unwinder, is_stopped ? pc : pc - 1, map);
 	if (!code->generation)
 		return END_NO_MAPPING;
+	if (__builtin_expect(unwinder->needed, 0) && !code->rule.is_trampoline &&
+	    map->analyst.check_call(map->analyst.context, code->site, vec_last(&unwinder->sites)) <
+		    unwinder->needed)
+		return END_NO_RULE;
 	if (__builtin_expect(place.sp <= unwinder->machine.sp, 0)) {
 		/* A function may be stopped with its return address in a register. */
 		if ((place.sp == unwinder->machine.sp && !unwinder->is_stopped) || !unwinder->descents_left)
@@ -132,7 +142,6 @@ static inline enum stack_end step_by_offsets(struct unwinder *unwinder, const st
 		bool is_saved = (rule.saved[i] != 0) & (slot >= lowest); /* without a branch */
 		machine->saved_at[i] = is_saved ? slot : machine->saved_at[i];
 	}
-	unwinder->frames_by[BY_RULE]++;
 	return KEEP_GOING;
 }
 
@@ -164,7 +173,6 @@ static enum stack_end step_by_expressions(struct unwinder *unwinder, const struc
 			machine_forget_register(machine, number);
 	}
 	machine->memory = callee.memory;
-	unwinder->frames_by[BY_EXPRESSION]++;
 	return KEEP_GOING;
 }
 
@@ -208,7 +216,6 @@ static enum stack_end step_by_pointer(struct unwinder *unwinder, enum stack_end 
 	machine->known &= UINT64_C(1) << VECTOR_LENGTH_REGISTER;
 	memset(machine->saved_at, 0, sizeof machine->saved_at);
 	machine->saved_at[0] = frame;
-	unwinder->frames_by[BY_POINTER]++;
 	return machine->cpu->places_frame_record_freely ? find_stack_pointer(unwinder) : KEEP_GOING;
 }
 
@@ -225,7 +232,6 @@ static enum stack_end step_under_pointer(struct unwinder *unwinder, const struct
 			return END_UNREADABLE;
 		const struct rule *rule = &find_code(unwinder, pc - 1, map)->rule;
 		if (rule->calls_other_stack && sp + (uint64_t)rule->cfa_offset == frame + 2 * word) {
-			unwinder->frames_by[BY_POINTER]++;
 			return enter_caller(unwinder, pc, (struct frame_place){sp, sp - word}, false, map);
 		}
 	}
@@ -240,7 +246,7 @@ static enum stack_end step_by_runtime(struct unwinder *unwinder, const struct co
 	enum step_result result = map->step(map->context, &step);
 	vec_last(&unwinder->sites) = step.site;
 	if (result == STEP_DECLINED)
-		return step_by_pointer(unwinder, END_NO_RULE, map);
+		return counted(unwinder, BY_POINTER, step_by_pointer(unwinder, END_NO_RULE, map));
 	if (result != STEP_TAKEN)
 		return result == STEP_FAILED ? END_NO_RULE : end_for(unwinder, OUTCOME_UNREADABLE);
 	enum stack_end end =
@@ -249,8 +255,7 @@ static enum stack_end step_by_runtime(struct unwinder *unwinder, const struct co
 		return end;
 	if (step.frame_pointer_slot)
 		machine->saved_at[0] = step.frame_pointer_slot;
-	unwinder->frames_by[BY_RULE]++;
-	return KEEP_GOING;
+	return counted(unwinder, BY_RULE, KEEP_GOING);
 }
 
 static bool is_new_thread(struct machine *machine)
@@ -259,32 +264,82 @@ static bool is_new_thread(struct machine *machine)
 	return machine_register(machine, machine->cpu->result, &result) == OUTCOME_OK && result == 0;
 }
 
+static bool wants_more_memory(enum stack_end end)
+{
+	return end == END_COPY_EXHAUSTED || end == END_UNREADABLE;
+}
+
+/* A rule that was derived is followed only to a call that can have led here. */
+static enum stack_end step_by_derived(struct unwinder *unwinder, struct rule derived,
+				      const struct code_map *map)
+{
+	struct rule given = unwinder->rule;
+	unwinder->rule = derived;
+	unwinder->needed = CALL_POSSIBLE;
+	enum stack_end end = derived.kind == RULE_OFFSETS ? step_by_offsets(unwinder, map)
+							  : step_by_expressions(unwinder, map);
+	unwinder->needed = CALL_IMPOSSIBLE;
+	if (end != KEEP_GOING) {
+		unwinder->rule = given;
+		unwinder->obstacle = end == END_BAD_RULE ? OBSTACLE_NO_REGISTER : OBSTACLE_NOT_CALLED;
+	}
+	return counted(unwinder, derived.is_derived ? BY_INSTRUCTIONS : BY_RULE, end);
+}
+
+static enum stack_end step_by_instructions(struct unwinder *unwinder, bool lacks_frame_pointer,
+					   const struct code_map *map)
+{
+	struct derivation_request request = {unwinder->machine.cpu, vec_last(&unwinder->sites),
+					     !unwinder->is_stopped, lacks_frame_pointer};
+	struct derivation derivation = map->analyst.derive(map->analyst.context, request);
+	unwinder->obstacle = derivation.rule.obstacle;
+	enum stack_end end = derivation.rule.kind == RULE_NONE
+				     ? END_NO_RULE
+				     : step_by_derived(unwinder, derivation.rule, map);
+	if (end == KEEP_GOING || wants_more_memory(end))
+		return end;
+	unwinder->needed = derivation.trusts_frame_pointer ? CALL_IMPOSSIBLE : CALL_CERTAIN;
+	end = step_by_pointer(unwinder, END_NO_RULE, map);
+	unwinder->needed = CALL_IMPOSSIBLE;
+	return counted(unwinder, BY_POINTER, end);
+}
+
+/* Of a thread that sleeps, /proc gives only the stack pointer and the pc. */
+static bool lacks_frame_pointer(struct unwinder *unwinder)
+{
+	uint64_t value;
+	return unwinder->rule.kind == RULE_OFFSETS &&
+	       machine_register(&unwinder->machine, unwinder->rule.cfa_register, &value) == OUTCOME_INVALID;
+}
+
+/* clang-format off */
 static __attribute__((noinline)) enum stack_end step_unusually(struct unwinder *unwinder,
 							       const struct code_map *map)
 {
-	struct rule *rule = &unwinder->rule;
-	if (rule->kind == RULE_EXPRESSIONS)
-		return step_by_expressions(unwinder, map);
-	if (rule->kind == RULE_RUNTIME)
-		return step_by_runtime(unwinder, map);
-	if (rule->kind == RULE_OUTERMOST ||
-	    (rule->kind == RULE_AFTER_CLONE && is_new_thread(&unwinder->machine)))
-		return END_COMPLETE;
-	if (rule->kind == RULE_OTHER_STACK_BARE)
-		return step_under_pointer(unwinder, map);
-	if (unwinder->is_stopped && rule->cfa_offset) {
-		rule->kind = RULE_OFFSETS;
-		return KEEP_GOING;
+	switch (unwinder->rule.kind) {
+	case RULE_EXPRESSIONS:      return counted(unwinder, BY_EXPRESSION, step_by_expressions(unwinder, map));
+	case RULE_RUNTIME:          return step_by_runtime(unwinder, map);
+	case RULE_NONE:             return step_by_instructions(unwinder, false, map);
+	case RULE_OUTERMOST:        return END_COMPLETE;
+	case RULE_OTHER_STACK:      return counted(unwinder, BY_POINTER, step_by_pointer(unwinder, END_NO_RULE, map));
+	case RULE_OTHER_STACK_BARE: return counted(unwinder, BY_POINTER, step_under_pointer(unwinder, map));
+	case RULE_AFTER_CLONE:
+		if (is_new_thread(&unwinder->machine))
+			return END_COMPLETE;
+		return counted(unwinder, BY_RULE, step_by_offsets(unwinder, map));
+	default:                    return counted(unwinder, BY_POINTER, step_by_pointer(unwinder, END_NO_BINARY, map));
 	}
-	return step_by_pointer(unwinder, rule->kind == RULE_MISSING_FILE ? END_NO_BINARY : END_NO_RULE, map);
 }
+/* clang-format on */
 
 static enum stack_end climb(struct unwinder *unwinder, const struct code_map *map)
 {
 	while (unwinder->sites.len < MAX_UNWIND_DEPTH) {
 		enum stack_end end = __builtin_expect(unwinder->rule.kind == RULE_OFFSETS, 1)
-					     ? step_by_offsets(unwinder, map)
+					     ? counted(unwinder, BY_RULE, step_by_offsets(unwinder, map))
 					     : step_unusually(unwinder, map);
+		if (__builtin_expect(end == END_BAD_RULE, 0) && lacks_frame_pointer(unwinder))
+			end = step_by_instructions(unwinder, true, map);
 		if (end != KEEP_GOING)
 			return end;
 	}
@@ -296,6 +351,7 @@ enum stack_end unwind(struct unwinder *unwinder, const struct cpu *cpu, const st
 {
 	machine_init(&unwinder->machine, cpu, snapshot);
 	unwinder->sites.len = unwinder->places.len = 0;
+	unwinder->obstacle = OBSTACLE_NONE;
 	unwinder->descents_left = MAX_DESCENTS;
 	const struct cached_code *code = find_code(unwinder, snapshot->pc, map);
 	bool is_mapped = code->generation;

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "profile/profile.h"
+#include "unwind/analyst.h"
 #include "unwind/runtime_step.h"
 
 struct code {
@@ -22,9 +23,11 @@ struct code_map {
 	uint32_t generation;
 	/* For the frames to whose code `find` gave RULE_RUNTIME. */
 	enum step_result (*step)(void *context, struct runtime_step *step);
+	/* For those with RULE_NONE. */
+	struct analyst analyst;
 };
 
-enum unwind_method { BY_RULE, BY_EXPRESSION, BY_POINTER, UNWIND_METHOD_COUNT };
+enum unwind_method { BY_RULE, BY_EXPRESSION, BY_POINTER, BY_INSTRUCTIONS, UNWIND_METHOD_COUNT };
 
 struct frame_place {
 	uint64_t sp;
@@ -40,12 +43,14 @@ struct unwinder {
 	 * interrupted, or the first on another stack. Each frame after it has a return slot. */
 	size_t last_break;
 	uint64_t frames_by[UNWIND_METHOD_COUNT]; /* in all stacks so far */
+	enum obstacle obstacle;			 /* after END_NO_RULE */
 
 	/* Private. */
 	struct cached_code *cache;
 	struct machine machine;
-	struct rule rule; /* of the outermost frame so far */
-	bool is_stopped;  /* that frame is at an instruction, not in a call */
+	struct rule rule;	   /* of the outermost frame so far */
+	bool is_stopped;	   /* that frame is at an instruction, not in a call */
+	enum call_evidence needed; /* of the step that is being taken */
 	unsigned descents_left;
 };
 

@@ -31,7 +31,7 @@ SCENES = {
     "in_fiber": r"^in_fiber;[^;\[]+;fiber_entry;spin",
     "in_thread": r"^in_thread;([^;\[]+;){2}thread_entry;spin",
     "with_pointer": MAIN + "with_pointer;spin",
-    "without_rules": r"^without_rules;\[truncated\];without_rules;spin",
+    "without_rules": MAIN + "without_rules;spin",
     "far_segment": MAIN + "far_segment;spin",
 }
 
@@ -73,11 +73,10 @@ def test_vfork_gives_whole_stacks():
 
 
 @pytest.mark.parametrize("engine", ENGINES)
-def test_info_counts_each_method_and_reason(engine):
+def test_info_counts_each_method(engine):
     profile, stacks = scenes("gcc", engine)
     facts = info(profile)
-    assert facts["stack_ends"]["no_rule"] >= total(matching(stacks, "^without_rules;")) - 1
-    assert facts["frames_by_pointer"] >= total(matching(stacks, "^with_pointer;")) - 1
+    assert facts["frames_by_instructions"] >= total(matching(stacks, "^(with_pointer|without_rules);")) - 1
     assert facts["frames_by_expression"] >= total(matching(stacks, "^in_signal;")) - 1
     assert facts["frames_by_rule"] > facts["samples"]
 

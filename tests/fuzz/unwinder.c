@@ -3,7 +3,7 @@
 #include "../unit/elf_fixture.c" // NOLINT(bugprone-suspicious-include): a fuzzer is one file
 #include "binary/elf/image.h"
 #include "fuzz.h"
-#include "unwind/cfi.h"
+#include "unwind/dwarf/cfi.h"
 
 #define FUNCTION_BYTES 64
 
@@ -23,8 +23,14 @@ static bool find_code(void *context, uint64_t address, struct code *code)
 		return true;
 	struct str bytes = image_bytes_at(library->image, FIXTURE_CODE, FUNCTION_BYTES);
 	struct code_context around = {str_head(bytes, offset), str_skip(bytes, offset)};
-	code->rule = x86_64_cpu.rule_from_code(around, address / FUNCTION_BYTES % (LINKER_INIT + 1));
+	code->rule = x86_64_cpu.rule_from_code(around, address / FUNCTION_BYTES % (LINKER_PLT + 1));
 	return true;
+}
+
+static struct derivation derive_nothing(void *context, struct derivation_request request)
+{
+	(void)context, (void)request;
+	return (struct derivation){{.kind = RULE_NONE}, .trusts_frame_pointer = true};
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -49,7 +55,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		snapshot.registers[number] = cursor_u8(&cursor);
 	SCOPED(unwinder_deinit) struct unwinder unwinder;
 	unwinder_init(&unwinder);
-	unwind(&unwinder, &x86_64_cpu, &snapshot, &(struct code_map){find_code, &library, 1, NULL});
+	unwind(&unwinder, &x86_64_cpu, &snapshot,
+	       &(struct code_map){find_code, &library, 1, .analyst.derive = derive_nothing});
 
 	arena_deinit(&library.arena);
 	frame_table_deinit(&library.table);

@@ -1,7 +1,7 @@
 /* The evaluator of DWARF expressions. */
 #include "elf_fixture.h"
 #include "support.h"
-#include "unwind/expression.h"
+#include "unwind/dwarf/expression.h"
 
 #define EIGHT_BYTES(n)                                                                                       \
 	(n) & 0xff, (n) >> 8 & 0xff, (n) >> 16 & 0xff, (n) >> 24 & 0xff, (n) >> 32 & 0xff, (n) >> 40 & 0xff, \

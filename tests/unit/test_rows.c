@@ -7,7 +7,7 @@
 #include "base/strbuf.h"
 #include "support.h"
 #include "unwind/cpu.h"
-#include "unwind/row.h"
+#include "unwind/dwarf/row.h"
 
 static struct image *open_image(const char *path)
 {

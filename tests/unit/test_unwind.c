@@ -1,7 +1,9 @@
 /* The unwinder, on unwind tables and stacks that are spelled out. */
 #include "elf_fixture.h"
 #include "support.h"
+#include "unwind/binary_code.h"
 #include "unwind/binary_rules.h"
+#include "unwind/flow/flow.h"
 #include "unwind/unwinder.h"
 
 enum { RAX = 0, RBX = 3, RDI = 5, RBP = 6, RSP = 7, RIP = 16 };
@@ -31,6 +33,10 @@ enum {
 	HUGE_REGISTER = 0x1600,
 	REMEMBERS_ALL = 0x1640,
 	REALIGNS = 0x1680,
+	CALLS_LEAF = 0x16c0,
+	CALLS_ANY = 0x1700,
+	ENDLESS = 0x1740,
+	CALLS_ENDLESS = 0x1780,
 };
 
 #define STACK 0x7000
@@ -46,7 +52,7 @@ static char *write_library(void)
 {
 	const struct fixture_function functions[] = {
 		{ENTRY, 0x40, .rules = BYTES(DW_CFA_undefined, RIP)},
-		{LEAF, .size = 0x40},
+		{LEAF, 0x40, .code = STR("\xc3")},
 		{PUSHES_RBP, 0x40,
 		 .rules = BYTES(ADVANCE(1), DW_CFA_def_cfa_offset, 16, SAVED(RBP, 2), ADVANCE(0x20),
 				DW_CFA_def_cfa_offset, 8)},
@@ -66,10 +72,18 @@ static char *write_library(void)
 		{LOOPS, 0x40, .rules = BYTES(DW_CFA_def_cfa_expression, 3, DW_OP_skip, 0xfd, 0xff)},
 		{DAMAGED, 0x40, .rules = BYTES(DW_CFA_restore_state, 0x3f)},
 		{CLONE, .code = STR("\x0f\x05\x48\x85\xc0\x7c\x18\x74\x01\xc3")},
-		{AFTER_LOADER, .size = 0x10},
+		{LOADER, .code = BYTES([0 ... 14] = 0x90, 0xff, 0xd0, 0xf4)},
+		{AFTER_LOADER, 0x10, .code = BYTES([0x20] = 0xf4)},
 		{FIBER_EXIT, 0x20, .code = STR("\x48\x89\xdc\x48\x8b\x3c\x24")},
 		{BARE_SIGRETURN, .code = STR("\x48\xc7\xc0\x0f\x00\x00\x00\x0f\x05")},
-		{BARE_PROLOGUE, .code = STR("\x55\x48\x89\xe5")},
+		{BARE_PROLOGUE, .code = STR("\x55\x48\x89\xe5\x5d\xc3")},
+		/* Each call ends at INTO(). */
+		{CALLS_LEAF, 0x40, .rules = BYTES(DW_CFA_undefined, RIP),
+		 .code = BYTES([12] = 0xe8, 0x6f, 0xfa, 0xff, 0xff)},
+		{CALLS_ANY, 0x40, .rules = BYTES(DW_CFA_undefined, RIP), .code = BYTES([15] = 0xff, 0xd0)},
+		{ENDLESS, .code = STR("\x50\xeb\xfd")}, /* push %rax, over and over */
+		{CALLS_ENDLESS, 0x40, .rules = BYTES(DW_CFA_undefined, RIP),
+		 .code = BYTES([12] = 0xe8, 0xaf, 0xff, 0xff, 0xff)},
 		{FAR_SLOT, 0x40,
 		 .rules = BYTES(DW_CFA_def_cfa_offset, 0x80, 0x10, DW_CFA_offset | RBP, 0x80, 2)},
 		{HUGE_REGISTER, 0x40, .rules = BYTES(DW_CFA_offset_extended, 0xff, 0xff, 0xff, 0x7f, 2)},
@@ -84,6 +98,7 @@ static char *write_library(void)
 
 struct bench {
 	struct binary *binary;
+	struct flow_analysis *flow;
 	struct arena arena;
 	struct unwinder unwinder;
 	struct code_map map;
@@ -100,6 +115,20 @@ static bool find_code(void *context, uint64_t address, struct code *code)
 	return true;
 }
 
+/* The gap is like generated code that cannot be read. */
+static struct derivation derive(void *context, struct derivation_request request)
+{
+	if (request.site - GAP < 0x40)
+		return (struct derivation){{.kind = RULE_NONE}, .trusts_frame_pointer = true};
+	return (struct derivation){
+		flow_rule(((struct bench *)context)->flow, request.site, request.is_in_call), false};
+}
+
+static enum call_evidence check_call(void *context, uint32_t caller, uint32_t callee)
+{
+	return flow_check_call(((struct bench *)context)->flow, caller + 1, callee);
+}
+
 static int set_up(void **state)
 {
 	static const struct search_paths paths;
@@ -108,7 +137,8 @@ static int set_up(void **state)
 	bench->binary = binary_create(&paths, &(struct binary_request){.path = str_from(path)});
 	unlink(path);
 	unwinder_init(&bench->unwinder);
-	bench->map = (struct code_map){find_code, bench, 1, NULL};
+	bench->map = (struct code_map){find_code, bench, 1, .analyst = {bench, derive, check_call}};
+	bench->flow = flow_create(binary_program(&x86_64_cpu, bench->binary, true), false);
 	return binary_image(bench->binary) ? 0 : -1;
 }
 
@@ -117,6 +147,7 @@ static int tear_down(void **state)
 	struct bench *bench = *state;
 	unwinder_deinit(&bench->unwinder);
 	arena_deinit(&bench->arena);
+	flow_destroy(bench->flow);
 	binary_destroy(bench->binary);
 	free(bench);
 	return 0;
@@ -212,10 +243,18 @@ static void knows_code_without_rules(void **state)
 		state,
 		{"frame pointer", GAP, WORDS(0, WORD(3), INTO(GAP), 0, INTO(ENTRY)),
 		 WORDS(GAP, CALL(GAP), CALL(ENTRY)), END_COMPLETE, .rbp = WORD(1)},
-		{"before push %rbp", BARE_PROLOGUE, WORDS(INTO(ENTRY)), WORDS(BARE_PROLOGUE, CALL(ENTRY)),
-		 .end = END_COMPLETE},
-		{"after push %rbp", BARE_PROLOGUE + 1, WORDS(0, INTO(ENTRY)),
-		 WORDS(BARE_PROLOGUE + 1, CALL(ENTRY)), .end = END_COMPLETE},
+		{"before push %rbp", BARE_PROLOGUE, WORDS(INTO(CALLS_ANY)),
+		 WORDS(BARE_PROLOGUE, CALL(CALLS_ANY)), .end = END_COMPLETE},
+		{"after push %rbp", BARE_PROLOGUE + 1, WORDS(0, INTO(CALLS_ANY)),
+		 WORDS(BARE_PROLOGUE + 1, CALL(CALLS_ANY)), .end = END_COMPLETE},
+		{"return address after no call", BARE_PROLOGUE, WORDS(INTO(ENTRY)), WORDS(BARE_PROLOGUE),
+		 .end = END_NO_RULE},
+		{"after a call of another function", BARE_PROLOGUE, WORDS(INTO(CALLS_LEAF)),
+		 WORDS(BARE_PROLOGUE), .end = END_NO_RULE},
+		{"frame pointer that may be the caller's", ENDLESS, WORDS(0, INTO(CALLS_ANY)), WORDS(ENDLESS),
+		 END_NO_RULE, .rbp = WORD(0)},
+		{"frame pointer to a call of this function", ENDLESS, WORDS(0, INTO(CALLS_ENDLESS)),
+		 WORDS(ENDLESS, CALL(CALLS_ENDLESS)), END_COMPLETE, .rbp = WORD(0)},
 		{"parent in clone", CLONE + 2, WORDS(INTO(ENTRY)), WORDS(CLONE + 2, CALL(ENTRY)),
 		 END_COMPLETE, .rax = 77},
 		{"child in clone", CLONE + 2, WORDS(INTO(ENTRY)), WORDS(CLONE + 2), END_COMPLETE, .rax = 0},

@@ -38,7 +38,7 @@ static uint8_t with_size(const struct frame_table *table, uint8_t encoding)
 {
 	if ((encoding & STORAGE_BITS) != DW_EH_PE_absptr)
 		return encoding;
-	return encoding | (table->image->is_64 ? DW_EH_PE_udata8 : DW_EH_PE_udata4);
+	return encoding | (table->is_64 ? DW_EH_PE_udata8 : DW_EH_PE_udata4);
 }
 
 /* A CIE or an FDE, from after the field that tells which it is. */
@@ -124,8 +124,8 @@ static bool read_fde(const struct frame_table *table, struct record record, stru
 	cursor_skip(body, has_data ? cursor_uleb(body) : 0);
 	entry->instructions = *body;
 	return !body->failed && body->left + entry->common_instructions.left <= MAX_UNWIND_ENTRY_BYTES &&
-	       entry->code.start < entry->code.end && image_is_code(table->image, entry->code.end - 1) &&
-	       entry->code.start;
+	       entry->code.start < entry->code.end &&
+	       (!table->image || image_is_code(table->image, entry->code.end - 1)) && entry->code.start;
 }
 
 void frame_table_list(const struct frame_table *table, range_vec *ranges)
@@ -171,7 +171,7 @@ static uint64_t read_search_table(struct frame_table *table)
 
 void frame_table_init_eh_frame(struct frame_table *table, struct image *image)
 {
-	*table = (struct frame_table){.image = image};
+	*table = (struct frame_table){.image = image, .is_64 = image->is_64};
 	uint64_t address = read_search_table(table);
 	GElf_Shdr header;
 	if (image_section(image, ".eh_frame", &header))
@@ -182,8 +182,16 @@ void frame_table_init_eh_frame(struct frame_table *table, struct image *image)
 
 void frame_table_init_debug_frame(struct frame_table *table, struct image *image)
 {
-	*table = (struct frame_table){.image = image, .is_debug_frame = true};
+	*table = (struct frame_table){.image = image, .is_64 = image->is_64, .is_debug_frame = true};
 	set_records(table, image_section_bytes(image, ".debug_frame"), 0);
+}
+
+void frame_table_init_bytes(struct frame_table *table, struct str bytes, uint64_t address, bool is_64)
+{
+	*table =
+		(struct frame_table){.is_64 = is_64, .records = cursor_over("unwind tables", bytes, address)};
+	frame_table_list(table, &table->listed);
+	ranges_seal(&table->listed);
 }
 
 void frame_table_deinit(struct frame_table *table)

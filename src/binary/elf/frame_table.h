@@ -20,8 +20,8 @@ struct frame_entry {
 
 /* Zero-initialized is empty. It points into the image. */
 struct frame_table {
-	struct image *image;
-	bool is_debug_frame;
+	struct image *image; /* NULL for generated code */
+	bool is_64, is_debug_frame;
 	struct cursor records; /* in .eh_frame, its offsets are addresses */
 	struct str pairs;      /* the sorted ones in .eh_frame_hdr: a function's start, and its FDE */
 	uint64_t pairs_base;
@@ -30,6 +30,8 @@ struct frame_table {
 
 void frame_table_init_eh_frame(struct frame_table *table, struct image *image);
 void frame_table_init_debug_frame(struct frame_table *table, struct image *image);
+/* An .eh_frame that lies at `address`, in this machine's byte order. */
+void frame_table_init_bytes(struct frame_table *table, struct str bytes, uint64_t address, bool is_64);
 /* Leaves it empty. */
 void frame_table_deinit(struct frame_table *table);
 

@@ -188,14 +188,20 @@ void plt_deinit(struct plt *plt)
 	vec_deinit(&plt->targets);
 }
 
-uint32_t plt_function(struct plt *plt, uint64_t address, struct function_table *functions)
+const char *plt_target(struct plt *plt, uint64_t address)
 {
 	if (ranges_at(&plt->unread_sections, address))
 		read_stubs(plt);
 	uint32_t stub = ranges_find(&plt->stubs, address);
-	if (stub == NO_ID || !plt->targets.data[stub])
+	return stub == NO_ID ? NULL : plt->targets.data[stub];
+}
+
+uint32_t plt_function(struct plt *plt, uint64_t address, struct function_table *functions)
+{
+	const char *target = plt_target(plt, address);
+	if (!target)
 		return NO_ID;
 	AUTO(free)
-	char *symbol = xasprintf("%.*s@plt", STR_ARG(symbol_base_name(str_from(plt->targets.data[stub]))));
+	char *symbol = xasprintf("%.*s@plt", STR_ARG(symbol_base_name(str_from(target))));
 	return function_table_add_symbol(functions, str_from(symbol));
 }

@@ -15,5 +15,7 @@ struct plt {
 /* `symtab` names the functions that are chosen at load time (ifuncs). Both are borrowed. */
 void plt_init(struct plt *plt, struct image *image, const struct symtab *symtab);
 void plt_deinit(struct plt *plt);
+/* The symbol that the stub at an address leads to, or NULL. */
+const char *plt_target(struct plt *plt, uint64_t address);
 /* The function "TARGET@plt", or NO_ID. */
 uint32_t plt_function(struct plt *plt, uint64_t address, struct function_table *functions);

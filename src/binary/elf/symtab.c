@@ -25,12 +25,14 @@ static void find_code(const struct image *image, range_vec *sections)
 	}
 }
 
-/* Assembly routines often have no type. Neither have local labels and ARM's mapping symbols. */
+/* Assembly routines often have no type. Neither have local labels and ARM's mapping symbols. NASM names a
+ * local label after its function and a dot, and may give it a type. */
 static bool names_code(const GElf_Sym *symbol, const char *name)
 {
+	if (!symbol->st_size && name[strcspn(name, ".@")] == '.')
+		return false;
 	int type = GELF_ST_TYPE(symbol->st_info);
-	return type == STT_FUNC || type == STT_GNU_IFUNC ||
-	       (type == STT_NOTYPE && name[0] != '$' && name[0] != '.');
+	return type == STT_FUNC || type == STT_GNU_IFUNC || (type == STT_NOTYPE && name[0] != '$');
 }
 
 static void add_symbols(struct symtab *symtab, const struct image *image, Elf_Data *table, struct str names)

@@ -139,6 +139,7 @@ static struct error *read_news(struct jit_symbols *jit, struct growing_file *fil
 	struct stat status;
 	if (file->fd < 0)
 		TRY(open_file(jit, file));
+	file->dump.fd = file->fd;
 	if (fstat(file->fd, &status) < 0)
 		return error_errno("%s", file->path);
 	if ((uint64_t)status.st_size > MAX_WHOLE_BYTES)
@@ -221,7 +222,7 @@ static bool is_likelier(const struct jit_code *older, const struct jit_code *new
 				  : older->time > newer->time && older->time <= time;
 }
 
-const struct symbol_frame *jit_symbols_lookup(struct jit_symbols *jit, uint64_t address, int64_t time)
+static const struct jit_code *find_code(const struct jit_symbols *jit, uint64_t address, int64_t time)
 {
 	const struct jit_code *best = NULL;
 	time = time == NO_TIME ? INT64_MAX : time;
@@ -231,6 +232,28 @@ const struct symbol_frame *jit_symbols_lookup(struct jit_symbols *jit, uint64_t 
 		if (address - code->start < code->size && (!best || is_likelier(code, best, time)))
 			best = code;
 	}
+	return best;
+}
+
+bool jit_symbols_contents(const struct jit_symbols *jit, uint64_t address, int64_t time,
+			  struct jit_contents *contents)
+{
+	const struct jit_code *code = find_code(jit, address, time);
+	if (code)
+		*contents = (struct jit_contents){(uint32_t)(code - jit->codes.list.data), code->start,
+						  code->bytes, code->eh_frame};
+	return code && code->bytes.size;
+}
+
+size_t jit_extent_read(struct jit_extent extent, char *bytes)
+{
+	ssize_t size = extent.size ? pread(extent.fd, bytes, extent.size, (off_t)extent.offset) : 0;
+	return (size_t)MAX(size, 0);
+}
+
+const struct symbol_frame *jit_symbols_lookup(struct jit_symbols *jit, uint64_t address, int64_t time)
+{
+	const struct jit_code *best = find_code(jit, address, time);
 	if (!best)
 		return NULL;
 	size_t after = PARTITION_POINT(i, best->line_count, best->lines[i].offset <= address - best->start);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/strset.h"
+#include "binary/jit/jit_code.h"
 #include "binary/locate/search_paths.h"
 #include "binary/names/symbol.h"
 
@@ -25,6 +26,19 @@ bool jit_symbols_refresh(struct jit_symbols *jit);
 /* What lay at the address at `time` (CLOCK_MONOTONIC, or NO_TIME), or NULL. A map has no times, so there the
  * last entry read wins. The frame lasts as long as `jit`, and the same code gives the same pointer. */
 const struct symbol_frame *jit_symbols_lookup(struct jit_symbols *jit, uint64_t address, int64_t time);
+
+/* What a jitdump holds of one piece of code. */
+struct jit_contents {
+	uint32_t id;
+	uint64_t start;
+	struct jit_extent code, eh_frame;
+};
+
+/* For the code that jit_symbols_lookup() names. False if there is none, or its bytes are missing. */
+bool jit_symbols_contents(const struct jit_symbols *jit, uint64_t address, int64_t time,
+			  struct jit_contents *contents);
+/* Gives how many bytes it read. The extent's symbols must still be there. */
+size_t jit_extent_read(struct jit_extent extent, char *bytes);
 
 /* Whole messages about files that were refused or damaged. */
 const struct strset *jit_symbols_warnings(const struct jit_symbols *jit);

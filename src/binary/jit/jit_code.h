@@ -11,12 +11,20 @@ struct jit_line {
 	struct symbol_frame frame;
 };
 
+/* Bytes of a jitdump file. */
+struct jit_extent {
+	int fd;
+	uint32_t size;
+	uint64_t offset;
+};
+
 struct jit_code {
 	uint64_t start, size;
 	int64_t time; /* when it appeared; INT64_MIN in a map */
 	const struct symbol_frame *frame;
 	const struct jit_line *lines; /* by offset */
 	size_t line_count;
+	struct jit_extent bytes, eh_frame; /* empty in a map */
 };
 
 /* Zero-initialized is empty. */
@@ -38,10 +46,12 @@ void perf_map_read(struct jit_codes *codes, struct str *unread);
 
 /* Zero-initialized is at the start of the file. */
 struct jitdump_reader {
+	int fd;
 	uint64_t offset;
 	bool swap, has_cpu_timestamps;
 	uint64_t lines_address; /* the code that `lines` will belong to */
 	VEC(struct jit_line) lines;
+	struct jit_extent eh_frame; /* of the next code */
 	struct map codes_by_index;
 };
 

@@ -6,7 +6,8 @@
 
 #define MAGIC 0x4A695444
 
-enum { CODE_LOAD, CODE_MOVE, CODE_DEBUG_INFO };
+enum { CODE_LOAD, CODE_MOVE, CODE_DEBUG_INFO, CODE_CLOSE, CODE_UNWINDING_INFO };
+enum { LARGEST_KEPT = 1 << 20 };
 enum { HEADER_BYTES = 40, RECORD_HEAD_BYTES = 16, FLAG_CPU_TIMESTAMPS = 1 };
 
 static struct error *read_header(struct jitdump_reader *reader, struct str *unread)
@@ -65,6 +66,23 @@ static void attach_lines(struct jitdump_reader *reader, struct jit_codes *codes,
 	reader->lines.len = 0;
 }
 
+/* The next `size` bytes of the record, unless it lacks them or they are too many to analyse. */
+static struct jit_extent extent_of(const struct jitdump_reader *reader, const struct cursor *record,
+				   uint64_t size)
+{
+	return (struct jit_extent){reader->fd,
+				   size <= record->left && size <= LARGEST_KEPT ? (uint32_t)size : 0,
+				   record->offset};
+}
+
+/* It holds .eh_frame and then .eh_frame_hdr, and comes before the code that it describes. */
+static void read_unwinding(struct jitdump_reader *reader, struct cursor *record)
+{
+	uint64_t size = cursor_u64(record), header_size = cursor_u64(record);
+	cursor_skip(record, 8); /* how much of it is mapped */
+	reader->eh_frame = extent_of(reader, record, size - header_size);
+}
+
 static void read_load(struct jitdump_reader *reader, struct jit_codes *codes, struct cursor *record,
 		      int64_t time)
 {
@@ -74,6 +92,9 @@ static void read_load(struct jitdump_reader *reader, struct jit_codes *codes, st
 	code.size = cursor_u64(record);
 	uint64_t index = cursor_u64(record);
 	code.frame = jit_codes_frame(codes, cursor_string(record));
+	code.bytes = extent_of(reader, record, code.size);
+	code.eh_frame = reader->eh_frame;
+	reader->eh_frame.size = 0;
 	if (reader->lines.len && reader->lines_address == code.start)
 		attach_lines(reader, codes, &code);
 	if (!record->failed)
@@ -117,6 +138,8 @@ struct error *jitdump_read(struct jitdump_reader *reader, struct jit_codes *code
 			read_move(reader, codes, &record, time);
 		else if (type == CODE_DEBUG_INFO)
 			read_lines(reader, codes, &record);
+		else if (type == CODE_UNWINDING_INFO)
+			read_unwinding(reader, &record);
 		reader->offset += size;
 		*unread = str_skip(*unread, size);
 	}

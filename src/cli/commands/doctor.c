@@ -9,6 +9,7 @@
 #include "capture/checkup.h"
 #include "capture/host/permissions.h"
 #include "cli/usage/help.h"
+#include "unwind/survey.h"
 
 #define AT(field) offsetof(struct search_paths, field)
 
@@ -87,7 +88,8 @@ static struct error *run(struct invocation *invocation)
 		TRY(privilege_give_up());
 	for (size_t i = 0; i < invocation->argument_count; i++) {
 		SCOPED(diagnosis_deinit) struct diagnosis diagnosis = {0};
-		TRY(diagnose_binary(invocation->settings, invocation->arguments[i], &diagnosis));
+		TRY(diagnose_binary(invocation->settings, invocation->arguments[i], survey_untabled_code,
+				    &diagnosis));
 		if (i)
 			putchar('\n');
 		print_findings(invocation->arguments[i], &diagnosis);

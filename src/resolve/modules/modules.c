@@ -53,6 +53,9 @@ void modules_close(struct modules *modules, struct code_module *module)
 {
 	modules->open_count -= module->is_open;
 	module->is_open = false;
+	for (size_t i = 0; i < ARRAY_LEN(module->flows); i++)
+		flow_destroy(TAKE(module->flows[i]));
+	generated_code_destroy(TAKE(module->generated));
 	symbolizer_deinit(&module->symbolizer);
 	binary_destroy(TAKE(module->binary));
 	map_deinit(&module->sites);
@@ -192,21 +195,4 @@ struct code modules_code(struct modules *modules, uint32_t site)
 	if (code.rule.is_trampoline)
 		code.site = modules_site(modules, known->module, known->address + 1);
 	return code;
-}
-
-bool modules_call_leads_elsewhere(struct modules *modules, uint32_t caller_site, uint32_t callee_site)
-{
-	const struct site *caller = &modules->sites.data[caller_site],
-			  *callee = &modules->sites.data[callee_site];
-	struct binary *binary = modules->all.data[caller->module].binary;
-	struct symbol_query ends[] = {{.address = callee->address}, {0}};
-	if (!binary || !binary_image(binary) ||
-	    !binary_call_target(modules->cpu, binary, caller->address, &ends[1].address))
-		return false;
-	if (caller->module != callee->module)
-		return true;
-	symbolizer_lookup(&modules->all.data[caller->module].symbolizer, ends, ARRAY_LEN(ends));
-	if (ends[0].frame_count && ends[1].frame_count)
-		return strcmp(ends[0].frames->name, ends[1].frames->name) != 0;
-	return ends[0].function_start != ends[1].function_start;
 }

@@ -10,6 +10,7 @@
 #include "resolve/naming/symbolizer.h"
 #include "resolve/options.h"
 #include "resolve/processes/address_space.h"
+#include "unwind/generated_code.h"
 #include "unwind/unwinder.h"
 
 /* The first two modules always exist. */
@@ -24,6 +25,9 @@ struct code_module {
 	bool is_open;	       /* a file is opened when it is first needed */
 	struct binary *binary; /* of an open file */
 	struct symbolizer symbolizer;
+	/* For code without unwind tables; NULL until it is met. The second avoids the frame pointer. */
+	struct flow_analysis *flows[2];
+	struct generated_code *generated;
 	bool is_retired; /* new mappings of the same name get a new module */
 	bool is_recent;	 /* it was mapped since modules were last closed */
 
@@ -68,5 +72,3 @@ uint32_t modules_site_in(struct modules *modules, const struct address_space *sp
 			 uint64_t address);
 /* What the unwinder needs to know of a site. */
 struct code modules_code(struct modules *modules, uint32_t site);
-/* Whether the call at one site is seen to lead to a function other than that of the second. */
-bool modules_call_leads_elsewhere(struct modules *modules, uint32_t caller_site, uint32_t callee_site);

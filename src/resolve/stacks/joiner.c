@@ -14,7 +14,6 @@ void joiner_deinit(struct joiner *joiner)
 {
 	vec_deinit(&joiner->known_frames);
 	table_deinit(&joiner->table);
-	map_deinit(&joiner->checked_calls);
 	free(TAKE(joiner->buffer));
 }
 
@@ -111,14 +110,6 @@ static bool remember_frames(struct joiner *joiner, const struct unwinder *unwind
 	return evidence->outer != NO_ID;
 }
 
-static bool cannot_call(struct joiner *joiner, uint32_t caller, uint32_t callee)
-{
-	uint32_t *answer = map_slot(&joiner->checked_calls, id_pair(caller, callee));
-	if (*answer == NO_ID)
-		*answer = modules_call_leads_elsewhere(joiner->modules, caller, callee);
-	return *answer;
-}
-
 static bool join_live(struct joiner *joiner, struct unwinder *unwinder, const struct join_subject *subject,
 		      struct overlap overlap, struct join_evidence *evidence)
 {
@@ -130,7 +121,9 @@ static bool join_live(struct joiner *joiner, struct unwinder *unwinder, const st
 	const uint32_t *sites = unwinder->sites.data;
 	if (has_return_addresses)
 		compare_with_live(joiner, unwinder, copy, &overlap);
-	else if (cannot_call(joiner, sites[overlap.end], sites[overlap.end - 1]))
+	else if (derivations_check_call(joiner->derivations, sites[overlap.end], sites[overlap.end - 1]) ==
+			 CALL_IMPOSSIBLE &&
+		 unwinder->places.data[overlap.end].return_slot && !joiner->other_stack)
 		return false;
 	return remember_frames(joiner, unwinder, subject, overlap, evidence);
 }

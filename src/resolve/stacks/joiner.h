@@ -14,7 +14,7 @@
  */
 #pragma once
 
-#include "resolve/modules/modules.h"
+#include "resolve/stacks/derivation.h"
 #include "resolve/stacks/stack_path.h"
 
 struct known_frame {
@@ -25,11 +25,10 @@ struct known_frame {
 };
 
 struct joiner {
-	struct modules *modules;
+	struct derivations *derivations;
 	struct stacks *stacks; /* of sites */
 	VEC(struct known_frame) known_frames;
 	struct table table;
-	struct map checked_calls; /* by caller and callee site: whether the one cannot call the other */
 	/* Of the stack that is being joined. */
 	int32_t pid;
 	uint32_t page_size;

@@ -189,6 +189,13 @@ static unsigned immediate_size(const struct reader *reader, char operands)
 }
 /* clang-format on */
 
+static bool is_only_for_32_bits(const struct x86_encoding *encoding)
+{
+	static const char opcodes[] =
+		"\x06\x07\x0e\x16\x17\x1e\x1f\x27\x2f\x37\x3f\x60\x61\x82\x9a\xce\xd4\xd5\xea";
+	return encoding->map == X86_MAP_PLAIN && memchr(opcodes, encoding->opcode, sizeof opcodes - 1);
+}
+
 bool x86_split(struct str code, uint64_t address, bool is_64, struct x86_encoding *encoding)
 {
 	*encoding = (struct x86_encoding){.base = NO_REGISTER};
@@ -205,5 +212,5 @@ bool x86_split(struct str code, uint64_t address, bool is_64, struct x86_encodin
 	if (reader.is_relative)
 		encoding->displacement =
 			(int64_t)(address + encoding->length + (uint64_t)encoding->displacement);
-	return operands != '-' && !reader.code.failed;
+	return operands != '-' && !(is_64 && is_only_for_32_bits(encoding)) && !reader.code.failed;
 }

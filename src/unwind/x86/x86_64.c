@@ -9,10 +9,6 @@ enum { RAX, RDX, RCX, RBX, RSI, RDI, RBP, RSP, R8, R9, R10, R11, R12, R13, R14, 
 
 #define WORD 8
 #define ENDBR64 STR("\xf3\x0f\x1e\xfa")
-#define PUSH_RBP STR("\x55")
-#define MOV_RSP_TO_RBP STR("\x48\x89\xe5")
-#define SUB_8_FROM_RSP STR("\x48\x83\xec\x08")
-#define RET STR("\xc3")
 #define PUSH_FROM_GOT STR("\xff\x35")
 #define PUSH_CONSTANT STR("\x68")
 #define RETPOLINE_STORE STR("\x4c\x89\x1c\x24")	       /* mov %r11,(%rsp), over what a call has just pushed */
@@ -43,21 +39,6 @@ static int pushed_in_plt(struct code_context code)
 	bool at_indirect_jump = str_starts_with(code.after, STR("\xff\x25"));
 	return str_starts_with(code.after, PUSH_FROM_GOT) ||
 	       (!at_indirect_jump && ends_with_instruction(code.before, PUSH_CONSTANT));
-}
-
-/* GCC's __do_global_dtors_aux, which every library runs at exit, tests a flag before it makes its frame. */
-static bool is_after_flag_test(struct str before)
-{
-	enum { TEST_BYTES = 11 };
-	str_strip_suffix(&before, STR("\x75\x2b")); /* jne */
-	return before.len >= TEST_BYTES &&
-	       str_starts_with(str_skip(before, before.len - TEST_BYTES), STR("\xf3\x0f\x1e\xfa\x80\x3d"));
-}
-
-static bool has_no_frame_yet(struct code_context code)
-{
-	return is_after_flag_test(code.before) || str_starts_with(code.after, ENDBR64) ||
-	       str_ends_with(code.before, ENDBR64) || str_starts_with(code.after, RET);
 }
 
 /* glibc's clone and clone3 end their rules before the system call, which returns in two threads:
@@ -98,21 +79,11 @@ static struct rule rule_from_code(struct code_context code, enum linker_code ori
 {
 	if (origin == LINKER_PLT)
 		return above_words(RULE_OFFSETS, pushed_in_plt(code));
-	if (origin == LINKER_INIT)
-		return above_words(RULE_OFFSETS,
-				   !has_no_frame_yet(code) && !str_starts_with(code.after, SUB_8_FROM_RSP));
 	if (is_after_clone(code))
 		return above_words(RULE_AFTER_CLONE, 0);
 	/* musl and Go give their signal trampolines no rules. */
 	if (str_starts_with(str_skip(code.after, 1), SIGRETURN))
 		return (struct rule){.kind = RULE_EXPRESSIONS, .is_trampoline = true, .full = &signal_frame};
-
-	struct str rest = code.after;
-	if (has_no_frame_yet(code) ||
-	    (str_strip_prefix(&rest, PUSH_RBP) && str_starts_with(rest, MOV_RSP_TO_RBP)))
-		return above_words(RULE_NONE, 0);
-	if (str_ends_with(code.before, PUSH_RBP) && str_starts_with(code.after, MOV_RSP_TO_RBP))
-		return above_words(RULE_NONE, 1);
 	return (struct rule){.kind = RULE_NONE};
 }
 

@@ -70,7 +70,7 @@ FRAME void handler(int number)
 FRAME void interrupted(int flags)
 {
 	sigaction(SIGUSR1, &(struct sigaction){.sa_handler = handler, .sa_flags = flags}, NULL);
-	kill(getpid(), SIGUSR1);
+	raise(SIGUSR1);
 	AFTER_CALL();
 }
 

@@ -4,7 +4,7 @@
 #include "base/arena.h"
 #include "binary/elf/frame_table.h"
 #include "unwind/cpu.h"
-#include "unwind/row.h"
+#include "unwind/dwarf/row.h"
 
 /* What a RULE_EXPRESSIONS points to is put in `arena`. */
 struct rule cfi_rule_of_row(const struct cpu *cpu, const struct row *row, uint8_t return_column,

@@ -1,4 +1,4 @@
-#include "unwind/expression.h"
+#include "unwind/dwarf/expression.h"
 
 #include <dwarf.h>
 

@@ -1,4 +1,4 @@
-#include "unwind/cfi.h"
+#include "unwind/dwarf/cfi.h"
 
 /* A register that the tables call lost is taken to be untouched. */
 static bool has_moved(const struct place *place)

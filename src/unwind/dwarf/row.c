@@ -1,4 +1,4 @@
-#include "unwind/row.h"
+#include "unwind/dwarf/row.h"
 
 #include <dwarf.h>
 #include <sys/param.h>
