@@ -19,7 +19,8 @@ enum purpose {
 	TO_NAME_KERNEL_CODE,  /* the addresses in /proc/kallsyms, which count at its opening */
 };
 
-/* Call it first in main(), and in each new thread. */
+/* Call it first in main(). A new thread starts with what is on in its creator, so start none with a
+ * privilege. */
 void privilege_lower(void);
 /* Gives them up for good in the calling thread, which should be the only one. */
 struct error *privilege_give_up(void);

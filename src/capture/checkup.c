@@ -2,6 +2,7 @@
 
 #include <linux/capability.h>
 
+#include "base/privilege.h"
 #include "capture/host/permissions.h"
 #include "capture/host/system.h"
 #include "capture/perf/setup.h"
@@ -36,6 +37,7 @@ static void add_finding(struct diagnosis *diagnosis, const char *subject, const 
 /* The events are opened on this process, and never enabled. */
 static struct error *try_setup(const struct trial *trial)
 {
+	WITH_PRIVILEGE(TO_SAMPLE);
 	const char *event = trial->event ? trial->event : "cpu-clock";
 	const struct recorder_options options = {.events = {&event, 1, 1},
 						 .engine = trial->engine,

@@ -1,6 +1,7 @@
 #include "capture/recorder.h"
 
 #include "base/clock.h"
+#include "base/privilege.h"
 #include "capture/host/host_cpu.h"
 #include "capture/host/system.h"
 #include "capture/sources.h"
@@ -35,6 +36,7 @@ static struct error *check_proc(void)
 
 static struct error *open_sources(struct recorder *recorder, const struct event_source *const *table)
 {
+	WITH_PRIVILEGE(TO_SAMPLE);
 	for (; *table; table++) {
 		void *state = NULL;
 		struct error *err = (*table)->open(&recorder->recording, &state);

@@ -1,6 +1,7 @@
 #include <locale.h>
 
 #include "base/output.h"
+#include "base/privilege.h"
 #include "cli/messages.h"
 #include "cli/usage/help.h"
 #include "cli/usage/parse.h"
@@ -57,6 +58,7 @@ static struct error *dispatch(int argc, char **argv, const struct command **comm
 int main(int argc, char **argv)
 {
 	alloc_set_failure_handler(exit_out_of_memory);
+	privilege_lower();
 	setlocale(LC_CTYPE, "");
 	const struct command *command = NULL;
 	int exit_status = EXIT_SUCCESS;

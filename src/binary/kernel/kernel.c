@@ -7,6 +7,7 @@
 #include <fcntl.h>
 
 #include "base/input.h"
+#include "base/privilege.h"
 #include "binary/locate/search.h"
 #include "binary/names/functions.h"
 #include "binary/names/ranges.h"
@@ -110,10 +111,16 @@ static bool is_running(const struct kernel_request *request)
 	return request->live || (running.len && build_id_matches(request->build_id, strbuf_str(&running)));
 }
 
+static struct error *open_input(const char *path, struct input **input)
+{
+	WITH_PRIVILEGE(TO_NAME_KERNEL_CODE);
+	return input_open(path, input);
+}
+
 static struct error *open_list(struct kernel_symbols *kernel, const char *path)
 {
 	input_destroy(TAKE(kernel->input));
-	TRY(input_open(path, &kernel->input));
+	TRY(open_input(path, &kernel->input));
 	while (!kernel->symbols.len && read_symbol(kernel))
 		continue;
 	if (kernel->symbols.len)

@@ -2,6 +2,7 @@
  */
 #include <elfutils/debuginfod.h>
 #include <errno.h>
+#include <signal.h>
 
 #include "base/clock.h"
 #include "base/library.h"
@@ -41,6 +42,13 @@ struct download {
 /* For on_progress(), which is given only the client, and runs on the thread that asks. */
 static _Thread_local const struct download *under_way;
 
+/* A recorder blocks these signals, and takes them only when it has finished. */
+static bool is_interrupted(void)
+{
+	sigset_t pending;
+	return sigpending(&pending) == 0 && (sigismember(&pending, SIGINT) || sigismember(&pending, SIGTERM));
+}
+
 /* libdebuginfod calls this about once a second, also while nothing arrives. Non-zero cancels. */
 static int on_progress(debuginfod_client *client, long done, long total)
 {
@@ -51,7 +59,7 @@ static int on_progress(debuginfod_client *client, long done, long total)
 		AUTO(free) char *what = xasprintf("debug information for %.*s", STR_ARG(name));
 		download->progress.report(download->progress.context, what, (uint64_t)done, (uint64_t)total);
 	}
-	return monotonic_ms() > download->deadline_ms;
+	return is_interrupted() || monotonic_ms() > download->deadline_ms;
 }
 
 static struct error *download_init(struct download *download)
@@ -83,7 +91,11 @@ static struct error *try_fetch(struct download *download, find_function *find, s
 			       struct image **result)
 {
 	AUTO(free) char *path = NULL;
-	int fd = find(download->client, (const unsigned char *)build_id.ptr, (int)build_id.len, &path);
+	int fd = is_interrupted() ? -EINTR
+				  : find(download->client, (const unsigned char *)build_id.ptr,
+					 (int)build_id.len, &path);
+	if (fd < 0 && is_interrupted())
+		return error_new("downloads from debuginfod were interrupted");
 	if (fd < 0 && (fd == -ETIME || monotonic_ms() > download->deadline_ms))
 		return error_new("debuginfod took more than %u s for %s; DEBUGINFOD_MAXTIME sets the limit",
 				 (unsigned)download->seconds, download->binary->locator.path);
@@ -119,7 +131,7 @@ static void read_names_anew(struct binary *binary)
 bool binary_download(struct binary *binary, struct progress progress)
 {
 	struct str build_id = strbuf_str(&binary->locator.build_id);
-	if (!str_trim(str_from(getenv("DEBUGINFOD_URLS"))).len || !build_id.len ||
+	if (!str_trim(str_from(secure_getenv("DEBUGINFOD_URLS"))).len || !build_id.len ||
 	    binary->has_asked_servers || binary_dwarf_image(binary) || binary->debug)
 		return false;
 	binary->has_asked_servers = true;

@@ -2,15 +2,18 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/openat2.h>
 #include <stdio.h>
 #include <sys/fsuid.h>
 #include <sys/syscall.h>
 
 #include "base/overwrite.h"
+#include "base/privilege.h"
 #include "base/str.h"
+#include "binary/locate/confined_open.h"
 
-const struct file_view own_files;
+#define NOBODY ((uid_t)-2)
+
+const struct file_view own_files, process_links = {.enters_processes = true};
 
 static uint64_t last_number(struct str words)
 {
@@ -34,42 +37,57 @@ static void read_status_line(struct file_view *view, struct str line)
 			vec_push(&view->groups, (gid_t)group);
 }
 
+static void read_status(struct file_view *view, int32_t pid)
+{
+	AUTO(free) char *path = xasprintf("/proc/%d/status", pid);
+	FILE *status = fopen(path, "re");
+	if (!status)
+		return;
+	AUTO(free) char *line = NULL;
+	for (size_t capacity = 0; getline(&line, &capacity, status) > 0;)
+		read_status_line(view, str_trim(str_from(line)));
+	fclose(status);
+}
+
 static bool is_same_file(const char *a, const char *b)
 {
 	struct stat first, second;
-	return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-	       first.st_ino == second.st_ino;
+	return stat(a, &first) == 0 && stat(b, &second) == 0 && is_same_inode(&first, &second);
+}
+
+static bool reach_root(struct file_view *view, int32_t pid)
+{
+	WITH_PRIVILEGE(TO_INSPECT_PROCESSES);
+	AUTO(free) char *root = xasprintf("/proc/%d/root", pid);
+	AUTO(free) char *mounts = xasprintf("/proc/%d/ns/mnt", pid);
+	if (is_same_file(root, "/") && is_same_file(mounts, "/proc/self/ns/mnt"))
+		return true;
+	view->root = open(root, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	view->has_root = view->root >= 0;
+	return view->has_root;
 }
 
 bool file_view_of_process(struct file_view *view, int32_t pid)
 {
-	*view = (struct file_view){.inner_pid = pid};
-	AUTO(free) char *status_path = xasprintf("/proc/%d/status", pid);
-	FILE *status = fopen(status_path, "re");
-	if (!status)
-		return false;
-	AUTO(free) char *line = NULL;
-	size_t lines = 0;
-	for (size_t capacity = 0; getline(&line, &capacity, status) > 0; lines++)
-		read_status_line(view, str_trim(str_from(line)));
-	fclose(status);
+	*view = (struct file_view){.inner_pid = pid, .uid = NOBODY, .gid = NOBODY};
+	read_status(view, pid);
 	view->has_user = geteuid() == 0 && view->uid != 0;
+	view->refuses_links = view->uid == NOBODY || !reach_root(view, pid);
+	return !view->refuses_links;
+}
 
-	AUTO(free) char *root = xasprintf("/proc/%d/root", pid);
-	AUTO(free) char *mounts = xasprintf("/proc/%d/ns/mnt", pid);
-	if (!is_same_file(root, "/") || !is_same_file(mounts, "/proc/self/ns/mnt")) {
-		view->root = open(root, O_PATH | O_DIRECTORY | O_CLOEXEC);
-		view->has_root = view->root >= 0;
-	}
-	return lines > 0;
+bool file_view_knows_user(const struct file_view *view)
+{
+	return view->uid != NOBODY;
 }
 
 void file_view_act_as_owner(struct file_view *view, const struct stat *file)
 {
 	view->has_user = geteuid() == 0 && file->st_uid != 0;
 	view->uid = file->st_uid;
-	view->gid = (gid_t)-2; /* a file's group need not be one of its owner's */
+	view->gid = NOBODY; /* a file's group need not be one of its owner's */
 	view->groups.len = 0;
+	view->refuses_links = false;
 }
 
 void file_view_deinit(struct file_view *view)
@@ -81,11 +99,16 @@ void file_view_deinit(struct file_view *view)
 
 static int open_within(const struct file_view *view, const char *path, int flags)
 {
-	if (!view->has_root)
+	if (view->enters_processes) {
+		WITH_PRIVILEGE(TO_INSPECT_PROCESSES);
 		return open(path, flags | O_CLOEXEC);
-	struct open_how how = {.flags = (unsigned)flags | O_CLOEXEC,
-			       .resolve = RESOLVE_IN_ROOT | RESOLVE_NO_MAGICLINKS};
-	return (int)syscall(SYS_openat2, view->root, path, &how, sizeof how);
+	}
+	if (view->has_root)
+		return confined_open(view->root, path, flags, !view->refuses_links);
+	if (!view->refuses_links)
+		return open(path, flags | O_CLOEXEC);
+	AUTO(close) int root = open(path[0] == '/' ? "/" : ".", O_PATH | O_DIRECTORY | O_CLOEXEC);
+	return confined_open(root, path, flags, false);
 }
 
 static struct error *open_checked(const struct file_view *view, const char *path, int flags, int *result)

@@ -25,10 +25,10 @@ static void try_live_process(struct search *search, const struct binary_request 
 {
 	if (!search->build_id.len && !request->inode)
 		return;
-	search_path(search, &own_files,
+	search_path(search, &process_links,
 		    xasprintf("/proc/%d/map_files/%" PRIx64 "-%" PRIx64, request->pid, request->start,
 			      request->end));
-	search_path(search, &own_files, xasprintf("/proc/%d/exe", request->pid));
+	search_path(search, &process_links, xasprintf("/proc/%d/exe", request->pid));
 	error_destroy(TAKE(search->refusal)); /* the process may have moved on to another program */
 	if (search->found) {
 		free(search->found->name);
@@ -50,11 +50,29 @@ static void try_own_vdso(struct search *search, const struct binary_request *req
 	error_destroy(TAKE(search->refusal)); /* a recording from another kernel is nothing to warn of */
 }
 
+/*
+ * The process went before its rights could be read, and its file is not open to everybody. The kernel gave
+ * that path without links. What is there now is opened only as its owner could, and only if it can prove to
+ * be the file that was mapped.
+ */
+static void try_as_owner(struct search *search, const struct binary_request *request)
+{
+	struct stat status;
+	const char *path = search->locator->path;
+	if (search->found || (!search->build_id.len && !request->inode) || lstat(path, &status) < 0)
+		return;
+	struct file_view view = {0};
+	file_view_act_as_owner(&view, &status);
+	view.refuses_links = true;
+	search_path(search, &view, xstrdup(path));
+}
+
 struct image *locate_binary(struct locator *locator, const struct binary_request *request,
 			    struct error **refusal)
 {
 	struct search search = {locator, request->build_id, check_binary, request, NULL, NULL};
 	bool has_gone = request->pid > 0 && !file_view_of_process(&locator->view, request->pid);
+	bool lacks_user = has_gone && !file_view_knows_user(&locator->view);
 	bool is_vdso = strcmp(locator->path, "[vdso]") == 0;
 	if (is_vdso) {
 		try_own_vdso(&search, request);
@@ -62,12 +80,15 @@ struct image *locate_binary(struct locator *locator, const struct binary_request
 		if (request->pid > 0)
 			try_live_process(&search, request);
 		search_recorded_path(&search, xstrdup(locator->path));
+		if (lacks_user)
+			try_as_owner(&search, request);
 		search_debug_dirs(&search, str_from(locator->path), "");
 	}
+	locator->view.refuses_links = false; /* debug files are often reached through links */
 	search_build_id_trees(&search, "", is_vdso ? "/vdso" : "/elf");
 	if (search.found) {
 		error_destroy(TAKE(search.refusal));
-		if (has_gone)
+		if (lacks_user)
 			file_view_act_as_owner(&locator->view, &search.found->opened);
 		locator->build_id.len = 0;
 		strbuf_add(&locator->build_id, search.found->build_id);

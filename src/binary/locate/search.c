@@ -28,7 +28,7 @@ static char *build_id_path(const char *folder, struct str build_id, const char *
 
 char *perf_cache_path(struct str build_id, const char *file)
 {
-	const char *chosen = getenv("PERF_BUILDID_DIR"), *home = getenv("HOME");
+	const char *chosen = secure_getenv("PERF_BUILDID_DIR"), *home = secure_getenv("HOME");
 	if (!build_id.len || (!chosen && !home))
 		return NULL;
 	AUTO(free) char *cache = chosen ? xstrdup(chosen) : xasprintf("%s/.debug", home);

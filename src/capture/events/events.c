@@ -6,6 +6,7 @@
 #include <sys/syscall.h>
 #include <time.h>
 
+#include "base/privilege.h"
 #include "capture/events/event_encoding.h"
 #include "capture/host/cpus.h"
 #include "capture/host/host_cpu.h"
@@ -35,6 +36,7 @@ struct perf_event_attr event_base_attr(void)
 
 int event_open(const struct perf_event_attr *attr, int pid, int cpu, unsigned long flags)
 {
+	WITH_PRIVILEGE(TO_SAMPLE);
 	return (int)syscall(SYS_perf_event_open, attr, pid, cpu, -1, flags | PERF_FLAG_FD_CLOEXEC);
 }
 

@@ -2,30 +2,15 @@
 
 #include <errno.h>
 #include <linux/capability.h>
-#include <sys/auxv.h>
-#include <sys/syscall.h>
 
+#include "base/privilege.h"
 #include "base/text.h"
 #include "capture/host/system.h"
 
 bool has_capability(int capability)
 {
-	struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
-	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = {0};
-	syscall(SYS_capget, &header, sets);
-	uint64_t wanted = UINT64_C(1) << capability;
-	if (capability == CAP_BPF || capability == CAP_PERFMON)
-		wanted |= UINT64_C(1) << CAP_SYS_ADMIN;
-	return ((uint64_t)sets[1].effective << 32 | sets[0].effective) & wanted;
-}
-
-struct error *drop_file_capabilities(void)
-{
-	struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
-	struct __user_cap_data_struct none[_LINUX_CAPABILITY_U32S_3] = {0};
-	bool has_some = getauxval(AT_SECURE) && getuid() != 0;
-	return has_some && syscall(SYS_capset, &header, none) < 0 ? error_errno("cannot drop capabilities")
-								  : NULL;
+	bool is_part_of_admin = capability == CAP_BPF || capability == CAP_PERFMON;
+	return privilege_includes(capability) || (is_part_of_admin && privilege_includes(CAP_SYS_ADMIN));
 }
 
 int perf_event_paranoid(void)

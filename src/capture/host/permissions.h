@@ -14,8 +14,6 @@ enum paranoia {
 
 /* CAP_SYS_ADMIN counts for CAP_BPF and CAP_PERFMON, as it does in the kernel. */
 bool has_capability(int capability);
-/* Gives up, for good, the capabilities that came from setcap on this program. */
-struct error *drop_file_capabilities(void);
 int perf_event_paranoid(void);
 bool is_refusal(int errnum);
 

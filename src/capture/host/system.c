@@ -4,6 +4,7 @@
 #include <fcntl.h>
 
 #include "base/clock.h"
+#include "base/privilege.h"
 
 bool read_text(struct strbuf *text, const char *format, ...)
 {
@@ -12,6 +13,7 @@ bool read_text(struct strbuf *text, const char *format, ...)
 	va_start(args, format);
 	strbuf_vprintf(text, format, args);
 	va_end(args);
+	WITH_PRIVILEGE(TO_INSPECT_PROCESSES);
 	AUTO(close) int fd = open(strbuf_cstr(text), O_RDONLY | O_CLOEXEC);
 	text->len = 0;
 	while (fd >= 0) {

@@ -2,8 +2,8 @@
 
 #include <errno.h>
 #include <sys/sysmacros.h>
-#include <sys/uio.h>
 
+#include "base/process_memory.h"
 #include "capture/host/host_cpu.h"
 #include "capture/host/permissions.h"
 #include "capture/host/system.h"
@@ -72,8 +72,7 @@ struct record *running_sample_sleeper(int32_t pid, int32_t tid)
 		return NULL;
 	/* The read stops where the stack's mapping does. */
 	AUTO(free) char *bytes = xmalloc(SLEEPER_STACK_BYTES);
-	ssize_t size = process_vm_readv(tid, &(struct iovec){bytes, SLEEPER_STACK_BYTES}, 1,
-					&(struct iovec){(void *)sp, SLEEPER_STACK_BYTES}, 1, 0);
+	ssize_t size = read_process_memory(tid, sp, bytes, SLEEPER_STACK_BYTES);
 	struct record *record = record_create(0, 1, size > 0 ? size : 0);
 	if (size > 0)
 		record_add_stack(record, sp, (struct str){bytes, size});

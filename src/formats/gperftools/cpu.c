@@ -103,8 +103,8 @@ struct error *gperftools_read_cpu(const struct source *source, struct builder *b
 	struct words words;
 	uint64_t microseconds = read_header(cursor_over(source->path, bytes, 0), &words);
 	SCOPED(raw_stacks_deinit) struct raw_stacks raw = {.source = source, .builder = builder};
-	builder_warn_error(builder, read_records(&raw, &words, (int64_t)microseconds * 1000),
-			   "showing what came before");
+	builder_warn_unfinished(builder, read_records(&raw, &words, (int64_t)microseconds * 1000),
+				"showing what came before");
 	for (struct str rest = cursor_bytes(&words.bytes, words.bytes.left); rest.len;)
 		raw_stacks_map(&raw, str_split(&rest, '\n'));
 	return raw_stacks_finish(&raw, trim_handler);

@@ -176,7 +176,7 @@ static struct error *read_report(const struct source *source, struct builder *bu
 	err = error_wrap(err, "%s:%" PRIu64, source->path, input_line_number(source->input));
 	if (err && builder->profile->samples.len == samples_before)
 		return err;
-	builder_warn_error(builder, err, "showing what came before");
+	builder_warn_unfinished(builder, err, "showing what came before");
 	stray_lines_warn(&reader.strays, builder, source->path, "part of the call graph");
 	return NULL;
 }

@@ -18,7 +18,8 @@ static void open_files(const char *folder, struct perf_file model, file_vec *fil
 			error_destroy(err);
 			return;
 		} else {
-			builder_warn_error(builder, err, "samples of 'perf record --threads' are missing");
+			builder_warn_unfinished(builder, err,
+						"samples of 'perf record --threads' are missing");
 			return;
 		}
 	}
@@ -39,7 +40,7 @@ static void step(struct perf_file *file, struct builder *builder)
 	struct error *err = perf_file_read(file, input_offset(file->input) + ahead);
 	if (err)
 		input_skip(file->input, UINT64_MAX);
-	builder_warn_error(builder, err, "showing the samples before that");
+	builder_warn_unfinished(builder, err, "showing the samples before that");
 }
 
 /* There are no marks of rounds, but one CPU's records are nearly in order. So whatever is earlier than every

@@ -1,6 +1,6 @@
 #include "resolve/stacks/joiner.h"
 
-#include <sys/uio.h>
+#include "base/process_memory.h"
 
 #define READ_BYTES (64 << 10)
 #define MAX_KNOWN_FRAMES (1 << 19)
@@ -28,8 +28,7 @@ static struct stack_piece read_live(struct joiner *joiner, uint64_t address, siz
 {
 	if (!joiner->buffer)
 		joiner->buffer = xmalloc(READ_BYTES);
-	struct iovec local = {joiner->buffer, size}, remote = {(void *)(uintptr_t)address, size};
-	ssize_t got = process_vm_readv(joiner->pid, &local, 1, &remote, 1, 0);
+	ssize_t got = read_process_memory(joiner->pid, address, joiner->buffer, size);
 	return (struct stack_piece){address, {joiner->buffer, got > 0 ? (size_t)got : 0}};
 }
 
