@@ -51,7 +51,7 @@ struct error *recorder_create(const struct recorder_options *options, const stru
 			      struct builder *builder, struct recorder **result)
 {
 	if (!HOST_CAN_RECORD)
-		return error_new("recording works on x86-64 only");
+		return error_new("recording works on x86-64 and arm64 only");
 	TRY(check_proc());
 	AUTO(recorder_destroy) struct recorder *recorder = xcalloc(1, sizeof *recorder);
 	struct recording *recording = &recorder->recording;

@@ -58,6 +58,7 @@ struct raw_sample {
 	const struct snapshot *snapshot; /* the user stack to unwind, or NULL to take `user` and `end` */
 	uint64_t precise_address;	 /* if not 0, it stands for the snapshot's innermost frame */
 	struct address_chain user;
+	uint64_t link_register; /* with a chain of frame pointers, or 0 */
 	enum stack_end end;
 	uint32_t leaf_marker; /* a frame such as [blocked] to put innermost, or 0 */
 };

@@ -71,6 +71,28 @@ static void extend_by_chain(struct resolver *resolver, struct stack_path *path, 
 	resolver->builder->profile->counters[COUNTER_FRAMES_BY_CHAIN] += chain.len;
 }
 
+/* A function that has its return address in the link register has no frame record, so the chain of frame
+ * pointers leaves out its caller. */
+static void extend_by_user_chain(struct resolver *resolver, struct stack_path *path,
+				 const struct process *process, const struct raw_sample *sample)
+{
+	const struct cpu *cpu = resolver->modules.cpu;
+	struct address_chain chain = sample->user;
+	AUTO_VEC u64_vec completed = {0};
+	if (sample->link_register && chain.len && cpu) {
+		struct rule rule = modules_code(&resolver->modules,
+						resolver_site(resolver, sample->pid, chain.addresses[0]))
+					   .rule;
+		if (rule.kind == RULE_OFFSETS && !rule.return_slot) {
+			vec_push(&completed, chain.addresses[0]);
+			vec_push(&completed, sample->link_register & cpu->code_address_mask);
+			vec_append(&completed, chain.addresses + 1, chain.len - 1);
+			chain = (struct address_chain){completed.data, completed.len};
+		}
+	}
+	extend_by_chain(resolver, path, process, chain);
+}
+
 static enum stack_end try_join(struct resolver *resolver, const struct join_subject *subject,
 			       enum stack_end end)
 {
@@ -161,7 +183,7 @@ struct stack_handle resolver_unwind(struct resolver *resolver, const struct raw_
 	if (sample->snapshot)
 		extend_by_unwound(resolver, path, sample);
 	else
-		extend_by_chain(resolver, path, process, sample->user);
+		extend_by_user_chain(resolver, path, process, sample);
 	extend_by_chain(resolver, path, &resolver->processes.all.data[KERNEL_PROCESS], sample->kernel);
 	if (sample->leaf_marker)
 		extend_by_frame(resolver, path, sample->leaf_marker);

@@ -9,7 +9,7 @@
 struct settings {
 	struct report_options report;
 	struct table_settings table;
-	const char *function;
+	const char *function, *per;
 };
 
 static const struct settings defaults = {
@@ -26,6 +26,7 @@ static const struct option_row options[] = {
 	 "Give a tree's percentages of the parent, not of the whole."},
 	{"function", 0, "NAME", OPTION_TEXT, AT(function),
 	 "Show one function with its callers and callees, or start the tree from it."},
+	{"per", 0, "METRIC", OPTION_TEXT, AT(per), "Show this metric in the table too, and divide by it."},
 	{"statistics", 0, "duration|self|both|none", OPTION_CHOICE, AT(report.statistics),
 	 "The statistics of a trace's calls that text shows, as far as they fit. Default: duration."},
 	{"min-percent", 0, "PERCENT", OPTION_NUMBER, AT(report.min_percent),
@@ -42,6 +43,7 @@ static const struct example examples[] = {
 	{"cairn report --by thread --time 2..5",
 	 "Compare the threads between the second and the fifth second."},
 	{"cairn report --by command", "Find the costliest commands of a build."},
+	{"cairn report --metric instructions --per cycles", "Show the instructions for each cycle."},
 	{0},
 };
 
@@ -51,8 +53,9 @@ static struct error *check(const struct settings *settings)
 	bool is_tree = report->direction != NO_TREE;
 	if (report->fractal && !is_tree)
 		return error_usage("--fractal needs --tree");
-	if ((is_tree || settings->function) && (report->grouping > BY_FUNCTION || settings->table.limit))
-		return error_usage("--by and --limit are for the table, not for --tree or --function");
+	if ((is_tree || settings->function) &&
+	    (report->grouping > BY_FUNCTION || settings->table.limit || settings->per))
+		return error_usage("--by, --per and --limit are for the table, not for --tree or --function");
 	return NULL;
 }
 
@@ -79,7 +82,7 @@ static struct error *run(struct invocation *invocation)
 	TRY(opened_profile_init(&opened, invocation->shared, invocation->arguments,
 				invocation->argument_count));
 	struct report_options report = settings->report;
-	report.is_plain = report.grouping == UNCHOSEN && report.order == UNCHOSEN;
+	report.is_plain = report.grouping == UNCHOSEN && report.order == UNCHOSEN && !settings->per;
 	report.grouping = MAX(report.grouping, BY_FUNCTION);
 	report.order = MAX(report.order, ORDER_SELF);
 	if (report.order == ORDER_CALLS && !view_has_calls(opened.view))
@@ -91,6 +94,13 @@ static struct error *run(struct invocation *invocation)
 		report.min_percent =
 			report.direction == NO_TREE || settings->table.all ? 0 : DEFAULT_TREE_PERCENT;
 	TRY(move_waits_to_callers(&opened, &report));
+	AUTO(view_destroy) struct view *per = NULL;
+	if (settings->per) {
+		struct view_options of_per = opened.view->options;
+		of_per.metric = settings->per;
+		TRY(view_create(opened.profile, &of_per, &per));
+		report.per = per;
+	}
 	if (settings->function)
 		TRY(choose_function(opened.view, settings->function, &report.symbol));
 	if (report.direction != NO_TREE)

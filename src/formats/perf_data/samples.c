@@ -46,6 +46,19 @@ static enum stack_end take_snapshot(const struct replay *replay, const struct pe
 	return END_UNKNOWN;
 }
 
+/* On a CPU that has one, perf record -g asks for it beside the chain. 0 if it is not there. */
+static uint64_t link_register(const struct replay *replay, const struct perf_event_attr *attr,
+			      const struct perf_sample *sample)
+{
+	const struct cpu *cpu = cpu_find(replay->header->machine);
+	if (!cpu || !cpu_has_link_register(cpu) || sample->registers_abi != PERF_SAMPLE_REGS_ABI_64)
+		return 0;
+	struct snapshot snapshot;
+	cpu_load_perf_registers(cpu, attr->sample_regs_user,
+				(struct str){sample->registers.at, sample->registers.left}, &snapshot);
+	return snapshot.known >> cpu->return_address & 1 ? snapshot.registers[cpu->return_address] : 0;
+}
+
 /* The growth of a counter since the last sample that read it. Each thread has its own copy of an inherited
  * counter, all under one id. */
 static uint64_t count_since_last(struct replay *replay, const struct perf_event_attr *attr, uint64_t id,
@@ -206,6 +219,8 @@ void replay_sample(struct replay *replay, const struct perf_record *record)
 		raw.end = take_snapshot(replay, attr, &sample, &snapshot, &piece);
 		raw.snapshot = raw.end == END_UNKNOWN ? &snapshot : NULL;
 		raw.precise_address = attr->precise_ip && !in_kernel ? sample.ip : 0;
+	} else {
+		raw.link_register = link_register(replay, attr, &sample);
 	}
 	raw.kernel = chain_of(&chain->kernel);
 	raw.user = chain_of(&chain->user);

@@ -49,7 +49,7 @@ static bool is_textual(enum column_type type)
 static struct cost_text literal(const struct sheet *sheet, enum column_type type, const struct cell *cell)
 {
 	struct cost_text text;
-	if (type == COLUMN_PERCENT)
+	if (type == COLUMN_PERCENT || type == COLUMN_RATIO)
 		snprintf(text.digits, sizeof text.digits, "%.8g", cell->real);
 	else if (type == COLUMN_MEAN_DURATION)
 		snprintf(text.digits, sizeof text.digits, "%.15g", cell->real);

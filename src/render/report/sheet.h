@@ -22,6 +22,7 @@ enum column_type {
 	COLUMN_COST,	      /* `number`, in the view's unit */
 	COLUMN_COUNT,	      /* `number` */
 	COLUMN_PERCENT,	      /* `real`; in text, `text` if there is one */
+	COLUMN_RATIO,	      /* `real` */
 	COLUMN_DURATION,      /* `number`, in nanoseconds whatever the view's unit */
 	COLUMN_MEAN_DURATION, /* `real`, likewise */
 	COLUMN_FLAG,	      /* `number` */

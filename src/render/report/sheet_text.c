@@ -74,6 +74,8 @@ static struct str cell_text(struct layout *layout, const struct column *column, 
 		strbuf_add(out, str_from(duration_text(cell->real).digits));
 	else if (column->type == COLUMN_PERCENT && !cell->text.len)
 		strbuf_printf(out, "%.2f%%", cell->real);
+	else if (column->type == COLUMN_RATIO)
+		strbuf_printf(out, "%.3g", cell->real);
 	else
 		strbuf_add(out, cell->text);
 	strbuf_add(out, cell->mark);

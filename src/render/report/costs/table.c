@@ -1,5 +1,6 @@
 #include "analysis/tables/wait_table.h"
 #include "render/report/costs/command_fit.h"
+#include "render/report/costs/ratio_columns.h"
 #include "render/report/costs/rows.h"
 #include "render/report/costs/wait_rows.h"
 #include "render/report/header.h"
@@ -8,12 +9,14 @@ enum { WAITS_BESIDE_FUNCTIONS = 10 };
 
 struct table_report {
 	struct cost_table table;
+	struct ratios ratios;
 	struct strbuf scratch;
 };
 
 static void table_report_deinit(struct table_report *report)
 {
 	cost_table_deinit(&report->table);
+	ratios_deinit(&report->ratios);
 	strbuf_deinit(&report->scratch);
 }
 
@@ -34,6 +37,8 @@ static void fill(void *context, size_t row, struct cell *cells)
 	struct table_report *report = context;
 	const struct view *view = report->table.view;
 	report_fill_row(view, &report->table.rows.data[row], &report->scratch, cells);
+	if (report->ratios.divisors.view)
+		ratios_fill(&report->ratios, view, &report->table.rows.data[row], cells);
 	if (report->table.grouping == BY_COMMAND)
 		fill_process(view->profile, &view->profile->threads.data[report->table.rows.data[row].thread],
 			     cells);
@@ -64,7 +69,8 @@ static void prune(struct cost_table *table, const struct report_options *options
 static uint64_t repeated_columns(enum grouping grouping)
 {
 	if (grouping_is_of_samples(grouping))
-		return COLUMN_BIT(AT_SELF) | COLUMN_BIT(AT_SELF_PERCENT);
+		return COLUMN_BIT(AT_SELF) | COLUMN_BIT(AT_SELF_PERCENT) | COLUMN_BIT(AT_PER_SELF) |
+		       COLUMN_BIT(AT_SELF_RATIO);
 	return grouping == BY_FUNCTION ? 0 : COLUMN_BIT(AT_MODULE);
 }
 
@@ -83,13 +89,17 @@ void report_write_table(const struct view *view, const struct report_options *op
 	SCOPED(strbuf_deinit) struct strbuf footer = {0};
 	prune(&report.table, options, &footer);
 	call_columns_add_legend(view, &footer);
+	if (options->per) {
+		ratios_init(&report.ratios, options->per, options->grouping);
+		ratios_add_legend(&report.ratios, view, &footer);
+	}
 	if (view->options.waits_at_caller)
 		strbuf_printf(&footer, "%sEach wait counts where the program's own code waited.",
 			      footer.len ? "\n" : "");
 	struct sheet sheet = {.view = view,
 			      .columns = report_columns,
 			      .shown = report_usual_columns(view, options->grouping) |
-				       call_columns_shown(view, options),
+				       call_columns_shown(view, options) | (options->per ? RATIO_COLUMNS : 0),
 			      .name_title = options->grouping == BY_LABEL ? view->options.by_label
 									  : grouping_title(options->grouping),
 			      .fit_name = options->grouping == BY_COMMAND ? command_add_fitted : NULL,
@@ -99,6 +109,8 @@ void report_write_table(const struct view *view, const struct report_options *op
 	if (options->style.format == REPORT_JSON) {
 		SCOPED(report_json_deinit) struct json_writer json;
 		report_json_init(&json, view, out);
+		if (options->per)
+			ratios_write_json(&report.ratios, view, &json);
 		sheet_write_json(&sheet, &json, "rows");
 		if (options->grouping == BY_FUNCTION)
 			wait_rows_write_json(view, options, &json);
