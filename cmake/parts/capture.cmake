@@ -14,7 +14,8 @@ list(REMOVE_ITEM library_sources ${bpf_folder}/absent.c)
 cairn_use(libbpf)
 find_program(BPF_CLANG clang REQUIRED)
 find_program(BPFTOOL bpftool PATHS /usr/sbin /sbin REQUIRED)
-file(GLOB_RECURSE bpf_headers CONFIGURE_DEPENDS src/*.bpf.h src/*protocol.h src/capture/stream/payload.h)
+file(GLOB_RECURSE bpf_headers CONFIGURE_DEPENDS src/*.bpf.h src/*protocol.h src/capture/stream/payload.h
+  src/runtimes/cpython/probe.h src/runtimes/cpython/walk.h)
 foreach(program ${bpf_programs})
   get_filename_component(name ${program} NAME_WE)
   add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/generated/${name}.skel.h

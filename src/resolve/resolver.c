@@ -21,6 +21,7 @@ struct resolver *resolver_create(struct builder *builder, const struct resolver_
 	processes_get(&resolver->processes, KERNEL_PID);
 	unwinder_init(&resolver->unwinder);
 	namer_init(&resolver->namer, builder, &resolver->modules);
+	scripts_init(&resolver->scripts, &resolver->namer);
 	stacks_init(&resolver->stacks);
 	resolver->derivations.modules = &resolver->modules;
 	resolver->joiner =
@@ -42,8 +43,14 @@ void resolver_destroy(struct resolver *resolver)
 	namer_deinit(&resolver->namer);
 	unwinder_deinit(&resolver->unwinder);
 	processes_deinit(&resolver->processes);
+	scripts_deinit(&resolver->scripts);
 	modules_deinit(&resolver->modules);
 	free(resolver);
+}
+
+void resolver_set_prober(struct resolver *resolver, struct prober prober)
+{
+	resolver->scripts.prober = prober;
 }
 
 static bool is_anonymous(struct str path)
@@ -104,6 +111,8 @@ void resolver_map(struct resolver *resolver, const struct mapping_event *mapping
 	} else if (address_space_add(&process->space, mapping_for(modules, process, mapping)) || is_kernel) {
 		processes_new_generation(&resolver->processes, process);
 	}
+	if (modules->options.live && !is_kernel && scripts_map(&resolver->scripts, process, mapping->start))
+		processes_new_generation(&resolver->processes, process);
 }
 
 void resolver_unmap(struct resolver *resolver, int32_t pid, uint64_t start, uint64_t end)
@@ -229,5 +238,6 @@ void resolver_finish(struct resolver *resolver)
 	vec_foreach (module, &resolver->modules.all)
 		warn_about_module(resolver->builder, module);
 	dead_ends_describe(&resolver->derivations, &resolver->namer);
+	scripts_warn(&resolver->scripts);
 	warn_about_missing_names(resolver->builder, &resolver->modules);
 }

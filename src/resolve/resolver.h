@@ -11,6 +11,7 @@
 #include "profile/builder.h"
 #include "resolve/mapping_event.h"
 #include "resolve/options.h"
+#include "resolve/scripts/prober.h"
 #include "resolve/stacks/stack_handle.h"
 #include "unwind/snapshot.h"
 
@@ -18,6 +19,7 @@ struct resolver;
 
 struct resolver *resolver_create(struct builder *builder, const struct resolver_options *options);
 void resolver_destroy(struct resolver *resolver);
+void resolver_set_prober(struct resolver *resolver, struct prober prober);
 
 /* Executable mappings only. A new one replaces what it overlaps. */
 void resolver_map(struct resolver *resolver, const struct mapping_event *mapping);
@@ -57,6 +59,7 @@ struct raw_sample {
 	struct address_chain kernel;
 	const struct snapshot *snapshot; /* the user stack to unwind, or NULL to take `user` and `end` */
 	uint64_t precise_address;	 /* if not 0, it stands for the snapshot's innermost frame */
+	struct str script_payload;	 /* what the prober copied with that snapshot */
 	struct address_chain user;
 	uint64_t link_register; /* with a chain of frame pointers, or 0 */
 	enum stack_end end;

@@ -9,6 +9,7 @@
 struct lookup {
 	struct modules *modules;
 	const struct process *process;
+	struct scripts *scripts; /* only for unwinding */
 };
 
 static bool find_site(void *context, uint64_t address, struct code *code)
@@ -26,8 +27,18 @@ static bool find_site_and_rule(void *context, uint64_t address, struct code *cod
 {
 	if (!find_site(context, address, code))
 		return false;
-	*code = modules_code(((struct lookup *)context)->modules, code->site);
+	const struct lookup *lookup = context;
+	if (scripts_claim(lookup->scripts, lookup->process, address, code->site))
+		code->rule = (struct rule){.kind = RULE_RUNTIME};
+	else
+		*code = modules_code(lookup->modules, code->site);
 	return true;
+}
+
+static enum step_result step_in_runtime(void *context, struct runtime_step *step)
+{
+	const struct lookup *lookup = context;
+	return scripts_step(lookup->scripts, lookup->process, step);
 }
 
 /* Its entries in the cache have no rules, so they take the odd generations. */
@@ -38,7 +49,7 @@ static struct code_map map_of_sites(struct lookup *lookup)
 
 uint32_t resolver_site(struct resolver *resolver, int32_t pid, uint64_t address)
 {
-	struct lookup lookup = {&resolver->modules, processes_get(&resolver->processes, pid)};
+	struct lookup lookup = {&resolver->modules, processes_get(&resolver->processes, pid), NULL};
 	struct code_map map = map_of_sites(&lookup);
 	return unwinder_site(&resolver->unwinder, address, &map);
 }
@@ -61,7 +72,7 @@ static void start_path(struct resolver *resolver, struct stack_path *path, enum 
 static void extend_by_chain(struct resolver *resolver, struct stack_path *path, const struct process *process,
 			    struct address_chain chain)
 {
-	struct lookup lookup = {&resolver->modules, process};
+	struct lookup lookup = {&resolver->modules, process, NULL};
 	struct code_map map = map_of_sites(&lookup);
 	vec_reserve(&resolver->chain, chain.len);
 	for (size_t i = 0; i < chain.len; i++)
@@ -119,12 +130,13 @@ static enum stack_end unwind_sample(struct resolver *resolver, struct task *task
 		return END_KERNEL_ONLY;
 	process->is_in_exec = false;
 
-	struct lookup lookup = {&resolver->modules, process};
+	struct lookup lookup = {&resolver->modules, process, &resolver->scripts};
+	scripts_begin_sample(process, sample->tid, sample->time);
 	if (!resolver->modules.cpu) {
 		vec_push(&unwinder->sites, resolver_site(resolver, sample->pid, snapshot->pc));
 		return END_OTHER_CPU;
 	}
-	struct code_map map = {find_site_and_rule, &lookup, process->generation, NULL,
+	struct code_map map = {find_site_and_rule, &lookup, process->generation, step_in_runtime,
 			       derivations_analyst(&resolver->derivations)};
 	resolver->derivations.tid = sample->tid;
 	resolver->derivations.time = sample->time;
@@ -159,11 +171,28 @@ static uint32_t thread_of(struct resolver *resolver, struct task *task, const st
 	return task->thread;
 }
 
-static void extend_by_unwound(struct resolver *resolver, struct stack_path *path,
+/* Frames that were inferred make a whole stack count as joined, though nothing can withdraw them. */
+static enum stack_end add_script_frames(struct resolver *resolver, const struct process *process,
+					const struct raw_sample *sample, enum stack_end end)
+{
+	struct native_stack stack = {.is_whole = stack_end_status(end) != STATUS_TRUNCATED,
+				     .tid = sample->tid,
+				     .time = sample->time,
+				     .cpu = resolver->modules.cpu,
+				     .snapshot = sample->snapshot,
+				     .payload = sample->script_payload};
+	uint32_t none = 0, *joined = end == END_JOINED ? &vec_last(&resolver->joins).joined_frames : &none;
+	enum script_outcome outcome =
+		scripts_weave(&resolver->scripts, process, &resolver->unwinder, stack, joined);
+	bool is_inferred = outcome >= SCRIPT_INFERRED && resolver->scripts.woven.len && !stack.payload.len;
+	return is_inferred && end == END_COMPLETE ? END_JOINED : end;
+}
+
+static void extend_by_unwound(struct resolver *resolver, struct stack_path *path, const id_vec *sites,
 			      const struct raw_sample *sample)
 {
-	const id_vec *sites = &resolver->unwinder.sites;
-	size_t replaced = sample->precise_address && sites->len;
+	size_t replaced =
+		sample->precise_address && sites->len && sites->data[0] == resolver->unwinder.sites.data[0];
 	stack_path_extend(path, &resolver->stacks, sites->data + replaced, sites->len - replaced);
 	if (!replaced)
 		return;
@@ -179,9 +208,15 @@ struct stack_handle resolver_unwind(struct resolver *resolver, const struct raw_
 	struct stack_path *path = &task->path;
 
 	enum stack_end end = sample->snapshot ? unwind_sample(resolver, task, sample) : sample->end;
+	bool has_join = sample->snapshot && end == END_JOINED;
+	const id_vec *sites = &resolver->unwinder.sites;
+	if (sample->snapshot && process->runtimes && sites->len) {
+		end = add_script_frames(resolver, process, sample, end);
+		sites = &resolver->scripts.stack;
+	}
 	start_path(resolver, path, end);
 	if (sample->snapshot)
-		extend_by_unwound(resolver, path, sample);
+		extend_by_unwound(resolver, path, sites, sample);
 	else
 		extend_by_user_chain(resolver, path, process, sample);
 	extend_by_chain(resolver, path, &resolver->processes.all.data[KERNEL_PROCESS], sample->kernel);
@@ -189,7 +224,7 @@ struct stack_handle resolver_unwind(struct resolver *resolver, const struct raw_
 		extend_by_frame(resolver, path, sample->leaf_marker);
 
 	/* A stack that came joined has no join here, and takes a number that is long past. */
-	uint32_t join = resolver->first_join - 1 + (sample->snapshot ? (uint32_t)resolver->joins.len : 0);
+	uint32_t join = resolver->first_join - 1 + (has_join ? (uint32_t)resolver->joins.len : 0);
 	return (struct stack_handle){end, stack_path_end(path), thread_of(resolver, task, sample), join};
 }
 

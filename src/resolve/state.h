@@ -3,6 +3,7 @@
 
 #include "resolve/naming/namer.h"
 #include "resolve/processes/processes.h"
+#include "resolve/scripts/scripts.h"
 #include "resolve/stacks/joiner.h"
 #include "resolve/stacks/stack_handle.h"
 
@@ -30,6 +31,7 @@ struct resolver {
 	struct derivations derivations;
 	struct joiner joiner;
 	struct namer namer;
+	struct scripts scripts;
 	size_t open_allowed; /* with more modules open than this, the idle ones are closed */
 
 	struct stacks stacks;	    /* of sites */

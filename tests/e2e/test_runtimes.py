@@ -44,7 +44,7 @@ def test_rust_iterators(tmp_path, flags):
 def test_node(flag):
     profile = record(tool("node"), flag, PROGRAMS / "spin.js")
     remove_perf_maps(profile)
-    assert stacks_matching(profile, r"^node;_start;.*node::Start.*spin\.js")
+    assert stacks_matching(profile, r"^node;_start;.*node::Start.*spin\.js", "--full-names")
 
 
 def test_java_writes_its_map_at_exit():

@@ -3,6 +3,7 @@
 #include "analysis/tables/find_function.h"
 #include "analysis/view/near_names.h"
 #include "analysis/view/own_code.h"
+#include "analysis/view/script_rules.h"
 #include "base/pattern.h"
 
 enum mark { FOCUSED = 1, IGNORED = 2, HIDDEN = 4, IN_MODULE = 8 };
@@ -84,7 +85,8 @@ static struct error *mark_frames(struct view *view, uint8_t *marks)
 		const struct frame *frame = &profile->frames.data[i];
 		marks[i] = of_symbol[view_frame_symbol(view, i)] |
 			   of_module[profile->functions.data[frame->function].module] |
-			   (options->no_kernel && frame->kind == FRAME_KERNEL ? HIDDEN : 0);
+			   (options->no_kernel && frame->kind == FRAME_KERNEL ? HIDDEN : 0) |
+			   (frame_is_chosen(frame, options->frames) ? 0 : HIDDEN);
 	}
 	return NULL;
 }
@@ -97,12 +99,11 @@ struct rewriting {
 	uint8_t marks; /* of all its frames */
 };
 
-static struct rewriting rewrite(struct view *view, struct rewriting outer, uint32_t stack,
+static struct rewriting rewrite(struct view *view, struct rewriting outer, uint32_t stack, uint32_t frame_id,
 				const uint8_t *marks)
 {
 	const struct view_options *options = &view->options;
-	uint32_t frame_id = view->profile->stacks.data[stack].frame,
-		 symbol = view_frame_symbol(view, frame_id);
+	uint32_t symbol = view_frame_symbol(view, frame_id);
 	const struct frame *frame = &view->profile->frames.data[frame_id];
 	bool says_truncated =
 		frame->kind == FRAME_MARKER && view->profile->stacks.data[stack].parent == EMPTY_STACK;
@@ -124,18 +125,55 @@ static struct rewriting rewrite(struct view *view, struct rewriting outer, uint3
 	return inner;
 }
 
-static void rewrite_all(struct view *view, const uint8_t *marks)
+/* What a stack would become if a script's frame came next: it then loses its plumbing. */
+struct bypass {
+	struct rewriting rewriting;
+	uint32_t host; /* the last frame in generated code since the last of the script, or 0 */
+	bool is_in_script;
+};
+
+static struct rewriting rewrite_mixed(struct view *view, struct rewriting outer, uint32_t stack,
+				      const uint8_t *marks, struct bypass *bypasses)
+{
+	const struct profile *profile = view->profile;
+	uint32_t id = profile->stacks.data[stack].frame;
+	const struct frame *frame = &profile->frames.data[id];
+	struct bypass *bypass = &bypasses[stack];
+	*bypass = bypasses[profile->stacks.data[stack].parent];
+	bypass->rewriting.marks = outer.marks;
+	if (frame_is_script(frame)) {
+		bypass->rewriting.marks |= marks[id];
+		if (view->options.full_names && host_has_name_of(profile, bypass->host, id))
+			id = bypass->host;
+		*bypass = (struct bypass){rewrite(view, bypass->rewriting, stack, id, marks), 0, true};
+		return bypass->rewriting;
+	}
+	struct rewriting inner = rewrite(view, outer, stack, id, marks);
+	if (frame->kind == FRAME_JIT)
+		bypass->host = id;
+	if (!frame_is_bypassed(frame, bypass->is_in_script))
+		bypass->rewriting =
+			bypass->is_in_script ? rewrite(view, bypass->rewriting, stack, id, marks) : inner;
+	return inner;
+}
+
+static void rewrite_all(struct view *view, const uint8_t *marks, bool mixes)
 {
 	const struct stacks *stacks = &view->profile->stacks;
 	AUTO(free) struct rewriting *rewritings = xcalloc(stacks->len, sizeof *rewritings);
 	rewritings[EMPTY_STACK].innermost_symbol = NO_ID;
+	AUTO(free) struct bypass *bypasses = xcalloc(mixes ? stacks->len : 1, sizeof *bypasses);
+	bypasses[EMPTY_STACK].rewriting = rewritings[EMPTY_STACK];
 	stacks_init(&view->rewritten);
 	view->stacks = &view->rewritten;
 	unsigned required =
 		(view->options.focus.len ? FOCUSED : 0) | (view->options.modules.len ? IN_MODULE : 0);
 	for (uint32_t i = 0; i < stacks->len; i++) {
-		if (i != EMPTY_STACK)
-			rewritings[i] = rewrite(view, rewritings[stacks->data[i].parent], i, marks);
+		if (i != EMPTY_STACK) {
+			struct rewriting outer = rewritings[stacks->data[i].parent];
+			rewritings[i] = mixes ? rewrite_mixed(view, outer, i, marks, bypasses)
+					      : rewrite(view, outer, i, stacks->data[i].frame, marks);
+		}
 		bool kept = (rewritings[i].marks & (IGNORED | required)) == required;
 		view->stack_of[i] = kept ? rewritings[i].stack : NO_ID;
 	}
@@ -157,9 +195,11 @@ struct error *filter_stacks(struct view *view)
 	size_t count = view->profile->stacks.len;
 	view->stack_of = xcalloc(count, sizeof *view->stack_of);
 	view->keeps_call = xcalloc(count, sizeof *view->keeps_call);
-	if (!options->focus.len && !options->ignore.len && !options->hide.len && !options->no_inline &&
-	    !options->fold_recursion && !options->max_depth && !options->modules.len &&
-	    !options->hide_modules.len && !options->no_kernel && !options->waits_at_caller) {
+	bool has_scripts = profile_has_scripts(view->profile);
+	if (!has_scripts && options->frames != FRAMES_SCRIPT && !options->focus.len && !options->ignore.len &&
+	    !options->hide.len && !options->no_inline && !options->fold_recursion && !options->max_depth &&
+	    !options->modules.len && !options->hide_modules.len && !options->no_kernel &&
+	    !options->waits_at_caller) {
 		view->stacks = &view->profile->stacks;
 		memset(view->keeps_call, true, count);
 		for (uint32_t i = 0; i < count; i++)
@@ -168,7 +208,9 @@ struct error *filter_stacks(struct view *view)
 	}
 	AUTO(free) uint8_t *marks = xcalloc(view->profile->frames.len, sizeof *marks);
 	TRY(mark_frames(view, marks));
-	rewrite_all(view, marks);
+	rewrite_all(view, marks, has_scripts && options->frames == FRAMES_MIXED);
+	if (options->frames == FRAMES_SCRIPT && !has_scripts)
+		vec_push(&view->notes, xstrdup("--frames script: the profile has no frames of a script"));
 	if (options->waits_at_caller)
 		end_waits_at_callers(view);
 	return NULL;

@@ -1,5 +1,7 @@
 #include "analysis/view/namesakes.h"
 
+#include "profile/tier_names.h"
+
 enum { MOST_FOLDERS_SHOWN = 32 };
 
 static struct str clean_path(struct str path, struct arena *arena)
@@ -22,6 +24,9 @@ static struct str clean_path(struct str path, struct arena *arena)
 struct namesake namesake_of(struct view *view, uint32_t id)
 {
 	const struct function *function = &view->profile->functions.data[id];
+	struct tier_name tier;
+	if (view->merges_tiers[id] && tier_name_parse(profile_str(view->profile, function->name), &tier))
+		return (struct namesake){tier.file, tier.line, 0, STR("")};
 	return (struct namesake){clean_path(profile_str(view->profile, function->file), &view->names),
 				 function->line, function->column, STR("")};
 }

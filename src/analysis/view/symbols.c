@@ -2,7 +2,7 @@
 
 #include "analysis/view/namesakes.h"
 #include "base/map.h"
-#include "profile/names.h"
+#include "profile/tier_names.h"
 
 /* Functions whose names look the same, in one module. */
 struct group {
@@ -27,7 +27,11 @@ static void add_to_group(const struct view *view, struct groups *groups, uint32_
 {
 	const struct function *function = &view->profile->functions.data[id];
 	struct str name = profile_str(view->profile, function->name);
-	name = view->options.full_names ? name : name_shorten(name);
+	struct tier_name tier;
+	if (view->merges_tiers[id] && tier_name_parse(name, &tier))
+		name = tier.name;
+	else if (!view->options.full_names)
+		name = name_shorten(name);
 	bool any_module = view->options.names_only;
 	groups->next[id] = NO_ID;
 	struct probe probe =
@@ -78,7 +82,9 @@ static void list_members(struct view *view, const struct groups *groups, const s
 	for (uint32_t id = group->first; id != NO_ID; id = groups->next[id]) {
 		const struct function *function = &view->profile->functions.data[id];
 		struct member member = {id, function->name, NO_ID, id_pair(function->line, function->column)};
-		if (function->is_local)
+		if (view->merges_tiers[id])
+			member = (struct member){.function = id, .place = namesake_of(view, id).line};
+		if (function->is_local || view->merges_tiers[id])
 			member.file = strset_add(&files, namesake_of(view, id).file);
 		vec_push(members, member);
 	}
@@ -112,13 +118,27 @@ static bool may_have_namesakes(const struct view *view, const struct groups *gro
 			       const struct group *group)
 {
 	for (uint32_t id = group->first; id != NO_ID; id = groups->next[id])
-		if (view->profile->functions.data[id].is_local)
+		if (view->profile->functions.data[id].is_local || view->merges_tiers[id])
 			return group->first != group->last;
 	return false;
 }
 
+static void find_tiers(struct view *view)
+{
+	const struct profile *profile = view->profile;
+	view->merges_tiers = xcalloc(profile->functions.len, sizeof *view->merges_tiers);
+	if (view->options.full_names || view->options.frames == FRAMES_NATIVE)
+		return;
+	struct tier_name tier;
+	vec_foreach (frame, &profile->frames)
+		if (frame->kind == FRAME_JIT && !view->merges_tiers[frame->function])
+			view->merges_tiers[frame->function] = tier_name_parse(
+				profile_str(profile, profile->functions.data[frame->function].name), &tier);
+}
+
 void collect_symbols(struct view *view)
 {
+	find_tiers(view);
 	size_t count = view->profile->functions.len;
 	SCOPED(groups_deinit) struct groups groups = {.next = xcalloc(count, sizeof *groups.next)};
 	for (uint32_t id = 0; id < count; id++)

@@ -19,6 +19,8 @@
 
 enum weighting { WEIGHT_VALUE, WEIGHT_SAMPLES, WEIGHT_CALLS };
 
+enum frame_choice { FRAMES_MIXED, FRAMES_NATIVE, FRAMES_SCRIPT };
+
 /* Zero-initialized shows everything. All borrowed, for as long as the view lives. */
 struct view_options {
 	const char *metric;	     /* NULL for the default: see metric_choose() */
@@ -31,6 +33,7 @@ struct view_options {
 	const char *by_label;	 /* unless NULL: tallies are kept apart by the value of this label */
 	name_vec focus, ignore, hide;
 	name_vec modules, hide_modules;
+	int frames; /* enum frame_choice */
 	bool no_kernel;
 	bool waits_at_caller; /* a wait's stack ends in the program's own function that waited */
 	uint64_t max_depth;
@@ -68,6 +71,7 @@ struct view {
 
 	VEC(struct symbol) symbols;
 	uint32_t *symbol_of_function;
+	bool *merges_tiers; /* for each function: whether it goes by the name in profile/tier_names.h */
 	struct arena names; /* those that have a place */
 
 	const struct stacks *stacks; /* after the filters; made of the profile's frames */

@@ -166,6 +166,7 @@ void view_destroy(struct view *view)
 		return;
 	vec_deinit(&view->symbols);
 	free(view->symbol_of_function);
+	free(view->merges_tiers);
 	arena_deinit(&view->names);
 	stacks_deinit(&view->rewritten);
 	free(view->stack_of);

@@ -4,5 +4,6 @@
 enum payload_type {
 	PAYLOAD_OWN,	    /* laid out by the record's source, and read by no other */
 	PAYLOAD_TRACEPOINT, /* a tracepoint's fields, as its format describes them */
+	PAYLOAD_SCRIPT,	    /* the frames of a script: see runtimes/cpython/probe.h */
 	PAYLOAD_TYPE_COUNT
 };

@@ -72,6 +72,7 @@ void record_set_side_band(struct record *record, const struct perf_record *side_
 void record_lend_user_stack(const struct record *record, struct raw_sample *sample)
 {
 	sample->end = record->end;
+	sample->script_payload = record->payloads[PAYLOAD_SCRIPT];
 	if (record->end == END_UNKNOWN)
 		sample->snapshot = &record->snapshot;
 	else if (record->end == END_OTHER_CPU)

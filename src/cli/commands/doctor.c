@@ -9,6 +9,7 @@
 #include "capture/checkup.h"
 #include "capture/host/permissions.h"
 #include "cli/usage/help.h"
+#include "runtimes/checkup.h"
 #include "unwind/survey.h"
 
 #define AT(field) offsetof(struct search_paths, field)
@@ -90,6 +91,7 @@ static struct error *run(struct invocation *invocation)
 		SCOPED(diagnosis_deinit) struct diagnosis diagnosis = {0};
 		TRY(diagnose_binary(invocation->settings, invocation->arguments[i], survey_untabled_code,
 				    &diagnosis));
+		checkup_runtime_in(invocation->arguments[i], &diagnosis);
 		if (i)
 			putchar('\n');
 		print_findings(invocation->arguments[i], &diagnosis);
@@ -98,6 +100,7 @@ static struct error *run(struct invocation *invocation)
 		print_build();
 		print_checkup("Recording", checkup_abilities);
 		print_checkup("Events", checkup_events);
+		print_checkup("Runtimes", checkup_runtimes);
 	}
 	return NULL;
 }

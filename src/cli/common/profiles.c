@@ -38,6 +38,9 @@ const struct option_row view_option_rows[] = {
 	{"hide-module", 0, "RE", OPTION_LIST, VIEW(hide_modules),
 	 "Drop the frames of matching binaries and libraries, likewise. Repeatable."},
 	{"no-kernel", 0, NULL, OPTION_FLAG, VIEW(no_kernel), "Drop the kernel's frames, likewise."},
+	{"frames", 0, "mixed|native|script", OPTION_CHOICE, VIEW(frames),
+	 "Show the frames of Python, Java and JavaScript among the native ones, not at all, or alone. "
+	 "Default: mixed."},
 	{"no-inline", 0, NULL, OPTION_FLAG, VIEW(no_inline),
 	 "Count inlined code as the function that holds it."},
 	{"full-names", 0, NULL, OPTION_FLAG, VIEW(full_names),

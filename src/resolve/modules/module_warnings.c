@@ -36,7 +36,7 @@ static void warn_about_generated_code(struct builder *builder, const struct modu
 {
 	const struct profile *profile = builder->profile;
 	vec_foreach (module, &modules->all) {
-		if (module->kind != CODE_GENERATED || !module->in_profile ||
+		if (module->kind != CODE_GENERATED || !module->in_profile || module->is_plumbing ||
 		    profile->modules.data[module->in_profile].state != MODULE_STRIPPED)
 			continue;
 		builder_warn(

@@ -58,6 +58,7 @@ void modules_close(struct modules *modules, struct code_module *module)
 	generated_code_destroy(TAKE(module->generated));
 	symbolizer_deinit(&module->symbolizer);
 	binary_destroy(TAKE(module->binary));
+	free(TAKE(module->runtime));
 	map_deinit(&module->sites);
 	vec_deinit(&module->unnamed);
 	module->is_retired = true;
@@ -161,15 +162,20 @@ uint32_t modules_site(struct modules *modules, uint32_t id, uint64_t address)
 	return *site;
 }
 
+void modules_place(struct modules *modules, const struct address_space *space, struct mapping *mapping)
+{
+	if (!mapping->awaits_file)
+		return;
+	const struct image *image = modules_image(modules, mapping->module);
+	if (image && !place_in_file(space, mapping, image))
+		*mapping = (struct mapping){mapping->start, mapping->end, .module = UNKNOWN_MODULE};
+	mapping->awaits_file = false;
+}
+
 uint32_t modules_site_in(struct modules *modules, const struct address_space *space, struct mapping *mapping,
 			 uint64_t address)
 {
-	if (mapping->awaits_file) {
-		const struct image *image = modules_image(modules, mapping->module);
-		if (image && !place_in_file(space, mapping, image))
-			*mapping = (struct mapping){mapping->start, mapping->end, .module = UNKNOWN_MODULE};
-		mapping->awaits_file = false;
-	}
+	modules_place(modules, space, mapping);
 	return modules_site(modules, mapping->module, address - mapping->bias);
 }
 

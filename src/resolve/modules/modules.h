@@ -28,8 +28,11 @@ struct code_module {
 	/* For code without unwind tables; NULL until it is met. The second avoids the frame pointer. */
 	struct flow_analysis *flows[2];
 	struct generated_code *generated;
-	bool is_retired; /* new mappings of the same name get a new module */
-	bool is_recent;	 /* it was mapped since modules were last closed */
+	bool has_sought_runtime;
+	struct runtime_file *runtime;	      /* that an open file holds, or NULL */
+	bool (*is_plumbing)(struct str name); /* NULL unless it is a runtime's code */
+	bool is_retired;		      /* new mappings of the same name get a new module */
+	bool is_recent;			      /* it was mapped since modules were last closed */
 
 	struct map sites; /* by the module's own address */
 	id_vec unnamed;	  /* sites that await their names */
@@ -67,6 +70,8 @@ struct image *modules_image(struct modules *modules, uint32_t id);
 void modules_close(struct modules *modules, struct code_module *module);
 
 uint32_t modules_site(struct modules *modules, uint32_t id, uint64_t address);
+/* Makes the mapping's bias final, for which its file may have to be opened. */
+void modules_place(struct modules *modules, const struct address_space *space, struct mapping *mapping);
 /* The site of an address in one of the mappings of `space`. */
 uint32_t modules_site_in(struct modules *modules, const struct address_space *space, struct mapping *mapping,
 			 uint64_t address);

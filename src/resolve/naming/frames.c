@@ -27,13 +27,22 @@ static uint32_t unnamed_function(struct builder *builder, struct frame_origin or
 							   .module = origin.module});
 }
 
+static void add_frame(struct builder *builder, struct frame_origin origin, struct frame frame, id_vec *frames)
+{
+	const struct profile *profile = builder->profile;
+	frame.plumbing =
+		origin.is_plumbing &&
+		origin.is_plumbing(profile_str(profile, profile->functions.data[frame.function].name));
+	vec_push(frames, builder_frame(builder, frame));
+}
+
 void frames_of_answer(struct builder *builder, struct frame_origin origin, const struct symbol_query *answer,
 		      id_vec *frames)
 {
 	struct frame frame = {.address = answer->address, .kind = origin.kind};
 	if (!answer->frame_count) {
 		frame.function = unnamed_function(builder, origin, answer);
-		vec_push(frames, builder_frame(builder, frame));
+		add_frame(builder, origin, frame, frames);
 	}
 	for (size_t i = 0; i < answer->frame_count; i++) {
 		const struct symbol_frame *symbol = &answer->frames[i];
@@ -49,6 +58,6 @@ void frames_of_answer(struct builder *builder, struct frame_origin origin, const
 			symbol->file == symbol->declared_file ? function.file : intern(builder, symbol->file);
 		frame.line = symbol->line;
 		frame.inlined = i > 0;
-		vec_push(frames, builder_frame(builder, frame));
+		add_frame(builder, origin, frame, frames);
 	}
 }

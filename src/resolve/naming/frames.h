@@ -8,6 +8,7 @@ struct frame_origin {
 	uint32_t module; /* the profile's */
 	enum frame_kind kind;
 	bool by_address; /* unnamed frames stay apart, rather than merging into their function */
+	bool (*is_plumbing)(struct str name); /* NULL outside a runtime's code */
 };
 
 /* Appends the frames of an answered query, outermost first. Without a name there is one frame, named after

@@ -52,14 +52,14 @@ static struct frame_origin origin_of(struct namer *namer, struct code_module *mo
 	if (answer->module.len)
 		return (struct frame_origin){
 			enter_module(namer->builder, answer->module, answer->module_build_id),
-			module->frame_kind, by_address && !answer->function_start};
+			module->frame_kind, by_address && !answer->function_start, NULL};
 	if (!module->in_profile && module->kind != CODE_UNKNOWN) {
 		const struct image *image = module->binary ? binary_image(module->binary) : NULL;
 		module->in_profile =
 			enter_module(namer->builder, module->path,
 				     image && image->build_id.len ? image->build_id : module->build_id);
 	}
-	return (struct frame_origin){module->in_profile, module->frame_kind, by_address};
+	return (struct frame_origin){module->in_profile, module->frame_kind, by_address, module->is_plumbing};
 }
 
 /* `state` is what the module's sources say of it. */

@@ -39,7 +39,7 @@ static void swap_frames(struct renamer *renamer, uint32_t module, struct binary 
 	symbolizer_init_for_binary(&symbolizer, binary);
 	symbolizer_lookup(&symbolizer, queries.data, queries.len);
 	AUTO_VEC id_vec named = {0};
-	struct frame_origin origin = {module, FRAME_USER, renamer->by_address};
+	struct frame_origin origin = {module, FRAME_USER, renamer->by_address, NULL};
 	for (size_t i = 0; i < old.len; i++) {
 		if (!queries.data[i].frame_count && !has_offsets)
 			continue;

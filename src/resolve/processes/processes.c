@@ -2,8 +2,10 @@
 
 void processes_deinit(struct processes *processes)
 {
-	vec_foreach (process, &processes->all)
+	vec_foreach (process, &processes->all) {
 		address_space_deinit(&process->space);
+		runtime_process_destroy(process->runtimes);
+	}
 	vec_foreach (task, &processes->tasks)
 		vec_deinit(&task->path.steps);
 	vec_deinit(&processes->all);
@@ -48,6 +50,7 @@ static struct task *start_task(struct processes *processes, int32_t pid, int32_t
 static void forget_mappings(struct processes *processes, struct process *process)
 {
 	address_space_deinit(&process->space);
+	runtime_process_destroy(TAKE(process->runtimes));
 	process->jit_module = 0;
 	processes_new_generation(processes, process);
 }
@@ -63,6 +66,7 @@ void processes_fork(struct processes *processes, int32_t parent_pid, int32_t par
 	struct process *child = &processes->all.data[task->process];
 	forget_mappings(processes, child);
 	vec_append(&child->space.mappings, parent->space.mappings.data, parent->space.mappings.len);
+	child->runtimes = runtime_process_fork(parent->runtimes, pid);
 	child->name = forker.name ? forker.name : parent->name;
 	child->is_in_exec = false;
 	child->info = (struct process_info){pid,     parent_pid,	   NO_TIME,

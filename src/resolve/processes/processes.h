@@ -5,6 +5,7 @@
 #include "profile/profile.h"
 #include "resolve/processes/address_space.h"
 #include "resolve/stacks/stack_path.h"
+#include "runtimes/runtimes.h"
 
 /* Records from different CPUs arrive slightly out of order, so a thread's memory outlives this many exits. */
 #define EXITS_REMEMBERED 128
@@ -17,9 +18,10 @@ struct process {
 	struct address_space space;
 	/* Even, and not 0. It changes whenever a mapped address changes its meaning. */
 	uint32_t generation;
-	uint32_t jit_module; /* 0 while it has none */
-	uint32_t tasks;	     /* that have not been reclaimed */
-	bool is_in_exec;     /* the registers are still those of the program before */
+	struct runtime_process *runtimes; /* a list */
+	uint32_t jit_module;		  /* 0 while it has none */
+	uint32_t tasks;			  /* that have not been reclaimed */
+	bool is_in_exec;		  /* the registers are still those of the program before */
 };
 
 enum task_state { TASK_RECLAIMED, TASK_RUNNING, TASK_EXITED };

@@ -17,7 +17,7 @@
 #pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
 
 struct mm_struct {
-	unsigned long start_stack;
+	unsigned long start_code, end_code, start_stack;
 };
 
 struct vm_area_struct {

@@ -12,6 +12,7 @@
 #pragma once
 
 #include "capture/bpf/programs/extent.bpf.h"
+#include "capture/bpf/programs/python.bpf.h"
 
 struct {
 	__uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
@@ -19,13 +20,6 @@ struct {
 	__type(key, __u32);
 	__type(value, __u64);
 } sequences SEC(".maps");
-
-/* The pieces of one sample so far. It is apart from the sample, so that bpf_loop() can be given it. */
-struct pieces {
-	void *ring;
-	__u32 sequence, count, bytes;
-	bool failed;
-};
 
 struct sample {
 	struct wire_origin origin;
@@ -36,6 +30,7 @@ struct sample {
 
 	struct wire_header *header; /* from sample_begin() on */
 	struct pieces pieces;
+	bool is_urgent;
 };
 
 static __always_inline void find_user_stack(struct sample *sample)
@@ -81,34 +76,6 @@ static __always_inline bool sample_init(struct sample *sample, __u16 kind)
 static __always_inline __u64 sample_stack_bytes(const struct sample *sample)
 {
 	return sample->stack.end - sample->stack.start + sample->alternate.end - sample->alternate.start;
-}
-
-/* Room for `capacity` bytes after the piece, which is a constant of at most WIRE_PIECE_BYTES. Unless it is
- * NULL, pass it to piece_submit() or bpf_ringbuf_discard(). Without room, the whole sample is lost. */
-static __always_inline struct wire_piece *piece_reserve(struct pieces *pieces, __u32 capacity)
-{
-	struct wire_piece *piece = bpf_ringbuf_reserve(pieces->ring, sizeof *piece + capacity, 0);
-	if (!piece)
-		pieces->failed = true;
-	return piece;
-}
-
-static __always_inline void piece_submit(struct pieces *pieces, struct wire_piece *piece, enum wire_type type,
-					 __u32 size)
-{
-	piece->tag = (struct wire_tag){type, pieces->sequence};
-	piece->size = size;
-	bpf_ringbuf_submit(piece, BPF_RB_NO_WAKEUP);
-	pieces->count++;
-	pieces->bytes += size;
-}
-
-/* For a reserved piece that has been filled in place. Pieces of one type in a row make one payload. */
-static __always_inline void piece_submit_payload(struct pieces *pieces, struct wire_piece *piece,
-						 enum payload_type type, __u32 size)
-{
-	piece->payload = type;
-	piece_submit(pieces, piece, WIRE_PAYLOAD, size);
 }
 
 /* The size is a constant. */
@@ -180,6 +147,8 @@ static __always_inline bool sample_begin(struct sample *sample)
 	header->event_id = 0, header->period = 1, header->passed_over = 0;
 	header->user = sample->user, header->stack_bytes = pieces->bytes;
 	store_registers(header, sample->registers, &sample->task->thread);
+	if (sample->user == WIRE_USER_WHOLE || sample->user == WIRE_USER_GUESSED)
+		sample->is_urgent = python_add_frames(sample->task, &sample->origin, pieces);
 	return true;
 }
 
@@ -195,5 +164,6 @@ static __always_inline void sample_submit(struct sample *sample, void *context, 
 		with_kernel_stack ? bpf_get_stack(context, header->kernel, sizeof header->kernel, 0) : 0;
 	header->kernel_frames = kernel > 0 ? (__u64)kernel / sizeof *header->kernel : 0;
 	header->pieces = sample->pieces.count, header->bytes = sample->pieces.bytes;
-	bpf_ringbuf_submit(header, wakeup_flag(sample->pieces.ring));
+	bpf_ringbuf_submit(header,
+			   sample->is_urgent ? BPF_RB_FORCE_WAKEUP : wakeup_flag(sample->pieces.ring));
 }

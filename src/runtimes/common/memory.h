@@ -1,0 +1,50 @@
+/*
+ * The memory of a running process, which is never stopped. What is read may be changing, or damaged.
+ *
+ * A read is served by what was copied with the sample, else by a block that was read since the sample, else
+ * by the process. Samples come in batches, so one read of a block serves many. Once the process has gone,
+ * older blocks serve too. A failed read gives zeros.
+ */
+#pragma once
+
+#include "base/strbuf.h"
+#include "unwind/snapshot.h"
+
+/* Zero-initialized has no process behind it, only `copies`. */
+struct target_memory {
+	VEC(struct stack_piece) copies; /* borrowed from the present sample */
+	int64_t fresh_since;		/* what was read from this time on needs no second look */
+	bool is_gone;
+
+	/* Private. */
+	int32_t tid;
+	bool is_open;
+	int fd;
+	unsigned reads_left;
+	struct memory_block *blocks;
+};
+
+void memory_deinit(struct target_memory *memory);
+
+/* Starts on a sample that a thread gave at `time`, with a new allowance of reads and without copies. */
+void memory_begin_sample(struct target_memory *memory, int32_t tid, int64_t time);
+/* Makes the next reads go to the process again. */
+void memory_refresh(struct target_memory *memory);
+
+bool memory_read(struct target_memory *memory, uint64_t address, void *buffer, size_t size);
+/* Replaces the contents of `bytes`, which are left empty on failure. */
+bool memory_read_bytes(struct target_memory *memory, uint64_t address, size_t size, struct strbuf *bytes);
+/* Likewise for text that ends with a NUL within `limit` bytes. */
+bool memory_read_text(struct target_memory *memory, uint64_t address, size_t limit, struct strbuf *text);
+
+#define DEFINE_MEMORY_READ(bits)                                                                    \
+	static inline uint##bits##_t memory_u##bits(struct target_memory *memory, uint64_t address) \
+	{                                                                                           \
+		uint##bits##_t value;                                                               \
+		memory_read(memory, address, &value, sizeof value);                                 \
+		return value;                                                                       \
+	}
+DEFINE_MEMORY_READ(8)
+DEFINE_MEMORY_READ(16)
+DEFINE_MEMORY_READ(32)
+DEFINE_MEMORY_READ(64)

@@ -1,0 +1,226 @@
+#include "runtimes/cpython/inference.h"
+
+#include <sys/param.h>
+
+#define MOST_THREADS 1024
+#define CALLS_CHECKED 6	     /* against the traces; those further out only against the native frames */
+#define MOST_CANDIDATES 4096 /* for one sample */
+#define LARGEST_INTERPRETER_FRAME 2048
+#define WORD 8
+
+/* A value that a call of the interpreter may have held. One in a register is surely of the sample's moment,
+ * while one on the stack may be left over from an earlier frame. */
+enum weight { ABSENT, SPILLED, IN_ANY_REGISTER, IN_PRESERVED_REGISTER };
+
+struct trace {
+	uint64_t value;
+	enum weight weight;
+};
+
+typedef VEC(struct trace) trace_vec;
+
+struct matcher {
+	const struct python_codes *codes;
+	const struct observations *seen;
+	const struct native_stack *stack;
+	struct machine machine;
+	size_t hosts[CALLS_CHECKED]; /* the innermost native frames in the interpreter */
+	trace_vec traces[CALLS_CHECKED];
+	size_t call_count, candidates;
+};
+
+struct match {
+	uint32_t frame;
+	unsigned score;
+	int32_t offset;
+};
+
+void python_inference_deinit(struct python_inference *inference)
+{
+	vec_foreach (thread, &inference->threads)
+		observations_deinit(thread);
+	vec_deinit(&inference->threads);
+	map_deinit(&inference->by_tid);
+}
+
+static void add_words(struct matcher *matcher, uint64_t start, uint64_t end, enum weight weight,
+		      trace_vec *traces)
+{
+	for (uint64_t at = start, word; at < end && at - start < LARGEST_INTERPRETER_FRAME; at += WORD)
+		if (stack_memory_read(&matcher->machine.memory, at, &word) && word)
+			vec_push(traces, (struct trace){word, weight});
+}
+
+/* A preserved register is still as the interpreter had it, or a callee has saved it at the top of its frame.
+ * The next call of the interpreter, at `inner`, saves them all. */
+static void collect_traces(struct matcher *matcher, size_t inner, size_t host, bool is_innermost,
+			   trace_vec *traces)
+{
+	const struct native_stack *stack = matcher->stack;
+	const struct cpu *cpu = stack->cpu;
+	for (unsigned number = 0; is_innermost && number < SNAPSHOT_REGISTERS; number++) {
+		bool is_preserved = memchr(cpu->preserved, (int)number, cpu->preserved_count);
+		if (stack->snapshot->known >> number & 1 && (is_preserved || !host))
+			vec_push(traces,
+				 (struct trace){stack->snapshot->registers[number],
+						is_preserved ? IN_PRESERVED_REGISTER : IN_ANY_REGISTER});
+	}
+	uint64_t saved_bytes = (cpu->preserved_count + UINT64_C(1)) * WORD;
+	for (size_t i = inner; i < host; i++) {
+		uint64_t sp = stack->frames[i].sp, top = stack->frames[i + 1].sp;
+		/* Where there is a link register, they are saved beside it at the bottom. */
+		uint64_t start = cpu_has_link_register(cpu) ? sp : MAX(top - saved_bytes, sp);
+		add_words(matcher, start, MIN(start + saved_bytes + WORD, top), IN_PRESERVED_REGISTER,
+			  traces);
+	}
+	uint64_t sp = stack->frames[host].sp, top = host + 1 < stack->len ? stack->frames[host + 1].sp : 0;
+	if (top > sp + saved_bytes)
+		add_words(matcher, sp, top - (cpu_has_link_register(cpu) ? 0 : saved_bytes), SPILLED, traces);
+}
+
+static void matcher_init(struct matcher *matcher)
+{
+	const struct native_stack *stack = matcher->stack;
+	machine_init(&matcher->machine, stack->cpu, stack->snapshot);
+	for (size_t i = 0, from = 0; i < CALLS_CHECKED; i++) {
+		size_t host = matcher->hosts[i] = python_next_interpreter(matcher->codes->file, stack, from);
+		if (host == stack->len)
+			break;
+		collect_traces(matcher, from ? from - 1 : 0, host, !i, &matcher->traces[i]);
+		matcher->call_count++;
+		from = host + 1;
+	}
+}
+
+/* Where there is a _PyCFrame, it says just which frame its call is at. */
+static enum weight weigh_frame(struct matcher *matcher, size_t call, const struct python_frame *frame)
+{
+	const struct python_layout *layout = &matcher->codes->layout;
+	uint64_t current;
+	if (layout->style == PYTHON_C_FRAMES &&
+	    stack_memory_read(&matcher->machine.memory, frame->call + layout->c_frame_current, &current))
+		return current == frame->address ? IN_PRESERVED_REGISTER : ABSENT;
+	enum weight weight = ABSENT;
+	vec_foreach (trace, &matcher->traces[call])
+		if (trace->value == frame->address)
+			weight = MAX(weight, trace->weight);
+	return weight;
+}
+
+/* The interpreter points past the instruction that it is at. Of several pointers, that nearest to where the
+ * frame was seen last is least likely to be left over. */
+static enum weight weigh_instruction(const struct matcher *matcher, size_t call,
+				     const struct python_frame *frame, int32_t *offset)
+{
+	enum weight weight = ABSENT;
+	uint32_t size = matcher->codes->all.data[frame->code].lines.end;
+	*offset = frame->offset;
+	vec_foreach (trace, &matcher->traces[call]) {
+		if (trace->value - frame->bytecode - 1 >= size || trace->value % 2 || trace->weight < weight)
+			continue;
+		int32_t found = (int32_t)(trace->value - frame->bytecode) - 2;
+		if (trace->weight > weight ||
+		    labs((long)found - frame->offset) < labs((long)*offset - frame->offset))
+			*offset = found;
+		weight = trace->weight;
+	}
+	return weight;
+}
+
+/* Whether the calls that a frame and its callers were seen in are the sample's, from `call` outwards. */
+static bool fits_calls(struct matcher *matcher, uint32_t id, size_t call)
+{
+	const struct python_file *file = matcher->codes->file;
+	const struct native_stack *stack = matcher->stack;
+	size_t from = matcher->hosts[call];
+	for (uint64_t inner_call = 0; id != NO_ID; id = matcher->seen->frames.data[id].caller) {
+		const struct python_frame *frame = &matcher->seen->frames.data[id].frame;
+		if (frame->call && frame->call == inner_call)
+			continue;
+		inner_call = frame->call;
+		size_t next = python_next_interpreter(file, stack, from);
+		size_t host = python_find_host(file, stack, frame->call, from);
+		if (host == stack->len)
+			return next == stack->len && !stack->is_whole;
+		if (host > next || !stack->frames[host].address)
+			return false;
+		bool has_traces = host == next && call < matcher->call_count && matcher->traces[call].len;
+		if (has_traces && weigh_frame(matcher, call, frame) == ABSENT)
+			return false;
+		call += host == next;
+		from = host + 1;
+	}
+	return python_next_interpreter(file, stack, from) == stack->len;
+}
+
+static void try_frames_at(struct matcher *matcher, size_t call, uint64_t address, struct match *best)
+{
+	const struct observed_frame *frames = matcher->seen->frames.data;
+	/* A frame object stays with its code, so its address alone says much. */
+	bool needs_instruction = matcher->codes->layout.style != PYTHON_FRAME_OBJECTS;
+	for (uint32_t id = map_get(&matcher->seen->by_address, address);
+	     id != NO_ID && matcher->candidates++ < MOST_CANDIDATES; id = frames[id].next_at_address) {
+		struct match match = {id, 0, 0};
+		enum weight instruction = weigh_instruction(matcher, call, &frames[id].frame, &match.offset);
+		if (instruction == ABSENT && needs_instruction)
+			continue;
+		match.score = 2 * instruction + weigh_frame(matcher, call, &frames[id].frame);
+		bool is_better = best->frame == NO_ID || match.score > best->score ||
+				 (match.score == best->score && frames[id].seen > frames[best->frame].seen);
+		if (is_better && fits_calls(matcher, id, call))
+			*best = match;
+	}
+}
+
+static struct match match_call(struct matcher *matcher, size_t call)
+{
+	struct match best = {.frame = NO_ID};
+	vec_foreach (trace, &matcher->traces[call])
+		try_frames_at(matcher, call, trace->value, &best);
+	return best;
+}
+
+static void add_frames(const struct observations *seen, struct match match, struct python_frames *frames)
+{
+	for (uint32_t id = match.frame; id != NO_ID; id = seen->frames.data[id].caller) {
+		vec_push(&frames->all, seen->frames.data[id].frame);
+		vec_last(&frames->all).offset = match.offset;
+		match.offset = seen->frames.data[id].caller_offset;
+	}
+}
+
+static void infer(struct matcher *matcher, struct python_frames *frames)
+{
+	struct match match = {.frame = NO_ID};
+	size_t call = 0;
+	for (; call < matcher->call_count && (match = match_call(matcher, call)).frame == NO_ID; call++)
+		python_frames_add_gap(frames);
+	if (match.frame == NO_ID) {
+		frames->all.len = 1;
+		match.frame = observations_lasting(matcher->seen, matcher->stack->time);
+		match.offset =
+			match.frame == NO_ID ? 0 : matcher->seen->frames.data[match.frame].frame.offset;
+	}
+	add_frames(matcher->seen, match, frames);
+	/* The gap goes into the call of what is known, since its own is not. */
+	if (call == matcher->call_count && frames->all.len > 1)
+		frames->all.data[0].call = frames->all.data[1].call;
+}
+
+void python_infer(struct python_inference *inference, struct python_codes *codes,
+		  const struct native_stack *stack, struct python_frames *frames)
+{
+	if (inference->threads.len > MOST_THREADS)
+		python_inference_deinit(inference);
+	uint32_t thread = map_number(&inference->by_tid, (uint32_t)stack->tid);
+	if (thread == inference->threads.len)
+		vec_resize(&inference->threads, thread + 1, 0);
+	struct observations *seen = &inference->threads.data[thread];
+	observations_look(seen, codes, stack->frames[0].sp);
+
+	struct matcher matcher = {.codes = codes, .seen = seen, .stack = stack};
+	matcher_init(&matcher);
+	infer(&matcher, frames);
+	for (size_t i = 0; i < matcher.call_count; i++)
+		vec_deinit(&matcher.traces[i]);
+}

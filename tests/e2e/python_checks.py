@@ -1,0 +1,26 @@
+"""What every version of CPython must show."""
+from harness import folded, info, run
+from tracebacks import assert_lines, assert_matches_tracebacks, public_program, record_paths, script_stacks
+
+# An inference needs a few looks at each path.
+SECONDS_EACH = {"bpf": 0.05, "perf": 0.15}
+
+
+def check_paths(python, engine):
+    version = run(python, "-c", "import sys; print('%d.%d' % sys.version_info[:2])").stdout.strip()
+    recorded = record_paths(python, public_program("paths.py"), SECONDS_EACH[engine], engine=engine)
+    # Before 3.11 a traceback has no qualified names.
+    rename = (lambda name: name.rpartition(".")[2]) if version in ("3.9", "3.10") else str
+    share = assert_matches_tracebacks(recorded, rename=rename)
+    assert_lines(recorded, "paths.py")
+    names = {name for stack in script_stacks(recorded.profile) for name in stack}
+    assert {"Parser.__init__", "Parser.feed.<locals>.größe", "main.<locals>.<lambda>"} <= names
+    mixed = folded(recorded.profile)
+    assert any(";<module>;main;down;down;down;down;spin" in stack for stack in mixed)
+    sorting = [stack.split(";") for stack in mixed if ";compare;spin" in stack]
+    assert sorting and all(any("qsort" in name for name in stack[stack.index("sort_in_c"):stack.index("compare")])
+                           for stack in sorting)
+    facts = info(recorded.profile)
+    assert f"CPython {version}" in str(facts)
+    assert (facts["stacks"]["joined"] > facts["samples"] / 2) == (engine == "perf")
+    return share
