@@ -83,7 +83,7 @@ static bool is_same_cfa(const struct check *check, const struct rule *a, const s
 	return a->kind != RULE_NONE && made_up_cfa(check->cpu, a, pc) == made_up_cfa(check->cpu, b, pc);
 }
 
-/* Where the tables count from the frame pointer and the analysis from the stack pointer, both may be right. A
+/* Where one counts from the frame pointer and the other from the stack pointer, both may be right. A
  * second analysis, which starts at the FDE and avoids the frame pointer, then has the last word. */
 static enum verdict judge(struct check *check, struct question question, const struct rule *truth,
 			  const struct rule *found)
@@ -96,11 +96,13 @@ static enum verdict judge(struct check *check, struct question question, const s
 		return is_same_cfa(check, found, truth, question.address) ? EQUAL : WRONG;
 	if (is_same_cfa(check, found, truth, question.address))
 		return EQUAL;
-	if (base_of(found) != check->cpu->stack_pointer || base_of(truth) != check->cpu->preserved[0])
+	const struct rule *by_sp = base_of(found) == check->cpu->stack_pointer ? found : truth;
+	if (base_of(by_sp) != check->cpu->stack_pointer ||
+	    base_of(by_sp == found ? truth : found) != check->cpu->preserved[0])
 		return UNCHECKED;
 	struct rule second = flow_rule(check->by_stack_pointer, question.address, false);
 	return second.kind == RULE_NONE				      ? UNCHECKED
-	       : is_same_cfa(check, found, &second, question.address) ? EQUAL
+	       : is_same_cfa(check, by_sp, &second, question.address) ? EQUAL
 								      : WRONG;
 }
 

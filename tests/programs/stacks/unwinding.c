@@ -51,7 +51,11 @@ FRAME void in_vfork(void)
 /* Nothing but a prologue and an epilogue. */
 FRAME void pushes(void)
 {
+#ifdef __aarch64__
+	__asm__ volatile("" ::: "x19", "x20", "x21", "x27", "x28", "x30");
+#else
 	__asm__ volatile("" ::: "rbx", "rbp", "r12", "r13", "r14", "r15");
+#endif
 }
 
 /* Its own frame is found through %rbp, which the function that it calls saves and restores. */
@@ -150,10 +154,16 @@ FRAME void in_thread(void)
 void with_pointer(void), without_rules(void);
 #define ASSEMBLY(name, body) \
 	".globl " #name "\n.type " #name ",@function\n" #name ":\n" body "\n.size " #name ",.-" #name "\n"
+#ifdef __aarch64__
+#define WITH_POINTER "stp x29, x30, [sp, #-48]!; mov x29, sp; bl spin; ldp x29, x30, [sp], #48; ret"
+#define WITHOUT_RULES "stp x30, x29, [sp, #-16]!; mov x29, #0; bl spin; ldp x30, x29, [sp], #16; ret"
+#else
+#define WITH_POINTER "push %rbp; mov %rsp,%rbp; sub $32,%rsp; call spin; leave; ret"
+#define WITHOUT_RULES "push %rbp; xor %ebp,%ebp; call spin; pop %rbp; ret"
+#endif
 __asm__(".text\n" ASSEMBLY(rules_before, ".cfi_startproc; ret; .cfi_endproc")
-		ASSEMBLY(with_pointer, "push %rbp; mov %rsp,%rbp; sub $32,%rsp; call spin; leave; ret")
-			ASSEMBLY(without_rules, "push %rbp; xor %ebp,%ebp; call spin; pop %rbp; ret")
-				ASSEMBLY(rules_after, ".cfi_startproc; ret; .cfi_endproc"));
+		ASSEMBLY(with_pointer, WITH_POINTER) ASSEMBLY(without_rules, WITHOUT_RULES)
+			ASSEMBLY(rules_after, ".cfi_startproc; ret; .cfi_endproc"));
 
 /* The linker is told to put this section in a segment of its own. */
 __attribute__((section(".far"))) FRAME void far_segment(void)
