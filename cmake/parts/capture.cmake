@@ -1,5 +1,6 @@
-# libpfm4 is loaded on first use, so only its headers are needed here.
+# libpfm4 and libtraceevent are loaded on first use, so only their headers are needed here.
 find_path(PFM_INCLUDE_DIR perfmon/pfmlib.h REQUIRED)
+find_path(TRACEEVENT_INCLUDE_DIR traceevent/event-parse.h REQUIRED)
 
 set(bpf_folder ${PROJECT_SOURCE_DIR}/src/capture/bpf)
 file(GLOB_RECURSE bpf_programs CONFIGURE_DEPENDS src/*.bpf.c)

@@ -53,11 +53,12 @@ static int create_temporary(struct output *output, const struct stat *replaced)
 	size_t wanted = str_basename(stem).len + strlen(".01234567.tmp");
 	stem.len -= wanted > NAME_MAX ? wanted - NAME_MAX : 0;
 	AUTO(free) char *name = xasprintf("%.*s.%08x.tmp", STR_ARG(stem), salt);
-	int fd = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, replaced ? 0600 : 0666);
+	int fd = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+		      replaced || output->is_private ? 0600 : 0666);
 	if (fd < 0)
 		return -1;
 	output->temporary = TAKE(name);
-	if (replaced)
+	if (replaced && !output->is_private)
 		inherit_access(fd, replaced);
 	return fd;
 }
@@ -72,9 +73,9 @@ static int open_destination(struct output *output)
 	return S_ISREG(seen.st_mode) ? create_temporary(output, &seen) : open_stream(output->path, &seen);
 }
 
-struct error *output_init(struct output *output, const char *path)
+static struct error *open_output(struct output *output, const char *path, bool is_private)
 {
-	*output = (struct output){0};
+	*output = (struct output){.is_private = is_private};
 	struct stat target;
 	if (!path || strcmp(path, "-") == 0) {
 		output->file = stdout;
@@ -88,6 +89,16 @@ struct error *output_init(struct output *output, const char *path)
 		return error_errno("cannot write %s", path);
 	take_fd(&fd);
 	return NULL;
+}
+
+struct error *output_init(struct output *output, const char *path)
+{
+	return open_output(output, path, false);
+}
+
+struct error *output_init_private(struct output *output, const char *path)
+{
+	return open_output(output, path, true);
 }
 
 void output_allow_replacing_input(const struct output *output)

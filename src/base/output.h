@@ -13,10 +13,13 @@ struct output {
 	FILE *file;
 	char *path;	 /* NULL for standard output */
 	char *temporary; /* NULL when written directly */
+	bool is_private;
 };
 
 /* NULL and "-" are standard output. Call it before opening any input: see base/overwrite.h. */
 struct error *output_init(struct output *output, const char *path);
+/* The same, but a file is made for its owner alone. */
+struct error *output_init_private(struct output *output, const char *path);
 /* For a result that loses nothing of its inputs. It holds only where the replacement is atomic. */
 void output_allow_replacing_input(const struct output *output);
 /* Discards the file unless it was committed. */

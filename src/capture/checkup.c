@@ -3,6 +3,7 @@
 #include <linux/capability.h>
 
 #include "base/privilege.h"
+#include "capture/events/events.h"
 #include "capture/host/permissions.h"
 #include "capture/host/system.h"
 #include "capture/perf/setup.h"
@@ -11,6 +12,7 @@
 struct trial {
 	const char *subject, *when_good, *event;
 	enum engine engine;
+	enum sampling_scope sampling;
 	bool off_cpu, machine;
 };
 
@@ -18,6 +20,7 @@ static const struct trial trials[] = {
 	{"engine bpf", "whole stacks of any depth", .engine = ENGINE_BPF},
 	{"engine perf", "the kernel's copy of the stack, joined beyond it", .engine = ENGINE_PERF},
 	{"kernel frames", "time in the kernel is sampled too", .event = "cpu-clock:k"},
+	{"--sampling cpu", "short threads and processes are counted too", .sampling = SAMPLING_CPU},
 	{"--off-cpu", "waits can be recorded", .off_cpu = true},
 	{"-a, -C, --cgroup", "whole CPUs can be recorded", .machine = true},
 	{"tracepoints", "such as -e sched:sched_switch", .event = "sched:sched_switch"},
@@ -41,6 +44,7 @@ static struct error *try_setup(const struct trial *trial)
 	const char *event = trial->event ? trial->event : "cpu-clock";
 	const struct recorder_options options = {.events = {&event, 1, 1},
 						 .engine = trial->engine,
+						 .sampling = trial->sampling,
 						 .off_cpu = trial->off_cpu,
 						 .command_pid = getpid(),
 						 .delayed = true};
@@ -108,7 +112,7 @@ void checkup_events(struct diagnosis *diagnosis)
 			continue;
 		SCOPED(events_deinit) event_vec events = {0};
 		AUTO(error_destroy)
-		struct error *err = events_add(&events, event->name, (struct sampling_rate){0});
+		struct error *err = events_add(&events, event->name, NULL, (struct sampling_rate){0});
 		struct event_group *group = &groups[!err		      ? WORKING
 						    : is_refusal(err->errnum) ? REFUSED
 									      : MISSING];

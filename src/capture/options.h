@@ -2,15 +2,18 @@
 #pragma once
 
 #include "binary/locate/search_paths.h"
-#include "capture/events/events.h"
+#include "capture/events/event.h"
 
 enum engine { ENGINE_AUTO, ENGINE_BPF, ENGINE_PERF };
+enum sampling_scope { SAMPLING_AUTO, SAMPLING_CPU, SAMPLING_TASK };
 
 struct recorder_options {
-	name_vec events; /* none for the default */
+	name_vec events;  /* none for the default */
+	name_vec filters; /* for each of the first events: its filter, or NULL */
 	struct sampling_rate rate;
-	int engine; /* enum engine */
-	bool off_cpu;
+	int engine;   /* enum engine */
+	int sampling; /* enum sampling_scope */
+	bool off_cpu, no_command_lines;
 	struct search_paths paths;
 	int32_t command_pid; /* for TARGET_COMMAND: a process that has yet to call exec */
 	bool delayed;	     /* that exec does not start the sampling */

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/privilege.h"
 #include "capture/host/host_cpu.h"
+#include "capture/host/host_info.h"
 #include "capture/host/system.h"
 #include "capture/sources.h"
 #include "capture/stream/drain.h"
@@ -62,6 +63,7 @@ struct error *recorder_create(const struct recorder_options *options, const stru
 	recording->resolver = resolver_create(builder, &(struct resolver_options){.paths = &options->paths,
 										  .machine = HOST_CPU.machine,
 										  .live = true});
+	host_describe(builder, recording->clock_offset);
 	TRY(open_sources(recorder, options->sources ? options->sources : event_sources));
 	builder->profile->engine = builder_string(builder, recording->bpf ? STR("bpf") : STR("perf"));
 	strbuf_add(&recording->description, strbuf_str(&recording->remarks));
@@ -169,10 +171,12 @@ void recorder_pause(struct recorder *recorder)
 static void flush_sources(struct recorder *recorder)
 {
 	CALL_SOURCES(recorder, flush, drain_reached(recorder->drain));
-	uint64_t lost = drain_dropped(recorder->drain);
+	struct drain_losses dropped = drain_dropped(recorder->drain);
+	uint64_t lost = dropped.samples, *counters = recorder->recording.builder->profile->counters;
 	vec_foreach (open, &recorder->sources)
 		lost += open->source->lost ? open->source->lost(open->state) : 0;
-	recorder->recording.builder->profile->counters[COUNTER_LOST] = lost;
+	counters[COUNTER_LOST] = lost;
+	counters[COUNTER_LOST_RECORDS] = dropped.others + recorder->recording.lost_records;
 }
 
 void recorder_flush(struct recorder *recorder)

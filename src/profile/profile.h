@@ -101,6 +101,7 @@ enum metric_trait {
 	METRIC_SPAN = 1,  /* a weight is the nanoseconds that end at the sample's time, so a range cuts it */
 	METRIC_LEVEL = 2, /* the total is an amount held at one moment, as live bytes are, and has no rate */
 	METRIC_DERIVED = 4, /* it shows another metric's samples anew, so they do not count as more samples */
+	METRIC_CPU_TIME = 8, /* its samples should cover the profile's cpu_time_ns */
 };
 
 #define FRACTION_DECIMALS 6
@@ -217,6 +218,10 @@ enum counter {
 	COUNTER_MISMATCHED_EXITS,
 	COUNTER_LOST_EVENTS,
 	COUNTER_FRAMES_BY_INSTRUCTIONS,
+	COUNTER_SAMPLED_NS,
+	COUNTER_SKIPPED,
+	COUNTER_NEW_TASKS,
+	COUNTER_LOST_RECORDS,
 	COUNTER_COUNT
 };
 

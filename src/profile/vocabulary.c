@@ -48,7 +48,7 @@ const struct term counter_terms[COUNTER_COUNT] = {
 	[COUNTER_ENABLED_NS] = {"enabled_ns", "nanoseconds for which the events were enabled"},
 	[COUNTER_RUNNING_NS] = {"running_ns", "nanoseconds for which they had a counter"},
 	[COUNTER_THINNED] = {"thinned",
-			     "samples of large stacks passed over, their weight given to the next"},
+			     "samples of large stacks passed over, at random; those kept weigh more"},
 	[COUNTER_FRAMES_BY_RULE] = {"frames_by_rule", "by unwind tables"},
 	[COUNTER_FRAMES_BY_EXPRESSION] = {"frames_by_expression", "by DWARF expressions"},
 	[COUNTER_FRAMES_BY_POINTER] = {"frames_by_pointer", "by frame pointers"},
@@ -58,4 +58,8 @@ const struct term counter_terms[COUNTER_COUNT] = {
 	[COUNTER_MISMATCHED_EXITS] = {"mismatched_exits", "exits that did not match the innermost call"},
 	[COUNTER_LOST_EVENTS] = {"lost_events", "events lost by the tracer"},
 	[COUNTER_FRAMES_BY_INSTRUCTIONS] = {"frames_by_instructions", "by reading instructions"},
+	[COUNTER_SAMPLED_NS] = {"sampled_time_ns", "nanoseconds of CPU time that the samples stand for"},
+	[COUNTER_SKIPPED] = {"skipped", "ticks of the clock that passed without a sample"},
+	[COUNTER_NEW_TASKS] = {"new_tasks", "threads and processes started while sampling per task"},
+	[COUNTER_LOST_RECORDS] = {"lost_records", "records of mappings, processes or waits lost"},
 };

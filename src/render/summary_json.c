@@ -68,6 +68,11 @@ void summary_write_json(const struct view *view, FILE *out)
 		json_int(&json, "duration_ns", census.duration);
 	else
 		json_null(&json, "duration_ns");
+	if (profile->cpu_time_ns)
+		json_uint(&json, "cpu_time_ns", profile->cpu_time_ns);
+	else
+		json_null(&json, "cpu_time_ns");
+	json_bool(&json, "user_only", profile->user_only);
 	for (size_t i = 0; i < COUNTER_COUNT; i++)
 		json_uint(&json, counter_terms[i].key, profile->counters[i]);
 	write_stacks(&json, &census);

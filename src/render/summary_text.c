@@ -6,6 +6,7 @@
 #include "analysis/tables/wait_table.h"
 #include "analysis/view/metrics.h"
 #include "profile/vocabulary.h"
+#include "render/caution.h"
 #include "render/name_fit.h"
 #include "render/quantity.h"
 #include "render/summary.h"
@@ -63,6 +64,7 @@ static void write_counters(const struct profile *profile, const char *label, enu
 
 static void write_sampling_faults(const struct profile *profile, FILE *out)
 {
+	write_counters(profile, "Lost", COUNTER_LOST_RECORDS, COUNTER_LOST_RECORDS, out);
 	write_counters(profile, "Throttled", COUNTER_THROTTLED, COUNTER_THROTTLED, out);
 	write_counters(profile, "Thinned", COUNTER_THINNED, COUNTER_THINNED, out);
 	uint64_t enabled = profile->counters[COUNTER_ENABLED_NS],
@@ -71,6 +73,24 @@ static void write_sampling_faults(const struct profile *profile, FILE *out)
 		fprintf(out,
 			LABEL "the events had a counter for %.1f%% of the time; totals cover only that\n",
 			"Multiplexed", cost_percent(running, enabled));
+}
+
+static void write_caution(const struct view *view, FILE *out)
+{
+	SCOPED(caution_deinit) struct caution caution;
+	caution_init(&caution, view);
+	SCOPED(strbuf_deinit) struct strbuf gap = {0};
+	caution_add_gap(&gap, &caution);
+	if (gap.len)
+		fprintf(out, LABEL "%s\n", "Caution:", strbuf_cstr(&gap));
+}
+
+static void write_cpu_time(const struct profile *profile, FILE *out)
+{
+	if (profile->cpu_time_ns)
+		fprintf(out, LABEL "%s, as the kernel counted it%s\n", "CPU time",
+			duration_text((double)profile->cpu_time_ns).digits,
+			profile->user_only ? "; only user space was sampled" : "");
 }
 
 static void write_metrics(const struct view *view, FILE *out)
@@ -150,6 +170,9 @@ void summary_write_text(const struct view *view, FILE *out)
 		fprintf(out, LABEL "%s, and %" PRIu64 " lost\n", "Samples",
 			cost_text(census.samples, 0).digits, profile->counters[COUNTER_LOST]);
 	write_sampling_faults(profile, out);
+	write_counters(profile, "Skipped", COUNTER_SKIPPED, COUNTER_SKIPPED, out);
+	write_cpu_time(profile, out);
+	write_caution(view, out);
 	if (census.samples) {
 		fprintf(out, LABEL, "Stacks");
 		write_statuses(&census, out);
@@ -219,6 +242,7 @@ void summary_write_brief(const struct view *view, FILE *out)
 		cost_text(census.samples, 0).digits, census.threads, plural(census.threads, "s"),
 		view->profile->counters[COUNTER_LOST]);
 	write_sampling_faults(view->profile, out);
+	write_caution(view, out);
 	if (!census.samples)
 		return;
 	fprintf(out, LABEL, "Stacks");

@@ -128,7 +128,7 @@ def test_large_stacks_are_thinned_unless_the_rate_was_given(deep):
     thinned = info(recording.finish())
     assert thinned["thinned"] > thinned["samples"] and "passed over" in recording.stderr
     periods = thinned["samples"] + thinned["thinned"]
-    assert thinned["metrics"][0]["total"] == pytest.approx(periods * 1e9 / 999, rel=0.001)
+    assert thinned["metrics"][0]["total"] == pytest.approx(periods * 1e9 / 999, rel=0.011)  # see DETUNING
     assert info(record(deep, 20000, 0.1, options=["-F", 200]))["thinned"] == 0
 
 

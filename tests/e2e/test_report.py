@@ -64,7 +64,7 @@ def test_the_header_counts_lost_samples_and_truncated_stacks(tmp_path):
     records = [perf_writer.sample(time, chain) for time, chain in enumerate(chains, 1)]
     (tmp_path / "perf.data").write_bytes(perf_writer.pipe(records + [perf_writer.lost(3, 7)]))
     text = cairn("report", tmp_path / "perf.data").stdout
-    assert "Caution: stacks truncated: 1 (50.00%); samples lost: 7\n" in text
+    assert "Caution: stacks truncated: 1 (50.00% of the total); samples lost: 7\n" in text
 
 
 @pytest.mark.parametrize("option, typed, suggested", [

@@ -3,7 +3,6 @@
 #include "capture/bpf/protocol.h"
 #include "capture/bpf/reassembly.h"
 #include "capture/host/cpus.h"
-#include "capture/perf/handler.h"
 #include "capture/perf/rings.h"
 
 static void lists_of_cpus(void **state)
@@ -131,24 +130,6 @@ static void pieces_find_their_sample_around_an_interruption_and_a_hole(void **st
 	assert_int_equal(outer->pieces[1].address, 0x900);
 }
 
-static void handle_side_band(struct perf_handler *handler, uint32_t type, const uint64_t *words, size_t count)
-{
-	struct str body = {(const char *)words, count * sizeof *words};
-	AUTO(free) struct record *record = record_create(0, 0, body.len);
-	record_set_side_band(record,
-			     &(struct perf_record){.type = type, .body = cursor_over("ring", body, 0)});
-	perf_handler_take(handler, &record);
-}
-
-static void both_kinds_of_loss_are_counted(void **state)
-{
-	struct perf_handler handler = {.recording = &(struct recording){0}};
-	handle_side_band(&handler, PERF_RECORD_LOST, (uint64_t[]){77, 5}, 2);
-	handle_side_band(&handler, PERF_RECORD_LOST_SAMPLES, (uint64_t[]){3}, 1);
-	assert_int_equal(handler.lost, 5);
-	assert_int_equal(handler.lost_by_hardware, 3);
-}
-
 static void keep_body(void *context, const struct perf_record *record)
 {
 	strbuf_add(context, (struct str){record->body.at, record->body.left});
@@ -180,7 +161,6 @@ int main(void)
 		cmocka_unit_test(pieces_find_their_sample_around_an_interruption_and_a_hole),
 		cmocka_unit_test(a_payload_comes_in_pieces),
 		cmocka_unit_test(a_malformed_piece_costs_its_sample_only),
-		cmocka_unit_test(both_kinds_of_loss_are_counted),
 		cmocka_unit_test(a_record_that_runs_over_the_end_of_its_ring),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -92,7 +92,7 @@ browserTest("estimated paths, cut call chains and lost samples get a notice", as
   const script = scratch("lost.txt", `${sample}app 1 2.0: PERF_RECORD_LOST lost 42\n${sample}`);
   const notices = await textOf(await openViewer(open, ["view", script]), ".notices");
   assert.match(notices, /2 of 2 call chains stop/);
-  assert.match(notices, /42 .*lost/);
+  assert.match(notices, /samples lost: 42/);
 });
 
 browserTest("recursion counts once, and huge counts keep their shares", async (open) => {
@@ -178,7 +178,7 @@ browserTest(
   async (open) => {
     const file = corpus("perf-data/simpleperf-aarch64.perf.data");
     const page = await openViewer(open, ["view", file]);
-    assert.ok((await textOf(page, ".notices")).includes(`${report(file).truncated} of`));
+    assert.ok((await textOf(page, ".notices")).includes(`stacks truncated: ${report(file).truncated} (`));
     assert.match(await textOf(page, ".legend"), /truncated/);
   },
   { needsCorpus: true },

@@ -23,7 +23,7 @@ int bpf_engine_map(const struct bpf_engine *engine, const char *name)
 	return -1;
 }
 
-int bpf_engine_program(const struct bpf_engine *engine, bool for_tracepoint)
+int bpf_engine_program(const struct bpf_engine *engine, enum sampler_program which)
 {
 	return -1;
 }
@@ -41,6 +41,16 @@ void bpf_engine_reach_beyond(struct bpf_engine *engine, uint64_t reach)
 }
 
 uint64_t bpf_engine_lost(const struct bpf_engine *engine)
+{
+	return 0;
+}
+
+uint64_t bpf_engine_skipped_ticks(const struct bpf_engine *engine)
+{
+	return 0;
+}
+
+uint64_t bpf_engine_skipped_hits(const struct bpf_engine *engine)
 {
 	return 0;
 }

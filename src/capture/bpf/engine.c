@@ -7,9 +7,12 @@
 #include <sys/param.h>
 #include <sys/stat.h>
 
+#include "base/clock.h"
 #include "capture/bpf/protocol.h"
 #include "capture/bpf/reassembly.h"
+#include "capture/host/kernel_version.h"
 #include "capture/host/permissions.h"
+#include "capture/host/system.h"
 #include "capture/perf/rings.h"
 #include "sampler.skel.h"
 
@@ -48,6 +51,12 @@ static struct error *check_support(void)
 		err->errnum = EPERM;
 		return err;
 	}
+	struct kernel_version version = kernel_version_running();
+	if (kernel_can_freeze_on_user_reads(version))
+		return error_new(
+			"Linux %u.%u.%u can freeze when BPF reads a stack in an interrupt (fixed in 6.1.36, "
+			"6.3.10 and 6.4)",
+			version.major, version.minor, version.patch);
 	if (access(KERNEL_BTF, R_OK) < 0)
 		return error_new("this kernel has no BTF (" KERNEL_BTF "; CONFIG_DEBUG_INFO_BTF)");
 	return NULL;
@@ -65,13 +74,15 @@ static struct error *load_program(struct bpf_engine *engine, const struct bpf_en
 	struct sampler *program = engine->program = sampler__open();
 	if (!program)
 		return error_errno("cannot open the BPF program");
-	program->rodata_shared->settings = (struct wire_settings){.ring_bytes = engine->ring_bytes,
-								  .pid_namespace = own_pid_namespace(),
-								  .thins = options->thins,
-								  .has_members = options->has_members};
+	program->rodata_shared->settings =
+		(struct wire_settings){.ring_bytes = engine->ring_bytes,
+				       .pid_namespace = own_pid_namespace(),
+				       .copies_arguments = options->copies_arguments,
+				       .has_members = options->has_members};
 	vec_push(&engine->writers, options->source);
 	bpf_map__set_max_entries(program->maps.rings, vec_last(options->cpus) + 1);
 	bpf_program__set_autoload(program->progs.on_tracepoint, options->has_tracepoints);
+	bpf_program__set_autoload(program->progs.on_probe, options->has_probes);
 	bpf_program__set_autoload(program->progs.on_fork, options->has_members);
 	if (sampler__load(program) < 0)
 		return errno == EPERM ? error_errno("the kernel refuses BPF programs")
@@ -87,6 +98,8 @@ static struct error *load_program(struct bpf_engine *engine, const struct bpf_en
 	engine->state->reach = FIRST_REACH_BYTES;
 	if (options->has_members && !(program->links.on_fork = bpf_program__attach(program->progs.on_fork)))
 		return error_errno("cannot follow forks with BPF");
+	if (!(program->links.on_exec = bpf_program__attach(program->progs.on_exec)))
+		return error_errno("cannot follow execs with BPF");
 	return NULL;
 }
 
@@ -177,14 +190,18 @@ void bpf_engine_destroy(struct bpf_engine *engine)
 	free(engine);
 }
 
-int bpf_engine_program(const struct bpf_engine *engine, bool for_tracepoint)
+int bpf_engine_program(const struct bpf_engine *engine, enum sampler_program which)
 {
 	const struct sampler *program = engine->program;
-	return bpf_program__fd(for_tracepoint ? program->progs.on_tracepoint : program->progs.on_sample);
+	return bpf_program__fd(which == PROGRAM_FOR_PROBES	  ? program->progs.on_probe
+			       : which == PROGRAM_FOR_TRACEPOINTS ? program->progs.on_tracepoint
+								  : program->progs.on_sample);
 }
 
 void bpf_engine_set_paused(struct bpf_engine *engine, bool paused)
 {
+	if (!paused)
+		engine->state->resumed_at = (uint64_t)(monotonic_ns() - time_namespace_offset());
 	__atomic_store_n(&engine->state->paused, paused, __ATOMIC_RELAXED);
 }
 
@@ -202,6 +219,24 @@ void bpf_engine_reach_beyond(struct bpf_engine *engine, uint64_t reach)
 uint64_t bpf_engine_lost(const struct bpf_engine *engine)
 {
 	return __atomic_load_n(&engine->state->lost, __ATOMIC_RELAXED);
+}
+
+uint64_t bpf_engine_skipped_ticks(const struct bpf_engine *engine)
+{
+	return __atomic_load_n(&engine->state->skipped, __ATOMIC_RELAXED);
+}
+
+static uint64_t recursion_misses(int program)
+{
+	struct bpf_prog_info info = {0};
+	uint32_t size = sizeof info;
+	return program >= 0 && bpf_obj_get_info_by_fd(program, &info, &size) == 0 ? info.recursion_misses : 0;
+}
+
+uint64_t bpf_engine_skipped_hits(const struct bpf_engine *engine)
+{
+	return recursion_misses(bpf_engine_program(engine, PROGRAM_FOR_TRACEPOINTS)) +
+	       recursion_misses(bpf_engine_program(engine, PROGRAM_FOR_PROBES));
 }
 
 int bpf_engine_fd(const struct bpf_engine *engine)

@@ -6,10 +6,12 @@
 struct bpf_engine_options {
 	const id_vec *cpus;
 	const struct event_source *source; /* that handles the samples of perf events */
-	bool thins;			   /* may pass over samples of stacks that are costly to copy */
-	bool has_tracepoints;		   /* also load the program for those */
+	bool has_tracepoints, has_probes;  /* also load the programs for those */
+	bool copies_arguments;
 	bool has_members; /* passes over processes that are not members or their descendants */
 };
+
+enum sampler_program { PROGRAM_FOR_SAMPLES, PROGRAM_FOR_TRACEPOINTS, PROGRAM_FOR_PROBES };
 
 struct bpf_engine;
 struct bpf_object_skeleton;
@@ -28,7 +30,7 @@ struct error *bpf_engine_load(struct bpf_engine *engine, struct bpf_object_skele
 int bpf_engine_map(const struct bpf_engine *engine, const char *name);
 
 /* The program to attach to a perf event. */
-int bpf_engine_program(const struct bpf_engine *engine, bool for_tracepoint);
+int bpf_engine_program(const struct bpf_engine *engine, enum sampler_program which);
 /* Spares tracepoints the copying while their events are disabled. It starts paused. */
 void bpf_engine_set_paused(struct bpf_engine *engine, bool paused);
 /* Its children from now on become members by themselves. */
@@ -37,6 +39,10 @@ void bpf_engine_add_member(struct bpf_engine *engine, int32_t pid);
 void bpf_engine_reach_beyond(struct bpf_engine *engine, uint64_t reach);
 /* The samples that found their ring full. */
 uint64_t bpf_engine_lost(const struct bpf_engine *engine);
+/* The kernel runs one BPF program at a time on a CPU. These count the ticks of a clock that passed without a
+ * sample, and the hits of tracepoints and probes that it dropped for that reason (from Linux 6.7). */
+uint64_t bpf_engine_skipped_ticks(const struct bpf_engine *engine);
+uint64_t bpf_engine_skipped_hits(const struct bpf_engine *engine);
 
 /* Becomes readable when a ring is filling up. */
 int bpf_engine_fd(const struct bpf_engine *engine);

@@ -20,27 +20,36 @@
 struct wire_settings {
 	__u64 ring_bytes;
 	__u32 pid_namespace; /* the recorder's, or 0 for the first one */
-	__u8 thins, has_members;
+	__u8 has_members, copies_arguments;
 };
 
 /* Both sides change these while the programs run. */
 struct wire_state {
 	__u64 lost;
-	__u64 reach; /* how far to copy a stack whose top is unknown, such as a fiber's */
-	__u64 paused;
+	__u64 skipped; /* ticks of a clock that never reached the program */
+	__u64 reach;   /* how far to copy a stack whose top is unknown, such as a fiber's */
+	__u64 paused, resumed_at;
 };
 
 enum wire_type { WIRE_HEADER, WIRE_STACK, WIRE_PAYLOAD, WIRE_EVENT };
 
 /* The values of enum record_kind. */
-enum wire_kind { WIRE_KIND_SAMPLE, WIRE_KIND_STACK, WIRE_KIND_OWN = 3 };
+enum wire_kind { WIRE_KIND_SAMPLE, WIRE_KIND_STACK, WIRE_KIND_EXEC = 3, WIRE_KIND_OWN };
+
+/* In a perf event's `sig_data`, which the kernel only passes on, to the threads that inherit the event too.
+ */
+enum wire_trait {
+	WIRE_MAY_THIN = 1,
+	WIRE_IS_STEADY = 2, /* a clock that ticks in user space and in the kernel alike */
+	WIRE_IS_WAIT = 4,
+};
 
 enum wire_user {
 	WIRE_USER_NONE, /* a kernel thread, or a process without its memory in exit or exec */
 	WIRE_USER_WHOLE,
 	WIRE_USER_GUESSED, /* the stack's top is unknown, and the copy stopped at `reach` */
 	WIRE_USER_32_BIT,
-	WIRE_USER_UNSAVED, /* the kernel was interrupted while it saved the user's registers */
+	WIRE_USER_UNSAVED, /* not copied, or the kernel was interrupted while it saved the registers */
 };
 
 /* Every entry starts with this. */
@@ -59,7 +68,7 @@ struct wire_origin {
 struct wire_header {
 	struct wire_tag tag;
 	struct wire_origin origin;
-	__u64 event_id, period;
+	__u64 event_id, period, cgroup_id;
 	__u32 passed_over; /* thinned samples that this one stands for too */
 	__u32 user;	   /* enum wire_user */
 	__u32 pieces, bytes, stack_bytes, kernel_frames;

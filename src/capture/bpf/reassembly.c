@@ -4,7 +4,7 @@
 
 _Static_assert(WIRE_REGISTERS == SNAPSHOT_REGISTERS, "a header holds a snapshot's registers");
 _Static_assert((int)WIRE_KIND_SAMPLE == RECORD_SAMPLE && (int)WIRE_KIND_STACK == RECORD_STACK &&
-		       (int)WIRE_KIND_OWN == RECORD_OWN,
+		       (int)WIRE_KIND_EXEC == RECORD_EXEC && (int)WIRE_KIND_OWN == RECORD_OWN,
 	       "kinds are copied as they are");
 
 /* The struct at the cursor, which is 8-byte aligned as a ring's entries are, or NULL if it is cut short. */
@@ -46,6 +46,19 @@ static void set_user_state(struct record *record, const struct wire_header *head
 	record->snapshot.may_join = true;
 }
 
+/* A record without a stack, which may use the margin of side-band records. */
+static void add_bare(const struct reassembly *reassembly, const struct wire_origin *origin,
+		     struct str payload, struct record_batch *batch)
+{
+	struct record *record = record_batch_reserve_side_band(batch, payload.len);
+	if (!record)
+		return;
+	set_origin(record, origin, reassembly->writers);
+	record->end = END_NO_USER_STACK;
+	record_add_payload(record, PAYLOAD_OWN, payload);
+	record_batch_add(batch, record);
+}
+
 static bool add_header(struct reassembly *reassembly, struct cursor *entry, struct record_batch *batch)
 {
 	const struct wire_header *header = TAKE_STRUCT(entry, struct wire_header);
@@ -53,12 +66,18 @@ static bool add_header(struct reassembly *reassembly, struct cursor *entry, stru
 	    header->kernel_frames > WIRE_KERNEL_FRAMES || header->bytes > reassembly->most_bytes ||
 	    header->pieces > reassembly->most_bytes / sizeof(struct wire_piece))
 		return false;
+	bool is_sample = header->origin.kind != WIRE_KIND_STACK && header->origin.kind != WIRE_KIND_EXEC;
+	if (!is_sample && record_batch_is_full(batch)) {
+		add_bare(reassembly, &header->origin, STR(""), batch);
+		return true;
+	}
 	struct record *record =
 		record_batch_reserve(batch, header->kernel_frames, header->pieces, header->bytes);
 	if (!record)
 		return true;
 	set_origin(record, &header->origin, reassembly->writers);
 	record->event_id = header->event_id;
+	record->cgroup_id = header->cgroup_id;
 	record->period = header->period;
 	record->passed_over = header->passed_over;
 	record_set_kernel_chain(record, header->kernel, header->kernel_frames);
@@ -108,13 +127,7 @@ static bool add_event(const struct reassembly *reassembly, struct cursor *entry,
 	const struct wire_event *event = TAKE_STRUCT(entry, struct wire_event);
 	if (!event || event->origin.writer >= reassembly->writers->len)
 		return false;
-	struct record *record = record_batch_reserve_side_band(batch, entry->left);
-	if (record) {
-		set_origin(record, &event->origin, reassembly->writers);
-		record->end = END_NO_USER_STACK;
-		record_add_payload(record, PAYLOAD_OWN, cursor_bytes(entry, entry->left));
-		record_batch_add(batch, record);
-	}
+	add_bare(reassembly, &event->origin, cursor_bytes(entry, entry->left), batch);
 	return true;
 }
 

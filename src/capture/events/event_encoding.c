@@ -1,15 +1,10 @@
 #include "capture/events/event_encoding.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <linux/mount.h>
 #include <perfmon/pfmlib_perf_event.h>
 #include <stddef.h>
-#include <sys/syscall.h>
 
 #include "base/library.h"
-#include "capture/host/permissions.h"
-#include "capture/host/system.h"
+#include "base/str.h"
 #include "resolve/perf/event_names.h"
 
 static bool encode_generic(const char *name, struct perf_event_attr *attr)
@@ -35,35 +30,9 @@ static bool encode_raw(const char *name, struct perf_event_attr *attr)
 	return true;
 }
 
-/* The mounted tracefs, or else a mount of it that is attached nowhere and ends with its descriptor. */
-static int open_tracefs(void)
+bool event_encode_common(const char *name, struct perf_event_attr *attr)
 {
-	if (access("/sys/kernel/tracing/events", X_OK) == 0)
-		return open("/sys/kernel/tracing", O_PATH | O_CLOEXEC);
-	AUTO(close) int context = (int)syscall(SYS_fsopen, "tracefs", FSOPEN_CLOEXEC);
-	if (context < 0 || syscall(SYS_fsconfig, context, FSCONFIG_CMD_CREATE, NULL, NULL, 0) < 0)
-		return -1;
-	return (int)syscall(SYS_fsmount, context, FSMOUNT_CLOEXEC, 0);
-}
-
-/* False with errno. */
-static bool encode_tracepoint(const char *name, struct perf_event_attr *attr)
-{
-	struct str event = str_from(name), group = str_split(&event, ':');
-	errno = ENOENT;
-	if (!event.len || event.ptr[0] == ':' || strchr(name, '/'))
-		return false;
-	AUTO(close) int tracefs = open_tracefs();
-	SCOPED(strbuf_deinit) struct strbuf text = {0};
-	uint64_t id;
-	if (tracefs < 0 ||
-	    !read_text(&text, "/proc/self/fd/%d/events/%.*s/%.*s/id", tracefs, STR_ARG(group),
-		       STR_ARG(event)) ||
-	    !str_to_u64(str_trim(strbuf_str(&text)), &id))
-		return false;
-	attr->type = PERF_TYPE_TRACEPOINT;
-	attr->config = id;
-	return true;
+	return encode_generic(name, attr) || encode_raw(name, attr);
 }
 
 struct libpfm {
@@ -91,21 +60,11 @@ static bool encode_with_libpfm(const struct libpfm *pfm, const char *name, struc
 	return known;
 }
 
-struct error *event_name_encode(const char *name, struct perf_event_attr *attr)
+struct error *event_encode_by_libpfm(const char *name, struct perf_event_attr *attr, bool *is_known)
 {
-	if (encode_generic(name, attr) || encode_raw(name, attr) || encode_tracepoint(name, attr))
-		return NULL;
-	bool refused = is_refusal(errno);
 	struct libpfm pfm;
 	TRY(error_wrap(library_load("libpfm.so.4", libpfm_functions, ARRAY_LEN(libpfm_functions), &pfm),
 		       "looking up the event '%s'", name));
-	if (encode_with_libpfm(&pfm, name, attr))
-		return NULL;
-	if (refused)
-		return error_new("no permission to look for the tracepoint '%s', which needs root:\n  sudo "
-				 "cairn record -e %s ...",
-				 name, name);
-	return error_usage("unknown event '%s'; 'cairn doctor' lists the common events that work here, and "
-			   "tracepoints are named as in sched:sched_switch",
-			   name);
+	*is_known = encode_with_libpfm(&pfm, name, attr);
+	return NULL;
 }

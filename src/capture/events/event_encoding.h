@@ -5,5 +5,7 @@
 
 #include "base/error.h"
 
-/* Sets the type and configuration for a generic name, a tracepoint, or a name that libpfm4 knows. */
-struct error *event_name_encode(const char *name, struct perf_event_attr *attr);
+/* Each sets the type and configuration. The first takes a generic name or a raw code, and is false for
+ * another. */
+bool event_encode_common(const char *name, struct perf_event_attr *attr);
+struct error *event_encode_by_libpfm(const char *name, struct perf_event_attr *attr, bool *is_known);

@@ -1,50 +1,26 @@
 #include "capture/events/events.h"
 
 #include <errno.h>
-#include <inttypes.h>
-#include <sys/param.h>
-#include <sys/syscall.h>
-#include <time.h>
+#include <linux/capability.h>
 
-#include "base/privilege.h"
+#include "capture/events/counter_trial.h"
 #include "capture/events/event_encoding.h"
+#include "capture/events/probe_events.h"
 #include "capture/host/cpus.h"
-#include "capture/host/host_cpu.h"
 #include "capture/host/permissions.h"
 #include "capture/host/system.h"
 
 #define PMU_FOLDER "/sys/bus/event_source/devices"
 
-enum { LEAST_CLOCK_PERIOD = 10000 };
-
 static const char *const hybrid_pmus[] = {"cpu_core", "cpu_atom", "cpu_lowpower"};
 
-struct perf_event_attr event_base_attr(void)
-{
-	return (struct perf_event_attr){
-		.type = PERF_TYPE_SOFTWARE,
-		.config = PERF_COUNT_SW_DUMMY,
-		.size = sizeof(struct perf_event_attr),
-		.sample_type = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU,
-		.disabled = true,
-		.exclude_kernel = true,
-		.sample_id_all = true,
-		.use_clockid = true,
-		.clockid = CLOCK_MONOTONIC,
-	};
-}
-
-int event_open(const struct perf_event_attr *attr, int pid, int cpu, unsigned long flags)
-{
-	WITH_PRIVILEGE(TO_SAMPLE);
-	return (int)syscall(SYS_perf_event_open, attr, pid, cpu, -1, flags | PERF_FLAG_FD_CLOEXEC);
-}
-
-static void event_deinit(struct event *event)
-{
-	free(event->name);
-	vec_deinit(&event->cpus);
-}
+/* One name of -e, taken apart. */
+struct request {
+	const char *given, *filter;
+	struct str name, modifiers;
+	struct sampling_rate rate;
+	struct perf_event_attr attr;
+};
 
 void events_deinit(event_vec *events)
 {
@@ -61,67 +37,12 @@ bool events_cover(const event_vec *events, const char *name, uint32_t cpu)
 	return false;
 }
 
-bool event_is_clock(const struct event *event)
+static bool has_event(const event_vec *events, const char *name)
 {
-	return event->attr.type == PERF_TYPE_SOFTWARE && (event->attr.config == PERF_COUNT_SW_CPU_CLOCK ||
-							  event->attr.config == PERF_COUNT_SW_TASK_CLOCK);
-}
-
-bool event_is_hardware(const struct event *event)
-{
-	return event->attr.type != PERF_TYPE_SOFTWARE && event->attr.type != PERF_TYPE_TRACEPOINT;
-}
-
-/* Tries it on this process. False with errno. */
-static bool opens(const struct event *event)
-{
-	int fd = event_open(&event->attr, 0, event->cpus.len ? (int)event->cpus.data[0] : -1, 0);
-	return fd >= 0 && close(fd) == 0;
-}
-
-static struct error *explain_failure(const struct event *event)
-{
-	if (is_refusal(errno))
-		return event->attr.exclude_kernel
-			       ? permission_error(PARANOIA_FOR_USER, "use perf events")
-			       : permission_error(PARANOIA_FOR_KERNEL,
-						  "sample %s, which counts in the kernel", event->name);
-	if (errno == ENOSYS)
-		return error_new("this kernel or sandbox has no perf events (CONFIG_PERF_EVENTS)");
-	if (event_is_hardware(event))
-		return error_new("this machine has no counter that can sample %s; use -e cpu-clock\n"
-				 "A virtual machine has counters only if its host passes them through.",
-				 event->name);
-	return error_errno("cannot sample %s", event->name);
-}
-
-static bool counts_only_in_kernel(const struct perf_event_attr *attr)
-{
-	return attr->type == PERF_TYPE_TRACEPOINT ||
-	       (attr->type == PERF_TYPE_SOFTWARE && (attr->config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
-						     attr->config == PERF_COUNT_SW_CPU_MIGRATIONS));
-}
-
-/* Asks for the least that will do, and then keeps each improvement that the kernel accepts. */
-static struct error *negotiate(struct event *event)
-{
-	struct perf_event_attr *attr = &event->attr;
-	bool opened = opens(event);
-	if (!opened && is_refusal(errno) && !attr->exclude_user && !counts_only_in_kernel(attr)) {
-		event->lost_kernel = !attr->exclude_kernel;
-		attr->exclude_kernel = true;
-		opened = opens(event);
-	}
-	if (!opened)
-		return explain_failure(event);
-	attr->read_format =
-		PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING | PERF_FORMAT_LOST;
-	if (!opens(event)) /* before Linux 6.0 */
-		attr->read_format &= ~(uint64_t)PERF_FORMAT_LOST;
-	attr->build_id = event->role == ROLE_TASKS;
-	if (attr->build_id && !opens(event)) /* before Linux 5.12 */
-		attr->build_id = false;
-	return NULL;
+	vec_foreach (event, events)
+		if (strcmp(event->name, name) == 0)
+			return true;
+	return false;
 }
 
 /* Takes a copy of the model, for the CPUs in `cpu_list` or, if that is empty, for all. */
@@ -130,7 +51,7 @@ static struct error *add(event_vec *events, const struct event *model, struct st
 	SCOPED(event_deinit) struct event event = *model;
 	event.name = xstrdup(model->name);
 	cpus_parse(cpu_list, &event.cpus);
-	TRY(negotiate(&event));
+	TRY(event_negotiate(&event));
 	vec_push(events, event);
 	event = (struct event){0};
 	return NULL;
@@ -157,31 +78,6 @@ static struct error *add_on_each_pmu(event_vec *events, const struct event *mode
 	return events->len > before ? NULL : add(events, model, STR(""));
 }
 
-static struct error *set_rate(struct event *event, struct sampling_rate rate)
-{
-	struct perf_event_attr *attr = &event->attr;
-	uint64_t most = read_number("/proc/sys/kernel/perf_event_max_sample_rate", INT32_MAX);
-	if (rate.frequency > most)
-		return error_new("the kernel allows %" PRIu64 " samples a second at most; lower -F, or:\n"
-				 "  sudo sysctl kernel.perf_event_max_sample_rate=%" PRIu64,
-				 most, rate.frequency);
-	if (rate.period && rate.period < LEAST_CLOCK_PERIOD && event_is_clock(event))
-		return error_usage("the period of %s is in nanoseconds, and must be at least %d", event->name,
-				   LEAST_CLOCK_PERIOD);
-	if (rate.period > INT64_MAX)
-		return error_usage("the period is too large");
-	attr->freq = !rate.period && attr->type != PERF_TYPE_TRACEPOINT;
-	if (attr->freq)
-		attr->sample_freq = rate.frequency ? rate.frequency : MIN(DEFAULT_FREQUENCY, most);
-	else
-		attr->sample_period = MAX(rate.period, 1);
-	/* With this field and a fixed period, the kernel samples every software event, whatever the period.
-	 */
-	if (attr->freq || attr->sample_period == 1)
-		attr->sample_type |= PERF_SAMPLE_PERIOD;
-	return NULL;
-}
-
 /* Removes ":u", ":k" or ":uk", and perf's "p": a precise sample has the event's pc but the stack of the later
  * interrupt, and the two cannot be unwound together. */
 static void take_modifiers(struct str *name, struct perf_event_attr *attr)
@@ -196,35 +92,147 @@ static void take_modifiers(struct str *name, struct perf_event_attr *attr)
 	*name = str_between(name->ptr, colon);
 }
 
-static struct error *add_named(event_vec *events, struct str given, struct sampling_rate rate)
+static struct error *add_counter(event_vec *events, const struct request *request)
 {
-	AUTO(free) char *full_name = xstrndup(given.ptr, given.len);
-	vec_foreach (other, events)
-		if (strcmp(other->name, full_name) == 0)
-			return error_usage("the event %s is given twice", full_name);
-	struct event event = {.name = full_name, .attr = event_base_attr()};
-	struct str name = str_from(full_name);
-	take_modifiers(&name, &event.attr);
-	AUTO(free) char *bare_name = xstrndup(name.ptr, name.len);
-	TRY(event_name_encode(bare_name, &event.attr));
-	TRY(set_rate(&event, rate));
+	if (request->filter)
+		return error_usage("--filter goes after a tracepoint, which %s is not", request->given);
+	struct event event = {.name = (char *)request->given, .attr = request->attr};
+	TRY(event_set_rate(&event, request->rate));
 	event.attr.exclude_idle = event_is_clock(&event);
 	return event_is_hardware(&event) ? add_on_each_pmu(events, &event) : add(events, &event, STR(""));
 }
 
-struct error *events_add(event_vec *events, const char *names, struct sampling_rate rate)
+/* Fields are worth a recording, but not its failure: they need privileges of their own, and a library. */
+static void ask_for_fields(struct event *event, int tracefs, struct str name)
 {
-	struct str rest = str_from(names);
-	do
-		TRY(add_named(events, str_split(&rest, ','), rate));
-	while (rest.len);
+	SCOPED(strbuf_deinit) struct strbuf format = {0};
+	if ((has_capability(CAP_PERFMON) || perf_event_paranoid() < 0) &&
+	    tracefs_read(tracefs, name, "format", &format))
+		error_destroy(
+			tracepoint_fields_create(strbuf_str(&format), false, &event->tracepoint.fields));
+	if (event->tracepoint.fields)
+		event->attr.sample_type |= PERF_SAMPLE_RAW;
+}
+
+/* Takes `event` over, which has its name. */
+static struct error *add_tracepoint(event_vec *events, struct event *event, const struct request *request,
+				    int tracefs, struct str name)
+{
+	SCOPED(strbuf_deinit) struct strbuf text = {0};
+	uint64_t id;
+	if (!tracefs_read(tracefs, name, "id", &text) || !str_to_u64(str_trim(strbuf_str(&text)), &id))
+		return error_errno("cannot read the tracepoint %s", event->name);
+	event->attr = request->attr;
+	event->attr.type = PERF_TYPE_TRACEPOINT;
+	event->attr.config = id;
+	event->tracepoint.kind = tracefs_kind(tracefs, name);
+	event->tracepoint.filter = request->filter ? xstrdup(request->filter) : NULL;
+	ask_for_fields(event, tracefs, name);
+	TRY(event_set_rate(event, request->rate));
+	TRY(event_negotiate(event));
+	vec_push(events, *event);
+	*event = (struct event){0};
 	return NULL;
 }
 
-struct error *events_add_default(event_vec *events, struct sampling_rate rate)
+static struct error *add_probe(event_vec *events, const struct request *request, int tracefs)
 {
-	AUTO(error_destroy) struct error *no_cycles = events_add(events, "cycles", rate);
-	return no_cycles ? events_add(events, "cpu-clock", rate) : NULL;
+	SCOPED(event_deinit) struct event event = {.name = xstrdup(request->given)};
+	TRY(probe_event_define(tracefs, request->name, &event.tracepoint.own_probe));
+	return add_tracepoint(events, &event, request, tracefs, str_from(event.tracepoint.own_probe));
+}
+
+static struct error *add_matches(event_vec *events, const struct request *request, int tracefs,
+				 const struct strset *names)
+{
+	vec_foreach (name, &names->items) {
+		SCOPED(event_deinit)
+		struct event event = {
+			.name = xasprintf("%.*s%.*s", STR_ARG(*name), STR_ARG(request->modifiers))};
+		if (!str_equal(*name, request->name))
+			event.tracepoint.wildcard = xstrdup(request->given);
+		if (!has_event(events, event.name))
+			TRY(add_tracepoint(events, &event, request, tracefs, *name));
+	}
+	return NULL;
+}
+
+static struct error *explain_unknown(const struct request *request, bool was_refused)
+{
+	if (was_refused)
+		return error_new("no permission to look for the tracepoint '%s', which needs root:\n  sudo "
+				 "cairn record -e '%s' ...",
+				 request->given, request->given);
+	if (strpbrk(request->given, "*?["))
+		return error_usage("no tracepoint matches '%s'; they are named as in sched:sched_switch",
+				   request->given);
+	return error_usage("unknown event '%.*s'; 'cairn doctor' lists the common events that work here, and "
+			   "tracepoints are named as in sched:sched_switch",
+			   STR_ARG(request->name));
+}
+
+static struct error *add_request(event_vec *events, struct request *request)
+{
+	AUTO(free) char *name = xstrndup(request->name.ptr, request->name.len);
+	if (event_encode_common(name, &request->attr))
+		return add_counter(events, request);
+	errno = ENOENT;
+	AUTO(close) int tracefs = strchr(name, ':') ? tracefs_open() : -1;
+	if (tracefs >= 0 && is_probe_event(request->name))
+		return add_probe(events, request, tracefs);
+	SCOPED(strset_deinit) struct strset matches = {0};
+	if (tracefs >= 0 && tracefs_match(tracefs, request->name, &matches))
+		return add_matches(events, request, tracefs, &matches);
+	bool was_refused = is_refusal(errno), is_known;
+	TRY(event_encode_by_libpfm(name, &request->attr, &is_known));
+	return is_known ? add_counter(events, request) : explain_unknown(request, was_refused);
+}
+
+static struct error *add_named(event_vec *events, struct str given, const char *filter,
+			       struct sampling_rate rate)
+{
+	AUTO(free) char *full_name = xstrndup(given.ptr, given.len);
+	if (has_event(events, full_name))
+		return error_usage("the event %s is given twice", full_name);
+	struct request request = {full_name, filter, str_from(full_name), .rate = rate,
+				  .attr = event_base_attr()};
+	take_modifiers(&request.name, &request.attr);
+	request.modifiers = str_from(full_name + request.name.len);
+	return add_request(events, &request);
+}
+
+/* Removes the events from `first` on if they are cycles that never fire. */
+static struct error *check_counters(event_vec *events, size_t first)
+{
+	AUTO_VEC VEC(struct perf_event_attr) attrs = {0};
+	for (size_t i = first; i < events->len && event_is_cycles(&events->data[i]); i++)
+		vec_push(&attrs, events->data[i].attr);
+	if (!attrs.len || cycle_counters_fire(attrs.data, attrs.len))
+		return NULL;
+	while (events->len > first)
+		event_deinit(&vec_pop(events));
+	struct error *err = error_new("this machine's cycle counter opens but never fires; use -e cpu-clock");
+	err->errnum = ENODATA;
+	return err;
+}
+
+struct error *events_add(event_vec *events, const char *names, const char *filter, struct sampling_rate rate)
+{
+	struct str rest = str_from(names);
+	do {
+		size_t first = events->len;
+		TRY(add_named(events, str_split(&rest, ','), filter, rate));
+		TRY(check_counters(events, first));
+	} while (rest.len);
+	return NULL;
+}
+
+struct error *events_add_default(event_vec *events, struct sampling_rate rate, struct strbuf *remarks)
+{
+	AUTO(error_destroy) struct error *no_cycles = events_add(events, "cycles", NULL, rate);
+	if (no_cycles && no_cycles->errnum == ENODATA)
+		strbuf_add(remarks, STR("; not cycles, as this machine's counter opens but never fires"));
+	return no_cycles ? events_add(events, "cpu-clock", NULL, rate) : NULL;
 }
 
 struct error *events_add_waits(event_vec *events, struct sampling_rate rate)
@@ -233,7 +241,7 @@ struct error *events_add_waits(event_vec *events, struct sampling_rate rate)
 	vec_foreach (event, events)
 		has_clock |= event_is_clock(event);
 	if (!has_clock)
-		TRY(events_add(events, "cpu-clock",
+		TRY(events_add(events, "cpu-clock", NULL,
 			       events->len ? (struct sampling_rate){rate.frequency, 0} : rate));
 	struct event event = {.name = "off-cpu", .role = ROLE_WAITS, .attr = event_base_attr()};
 	event.attr.config = PERF_COUNT_SW_CONTEXT_SWITCHES;
@@ -251,32 +259,4 @@ struct error *events_add_tasks(event_vec *events)
 			      .attr = event_base_attr()};
 	event.attr.mmap = event.attr.mmap2 = event.attr.comm = event.attr.comm_exec = event.attr.task = true;
 	return add(events, &event, STR(""));
-}
-
-/* arm64 kernels give it from Linux 6.1 on, where the CPU has SVE. */
-static void ask_for_vector_length(struct event *event)
-{
-	if (!HOST_CPU.vector_length)
-		return;
-	event->attr.sample_regs_user |= UINT64_C(1) << HOST_CPU.vector_length;
-	if (!opens(event))
-		event->attr.sample_regs_user = HOST_CPU.perf_mask;
-}
-
-void event_set_stack_source(struct event *event, enum stack_source source, uint32_t copy_bytes)
-{
-	struct perf_event_attr *attr = &event->attr;
-	event->stack_source = source;
-	if (source == STACK_FROM_BPF)
-		return;
-	if (!attr->exclude_kernel) {
-		attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
-		attr->exclude_callchain_user = true;
-	}
-	if (source == STACK_FROM_KERNEL_COPY) {
-		attr->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
-		attr->sample_regs_user = HOST_CPU.perf_mask;
-		attr->sample_stack_user = copy_bytes;
-		ask_for_vector_length(event);
-	}
 }

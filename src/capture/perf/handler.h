@@ -10,18 +10,24 @@ struct perf_handler {
 	struct recording *recording;
 	const struct open_events *opened;
 
-	id_vec metrics;	     /* for each event */
+	id_vec metrics;	     /* for each event; NO_ID until it is needed */
 	uint32_t wall_clock; /* the event whose samples are the running part of wall time, or NO_ID */
 	struct waits waits;
+	bool awaits_exec;	/* the command is still a copy of the recorder */
+	VEC(bool) lacks_stacks; /* for each CPU: whether the latest stack for a tracepoint was lost */
 
-	uint64_t lost;		   /* to full rings, as the kernel has announced so far */
-	uint64_t lost_by_hardware; /* precise samples that never came as far as a ring */
+	uint32_t cpu_event; /* the first whose samples stand for CPU time, or NO_ID */
+	uint64_t cpu_samples, cpu_weight;
+	uint64_t announced_losses; /* records that found their ring full, which totals.h divides into: */
+	uint64_t lost_samples, lost_records;
 };
 
 /* Makes the metrics. Borrows both. */
 void perf_handler_init(struct perf_handler *handler, struct recording *recording,
 		       const struct open_events *opened);
 void perf_handler_deinit(struct perf_handler *handler);
+/* Its children from now on become members by themselves. */
+void perf_handler_add_member(struct perf_handler *handler, int32_t pid);
 /* Leaves `*record` NULL if it keeps it. */
 void perf_handler_take(struct perf_handler *handler, struct record **record);
 

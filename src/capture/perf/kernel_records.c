@@ -49,12 +49,13 @@ static void take_sample(struct kernel_reader *reader, const struct perf_record *
 	    !sample.tid)
 		return;
 	perf_chain_split(&reader->chain, sample.callchain, true);
-	struct record *record =
-		record_batch_reserve(reader->batch, reader->chain.kernel.len, 1, sample.stack.len);
+	struct record *record = record_batch_reserve(reader->batch, reader->chain.kernel.len, 1,
+						     sample.stack.len + sample.raw.len);
 	if (!record)
 		return;
 	record_set_kernel_chain(record, reader->chain.kernel.data, reader->chain.kernel.len);
 	take_user_state(record, event, &sample);
+	record_add_payload(record, PAYLOAD_TRACEPOINT, sample.raw);
 	add_record(reader, record, &sample);
 }
 

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <sys/ioctl.h>
-#include <sys/param.h>
 
 #include "capture/host/cpus.h"
 #include "capture/host/permissions.h"
@@ -39,21 +38,37 @@ static struct error *explain_failure(const struct open_events *opened, const str
 
 static struct error *attach_program(const struct open_events *opened, const struct event *event, int fd)
 {
-	bool for_tracepoint = event->stack_source == STACK_FROM_BPF_TRACEPOINT;
-	if (event->stack_source != STACK_FROM_BPF && !for_tracepoint)
+	if (event->stack_source != STACK_FROM_BPF && event->stack_source != STACK_FROM_BPF_TRACEPOINT)
 		return NULL;
+	enum sampler_program program = event->stack_source == STACK_FROM_BPF	    ? PROGRAM_FOR_SAMPLES
+				       : event->tracepoint.kind == TRACEPOINT_PROBE ? PROGRAM_FOR_PROBES
+										    : PROGRAM_FOR_TRACEPOINTS;
 	/* A tracepoint takes a program once, for all of its events. */
-	if (ioctl(fd, PERF_EVENT_IOC_SET_BPF, bpf_engine_program(opened->bpf, for_tracepoint)) == 0 ||
+	if (ioctl(fd, PERF_EVENT_IOC_SET_BPF, bpf_engine_program(opened->bpf, program)) == 0 ||
 	    errno == EEXIST)
 		return NULL;
 	return error_errno("cannot attach the BPF program to %s (--engine perf needs none)", event->name);
+}
+
+static struct error *set_filter(const struct event *event, int fd)
+{
+	const struct tracepoint *tracepoint = &event->tracepoint;
+	if (!tracepoint->filter || ioctl(fd, PERF_EVENT_IOC_SET_FILTER, tracepoint->filter) == 0)
+		return NULL;
+	SCOPED(strbuf_deinit) struct strbuf fields = {0};
+	if (tracepoint->fields)
+		tracepoint_fields_list(tracepoint->fields, &fields);
+	return error_usage(
+		"the kernel rejects the filter '%s' for %s%s%s; a filter is like 'count >= 1000 && fd == 1'",
+		tracepoint->filter, event->name, fields.len ? ", whose fields are " : "",
+		strbuf_cstr(&fields));
 }
 
 static struct error *open_one(struct open_events *opened, struct open_event one, const struct ring *ring,
 			      enum start start)
 {
 	const struct event *event = event_of(opened, &one);
-	struct perf_event_attr attr = event->attr;
+	struct perf_event_attr attr = event_attr_on(event, one.cpu);
 	attr.inherit = one.tid != ANY_THREAD;
 	attr.enable_on_exec =
 		start == START_ALL_AT_EXEC || (start == START_TASKS_AT_EXEC && event->role == ROLE_TASKS);
@@ -65,6 +80,7 @@ static struct error *open_one(struct open_events *opened, struct open_event one,
 	if (fd < 0)
 		return errno == ESRCH ? NULL : explain_failure(opened, event, one.tid);
 	TRY(attach_program(opened, event, fd));
+	TRY(set_filter(event, fd));
 	uint64_t id;
 	if (ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd) < 0 || ioctl(fd, PERF_EVENT_IOC_ID, &id) < 0)
 		return error_errno("cannot connect the event %s to its ring", event->name);
@@ -79,31 +95,31 @@ static bool counts_on(const struct open_events *opened, const struct event *even
 	       (cpus_allow(&event->cpus, cpu) && cpus_allow(&opened->target->cpus, cpu));
 }
 
+static bool is_per_cpu(const struct open_events *opened, const struct event *event, uint32_t cpu)
+{
+	return event->on_whole_cpus && (event->role == ROLE_TASKS || cpus_allow(opened->whole_cpus, cpu));
+}
+
+/* With ANY_THREAD those that count per CPU, and else those that count per task. */
 static struct error *open_all_events(struct open_events *opened, int32_t tid, enum start start)
 {
-	for (uint32_t event = 0; event < opened->events->len; event++)
+	for (uint32_t index = 0; index < opened->events->len; index++) {
+		const struct event *event = &opened->events->data[index];
 		vec_foreach (ring, &opened->rings->each)
-			if (counts_on(opened, &opened->events->data[event], ring->cpu))
-				TRY(open_one(opened, (struct open_event){-1, tid, ring->cpu, event}, ring,
+			if (counts_on(opened, event, ring->cpu) &&
+			    is_per_cpu(opened, event, ring->cpu) == (tid == ANY_THREAD))
+				TRY(open_one(opened, (struct open_event){-1, tid, ring->cpu, index}, ring,
 					     start));
+	}
 	return NULL;
-}
-
-struct error *open_events_for_command(struct open_events *opened, int32_t pid, bool delayed)
-{
-	return open_all_events(opened, pid, delayed ? START_TASKS_AT_EXEC : START_ALL_AT_EXEC);
-}
-
-struct error *open_events_for_cpus(struct open_events *opened)
-{
-	return open_all_events(opened, ANY_THREAD, START_WHEN_TOLD);
 }
 
 static struct error *open_new_threads(struct open_events *opened, struct map *seen)
 {
-	AUTO_VEC id_vec tids = {0};
-	vec_foreach (process, &opened->target->processes) {
-		list_threads(process->pid, &tids);
+	AUTO_VEC id_vec pids = {0}, tids = {0};
+	target_list_processes(opened->target, &pids);
+	vec_foreach (pid, &pids) {
+		list_threads((int32_t)*pid, &tids);
 		vec_foreach (tid, &tids) {
 			if (map_get(seen, *tid) != NO_ID)
 				continue;
@@ -116,7 +132,7 @@ static struct error *open_new_threads(struct open_events *opened, struct map *se
 
 /* A thread that starts meanwhile inherits events or not, depending on who starts it and when. So it gets its
  * own too, and the samples that then come twice are weeded out later. */
-struct error *open_events_for_threads(struct open_events *opened)
+static struct error *open_for_threads(struct open_events *opened)
 {
 	SCOPED(map_deinit) struct map seen = {0};
 	TRY(open_new_threads(opened, &seen));
@@ -130,54 +146,34 @@ struct error *open_events_for_threads(struct open_events *opened)
 	return opened->each.len ? NULL : error_new("the process has ended");
 }
 
-static void control(const struct open_events *opened, bool tasks, unsigned long request)
+struct error *open_events_open(struct open_events *opened, int32_t command, bool delayed)
+{
+	TRY(open_all_events(opened, ANY_THREAD, START_WHEN_TOLD));
+	if (opened->target->kind == TARGET_COMMAND)
+		return open_all_events(opened, command, delayed ? START_TASKS_AT_EXEC : START_ALL_AT_EXEC);
+	return opened->target->kind == TARGET_PROCESSES ? open_for_threads(opened) : NULL;
+}
+
+static void control(const struct open_events *opened, bool tasks, bool per_cpu_only, unsigned long request)
 {
 	vec_foreach (one, &opened->each)
-		if ((event_of(opened, one)->role == ROLE_TASKS) == tasks)
+		if ((event_of(opened, one)->role == ROLE_TASKS) == tasks &&
+		    (!per_cpu_only || one->tid == ANY_THREAD))
 			ioctl(one->fd, request, 0);
 }
 
 void open_events_enable_tasks(const struct open_events *opened)
 {
-	control(opened, true, PERF_EVENT_IOC_ENABLE);
+	control(opened, true, opened->target->kind == TARGET_COMMAND, PERF_EVENT_IOC_ENABLE);
 }
 
-void open_events_set_sampling(const struct open_events *opened, bool enabled)
+void open_events_set_sampling(const struct open_events *opened, bool enabled, bool per_cpu_only)
 {
-	control(opened, false, enabled ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE);
+	control(opened, false, per_cpu_only, enabled ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE);
 }
 
 const struct open_event *open_events_find(const struct open_events *opened, uint64_t event_id)
 {
 	uint32_t index = map_get(&opened->by_id, event_id);
 	return index == NO_ID ? NULL : &opened->each.data[index];
-}
-
-/* A thread's event counts as enabled on whichever CPU the thread runs, but as running only on its own. So the
- * open events of one thread and event, which lie together, have one enabled time between them. */
-static bool shares_enabled_time(const struct open_events *opened, const struct open_event *one)
-{
-	return one > opened->each.data && one->tid != ANY_THREAD && one->tid == one[-1].tid &&
-	       strcmp(event_of(opened, one)->name, event_of(opened, one - 1)->name) == 0;
-}
-
-struct event_totals open_events_read_totals(const struct open_events *opened)
-{
-	struct event_totals totals = {0};
-	vec_foreach (one, &opened->each) {
-		struct {
-			uint64_t count, enabled_ns, running_ns, lost;
-		} values = {0};
-		if (read(one->fd, &values, sizeof values) < 0)
-			continue;
-		const struct event *event = event_of(opened, one);
-		totals.lost += values.lost;
-		totals.lost_tasks += event->role == ROLE_TASKS ? values.lost : 0;
-		if (!event_is_hardware(event) || (one->tid != ANY_THREAD && opened->target->cpus.len))
-			continue;
-		totals.running_ns += values.running_ns;
-		totals.enabled_ns += shares_enabled_time(opened, one) ? 0 : values.enabled_ns;
-	}
-	totals.running_ns = MIN(totals.running_ns, totals.enabled_ns);
-	return totals;
 }

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "capture/bpf/engine.h"
-#include "capture/events/events.h"
+#include "capture/events/event.h"
 #include "capture/perf/rings.h"
 #include "capture/target/target.h"
 
@@ -23,6 +23,7 @@ struct open_events {
 	const struct rings *rings;
 	const struct target *target;
 	const struct bpf_engine *bpf; /* may be NULL */
+	const id_vec *whole_cpus;     /* see scope_choose() */
 
 	VEC(struct open_event) each;
 	struct map by_id;
@@ -31,15 +32,13 @@ struct open_events {
 
 void open_events_deinit(struct open_events *opened);
 
-/* For a command that has not called exec yet. Its samples start there, unless `delayed`. */
-struct error *open_events_for_command(struct open_events *opened, int32_t pid, bool delayed);
-/* For each thread of the target's processes. */
-struct error *open_events_for_threads(struct open_events *opened);
-/* For all that runs, or for the target's cgroup. */
-struct error *open_events_for_cpus(struct open_events *opened);
+/* Opens them all. `command` has not called exec yet, and its per-task samples start there unless `delayed`.
+ */
+struct error *open_events_open(struct open_events *opened, int32_t command, bool delayed);
 
+/* Starts the records of mappings and processes, but for those that a command's exec starts. */
 void open_events_enable_tasks(const struct open_events *opened);
-void open_events_set_sampling(const struct open_events *opened, bool enabled);
+void open_events_set_sampling(const struct open_events *opened, bool enabled, bool per_cpu_only);
 
 /* The one behind a record's event id, or NULL. */
 const struct open_event *open_events_find(const struct open_events *opened, uint64_t event_id);
@@ -48,10 +47,3 @@ static inline const struct event *event_of(const struct open_events *opened, con
 {
 	return &opened->events->data[one->event];
 }
-
-struct event_totals {
-	uint64_t lost, lost_tasks;	 /* records that found their ring full; 0 before Linux 6.0 */
-	uint64_t enabled_ns, running_ns; /* of hardware events, which may have to share counters */
-};
-
-struct event_totals open_events_read_totals(const struct open_events *opened);

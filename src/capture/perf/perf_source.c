@@ -1,16 +1,16 @@
 #include "capture/perf/perf_source.h"
 
-#include <inttypes.h>
 #include <linux/capability.h>
-#include <sys/param.h>
 
 #include "base/clock.h"
+#include "capture/events/events.h"
 #include "capture/host/cpus.h"
 #include "capture/host/permissions.h"
 #include "capture/host/system.h"
 #include "capture/perf/handler.h"
 #include "capture/perf/kernel_records.h"
 #include "capture/perf/setup.h"
+#include "capture/perf/totals.h"
 #include "capture/target/running.h"
 
 #define LONG_WAIT_NS (400 * NS_PER_MS) /* a longer one reaches the profile in parts, before it has ended */
@@ -20,7 +20,7 @@ struct perf_state {
 	struct setup setup;
 	struct kernel_reader reader;
 	struct perf_handler handler;
-	bool starts_at_exec; /* the kernel enables the events, the first time */
+	bool starts_at_exec; /* the kernel enables the per-task events, the first time */
 };
 
 static void warn_if_cores_lack(const struct perf_state *perf, const char *event)
@@ -52,8 +52,7 @@ static struct error *open_perf(struct recording *recording, void **state)
 		warn_if_cores_lack(perf, event->name);
 	recording->bpf = setup->bpf;
 	setup_describe(setup, &recording->description);
-	if (setup->why_not_bpf)
-		strbuf_printf(&recording->remarks, "; not bpf, as %s", setup->why_not_bpf->message);
+	strbuf_add(&recording->remarks, strbuf_str(&setup->remarks));
 	perf->reader.opened = &setup->opened;
 	perf->starts_at_exec = recording->target->kind == TARGET_COMMAND && !recording->options->delayed;
 	perf_handler_init(&perf->handler, recording, &setup->opened);
@@ -69,24 +68,15 @@ static void close_perf(void *state)
 	free(perf);
 }
 
-static void add_member(struct recording *recording, int32_t pid)
-{
-	*map_slot(&recording->members, (uint32_t)pid) = true;
-	if (recording->bpf)
-		bpf_engine_add_member(recording->bpf, pid);
-}
-
 /* Changes from now on come as records, and are applied on top of what /proc shows. */
 static void describe_running(struct perf_state *perf)
 {
 	struct recording *recording = perf->recording;
-	open_events_enable_tasks(&perf->setup.opened);
 	AUTO_VEC id_vec pids = {0};
-	vec_foreach (process, &recording->target->processes) {
-		vec_push(&pids, process->pid);
-		add_member(recording, process->pid);
-	}
+	target_list_processes(recording->target, &pids);
 	recording->has_members = pids.len;
+	vec_foreach (pid, &pids)
+		perf_handler_add_member(&perf->handler, (int32_t)*pid);
 	if (!pids.len)
 		list_processes(&pids);
 	size_t refused = 0;
@@ -104,12 +94,14 @@ static void start(void *state)
 {
 	struct perf_state *perf = state;
 	struct recording *recording = perf->recording;
+	open_events_enable_tasks(&perf->setup.opened);
 	if (recording->target->kind != TARGET_COMMAND) {
 		describe_running(perf);
 		return;
 	}
 	recording->has_members = true;
-	add_member(recording, recording->options->command_pid);
+	perf->handler.awaits_exec = true;
+	perf_handler_add_member(&perf->handler, recording->options->command_pid);
 }
 
 static void list_fds(void *state, fd_vec *fds)
@@ -117,6 +109,8 @@ static void list_fds(void *state, fd_vec *fds)
 	const struct perf_state *perf = state;
 	vec_foreach (ring, &perf->setup.rings.each)
 		vec_push(fds, ring->fd);
+	vec_foreach (bell, &perf->setup.bells.each)
+		vec_push(fds, bell->fd);
 }
 
 static void read_rings(void *state, struct record_batch *batch)
@@ -135,8 +129,7 @@ static void handle(void *state, struct record **record)
 static void set_enabled(void *state, bool enabled)
 {
 	struct perf_state *perf = state;
-	if (!perf->starts_at_exec)
-		open_events_set_sampling(&perf->setup.opened, enabled);
+	open_events_set_sampling(&perf->setup.opened, enabled, perf->starts_at_exec);
 	perf->starts_at_exec = false;
 }
 
@@ -173,24 +166,16 @@ static void flush(void *state, int64_t reached)
 static void finish(void *state)
 {
 	struct perf_state *perf = state;
-	struct builder *builder = perf->recording->builder;
-	/* The kernel announces a loss only with the next record that fits, which may never come. */
-	struct event_totals totals = open_events_read_totals(&perf->setup.opened);
-	perf->handler.lost = MAX(perf->handler.lost, totals.lost);
-	builder->profile->counters[COUNTER_ENABLED_NS] = totals.enabled_ns;
-	builder->profile->counters[COUNTER_RUNNING_NS] = totals.running_ns;
-	if (totals.lost_tasks)
-		builder_warn(builder,
-			     "%" PRIu64
-			     " records of mappings and processes were lost, so some stacks may be cut short "
-			     "or misnamed; lower -F",
-			     totals.lost_tasks);
+	totals_count_losses(&perf->handler, true);
+	totals_finish(&perf->handler);
 }
 
 static uint64_t count_lost(void *state)
 {
-	const struct perf_state *perf = state;
-	return perf->handler.lost + perf->handler.lost_by_hardware;
+	struct perf_state *perf = state;
+	totals_count_losses(&perf->handler, false);
+	perf->recording->lost_records = perf->handler.lost_records;
+	return perf->handler.lost_samples;
 }
 
 const struct event_source perf_source = {.open = open_perf,

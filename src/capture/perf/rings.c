@@ -6,7 +6,7 @@
 #include <sys/param.h>
 #include <sys/resource.h>
 
-#include "capture/events/events.h"
+#include "capture/events/event.h"
 #include "capture/host/permissions.h"
 #include "capture/host/system.h"
 
@@ -48,11 +48,11 @@ static void close_rings(struct rings *rings)
 }
 
 /* Leaves `too_large` set, and no error, if smaller rings might fit. */
-static struct error *open_rings(struct rings *rings, const id_vec *cpus, enum ring_load load, bool *too_large)
+static struct error *open_rings(struct rings *rings, const id_vec *cpus, bool *too_large)
 {
 	struct perf_event_attr attr = event_base_attr();
 	attr.watermark = true;
-	attr.wakeup_watermark = load == RINGS_FOR_TASKS ? 1 : rings->bytes / 4;
+	attr.wakeup_watermark = rings->bytes / 4;
 	*too_large = false;
 	vec_foreach (cpu, cpus) {
 		AUTO(close) int fd = event_open(&attr, 0, (int)*cpu, 0);
@@ -75,7 +75,7 @@ struct error *rings_init(struct rings *rings, const id_vec *cpus, enum ring_load
 		.bytes = ring_size_between(budget_for_each(cpus->len), LEAST_RING_BYTES, wanted_bytes[load])};
 	/* The user's other recordings may hold part of the allowance. */
 	for (bool too_large; rings->bytes >= LEAST_RING_BYTES; rings->bytes /= 2) {
-		TRY(open_rings(rings, cpus, load, &too_large));
+		TRY(open_rings(rings, cpus, &too_large));
 		if (!too_large)
 			return NULL;
 		close_rings(rings);

@@ -17,11 +17,7 @@ struct rings {
 	struct strbuf wrapped; /* a record that ran over a ring's end, in one piece */
 };
 
-enum ring_load {
-	RINGS_FOR_TASKS, /* these wake their reader at once, so that it finds a short process's files */
-	RINGS_FOR_SWITCHES,
-	RINGS_FOR_STACKS,
-};
+enum ring_load { RINGS_FOR_TASKS, RINGS_FOR_SWITCHES, RINGS_FOR_STACKS };
 
 /* A perf or BPF ring's size is a power of two: the largest that is not above `wanted`, within two others. */
 size_t ring_size_between(size_t wanted, size_t least, size_t most);

@@ -4,12 +4,11 @@
 #include <inttypes.h>
 #include <linux/capability.h>
 
-#include "base/file_limit.h"
+#include "capture/bpf/protocol.h"
+#include "capture/events/events.h"
 #include "capture/host/cpus.h"
 #include "capture/host/permissions.h"
-#include "capture/host/system.h"
-
-enum { SPARE_FILES = 256 }; /* for the binaries, the output and the rest */
+#include "capture/perf/scope.h"
 
 static struct error *bpf_permission_error(void)
 {
@@ -41,30 +40,14 @@ static struct error *check_options(const struct recorder_options *options, const
 
 static struct error *choose_events(struct setup *setup, const struct recorder_options *options)
 {
-	vec_foreach (names, &options->events)
-		TRY(events_add(&setup->events, *names, options->rate));
+	for (size_t i = 0; i < options->events.len; i++)
+		TRY(events_add(&setup->events, options->events.data[i],
+			       i < options->filters.len ? options->filters.data[i] : NULL, options->rate));
 	if (options->off_cpu)
 		TRY(events_add_waits(&setup->events, options->rate));
 	if (!setup->events.len)
-		TRY(events_add_default(&setup->events, options->rate));
+		TRY(events_add_default(&setup->events, options->rate, &setup->remarks));
 	return events_add_tasks(&setup->events);
-}
-
-/* Following threads takes a file for each thread, CPU and event. If that is more than can be had, sampling
- * whole CPUs and keeping the target's share takes one for each CPU and event. */
-static bool needs_whole_cpus(const struct setup *setup, const struct target *target, size_t cpus)
-{
-	AUTO_VEC id_vec tids = {0};
-	size_t threads = 1;
-	vec_foreach (process, &target->processes) {
-		list_threads(process->pid, &tids);
-		threads += tids.len;
-	}
-	uint64_t files = (threads * setup->events.len + 2) * cpus + SPARE_FILES;
-	bool fits = raise_file_limit(2 * files) >= files;
-	if (target->kind != TARGET_PROCESSES)
-		return wants_whole_cpus(target);
-	return !fits && (has_capability(CAP_PERFMON) || perf_event_paranoid() <= PARANOIA_FOR_CPUS);
 }
 
 /* The BPF program would copy a stack at every hit of a tracepoint, wanted or not. */
@@ -74,7 +57,17 @@ static enum stack_source bpf_stack_source(const struct event *event, const struc
 		return STACK_FROM_BPF;
 	bool wants_every_hit =
 		event->attr.sample_period == 1 && !target->cpus.len && target->kind != TARGET_CGROUP;
-	return wants_every_hit ? STACK_FROM_BPF_TRACEPOINT : STACK_FROM_KERNEL_COPY;
+	return wants_every_hit && event->tracepoint.kind != TRACEPOINT_WITHOUT_BPF ? STACK_FROM_BPF_TRACEPOINT
+										   : STACK_FROM_KERNEL_COPY;
+}
+
+/* A rate that the user gave is never thinned. */
+static uint64_t bpf_traits(const struct event *event, struct sampling_rate rate)
+{
+	if (event->role == ROLE_WAITS)
+		return WIRE_IS_WAIT;
+	bool is_steady = event_is_clock(event) && !event->attr.exclude_kernel && !event->attr.exclude_user;
+	return (rate.frequency || rate.period ? 0 : WIRE_MAY_THIN) | (is_steady ? WIRE_IS_STEADY : 0);
 }
 
 static struct error *load_bpf(struct setup *setup, const struct recorder_options *options,
@@ -82,14 +75,19 @@ static struct error *load_bpf(struct setup *setup, const struct recorder_options
 {
 	struct bpf_engine_options engine = {.cpus = cpus,
 					    .source = setup->source,
-					    .thins = !options->rate.frequency && !options->rate.period,
-					    .has_members = !wants_whole_cpus(target)};
+					    .has_members = !wants_whole_cpus(target),
+					    .copies_arguments = !options->no_command_lines};
 	vec_foreach (event, &setup->events)
-		engine.has_tracepoints |= bpf_stack_source(event, target) == STACK_FROM_BPF_TRACEPOINT;
+		if (bpf_stack_source(event, target) == STACK_FROM_BPF_TRACEPOINT)
+			*(event->tracepoint.kind == TRACEPOINT_PROBE ? &engine.has_probes
+								     : &engine.has_tracepoints) = true;
 	TRY(bpf_engine_create(&engine, &setup->bpf));
-	vec_foreach (event, &setup->events)
-		if (event->role != ROLE_TASKS)
-			event->stack_source = bpf_stack_source(event, target);
+	vec_foreach (event, &setup->events) {
+		if (event->role == ROLE_TASKS)
+			continue;
+		event->stack_source = bpf_stack_source(event, target);
+		event->attr.sig_data = bpf_traits(event, options->rate);
+	}
 	return NULL;
 }
 
@@ -110,6 +108,23 @@ static struct error *open_rings(struct setup *setup, const id_vec *cpus)
 	return NULL;
 }
 
+/* Of attached threads only the first gets bells, as more would take files and locked memory. */
+static void open_bells(struct setup *setup, const struct recorder_options *options,
+		       const struct target *target)
+{
+	if (vec_last(&setup->events).on_whole_cpus)
+		bells_add(&setup->bells, ANY_THREAD, &setup->rings);
+	else
+		bells_add(&setup->bells,
+			  target->processes.len ? target->processes.data[0].pid : options->command_pid,
+			  &setup->rings);
+}
+
+static const char *name_as_given(const struct event *event)
+{
+	return event->tracepoint.wildcard ? event->tracepoint.wildcard : event->name;
+}
+
 static void describe_event(struct strbuf *text, const struct event *event)
 {
 	const struct perf_event_attr *attr = &event->attr;
@@ -118,9 +133,12 @@ static void describe_event(struct strbuf *text, const struct event *event)
 	else if (attr->freq)
 		strbuf_printf(text, ", %s at %" PRIu64 " Hz", event->name, (uint64_t)attr->sample_freq);
 	else
-		strbuf_printf(text, ", %s with period %" PRIu64, event->name, (uint64_t)attr->sample_period);
+		strbuf_printf(text, ", %s with period %" PRIu64, name_as_given(event),
+			      (uint64_t)attr->sample_period);
 	if (event->lost_kernel)
 		strbuf_printf(text, " in user space only");
+	if (event->on_whole_cpus && event->role == ROLE_SAMPLES)
+		strbuf_printf(text, " per CPU");
 }
 
 void setup_describe(const struct setup *setup, struct strbuf *text)
@@ -128,7 +146,8 @@ void setup_describe(const struct setup *setup, struct strbuf *text)
 	strbuf_printf(text, "engine %s", setup->bpf ? "bpf" : "perf");
 	vec_foreach (event, &setup->events)
 		if (event->role != ROLE_TASKS &&
-		    (event == setup->events.data || strcmp(event->name, event[-1].name) != 0))
+		    (event == setup->events.data ||
+		     strcmp(name_as_given(event), name_as_given(event - 1)) != 0))
 			describe_event(text, event);
 }
 
@@ -139,7 +158,7 @@ struct error *setup_init(struct setup *setup, const struct recorder_options *opt
 	TRY(choose_events(setup, options));
 	AUTO_VEC id_vec cpus = {0};
 	cpus_online(&cpus);
-	setup->on_whole_cpus = needs_whole_cpus(setup, target, cpus.len);
+	TRY(scope_choose(&setup->events, options, target, cpus.len, &setup->whole_cpus));
 	AUTO(error_destroy)
 	struct error *no_bpf =
 		options->engine == ENGINE_PERF ? NULL : load_bpf(setup, options, target, &cpus);
@@ -148,22 +167,27 @@ struct error *setup_init(struct setup *setup, const struct recorder_options *opt
 					       : error_new("cannot use the bpf engine: %s; use --engine perf",
 							   no_bpf->message);
 	TRY(open_rings(setup, &cpus));
-	setup->why_not_bpf = TAKE(no_bpf);
+	if (no_bpf)
+		strbuf_printf(&setup->remarks, "; not bpf, as %s", no_bpf->message);
 
-	setup->opened = (struct open_events){
-		.events = &setup->events, .rings = &setup->rings, .target = target, .bpf = setup->bpf};
-	if (setup->on_whole_cpus)
-		return open_events_for_cpus(&setup->opened);
-	return target->kind == TARGET_COMMAND
-		       ? open_events_for_command(&setup->opened, options->command_pid, options->delayed)
-		       : open_events_for_threads(&setup->opened);
+	setup->opened = (struct open_events){.events = &setup->events,
+					     .rings = &setup->rings,
+					     .target = target,
+					     .bpf = setup->bpf,
+					     .whole_cpus = &setup->whole_cpus};
+	TRY(open_events_open(&setup->opened, options->command_pid, options->delayed));
+	if (!setup->bpf)
+		open_bells(setup, options, target);
+	return NULL;
 }
 
 void setup_deinit(struct setup *setup)
 {
 	open_events_deinit(&setup->opened);
+	bells_deinit(&setup->bells);
 	rings_deinit(&setup->rings);
 	bpf_engine_destroy(setup->bpf);
 	events_deinit(&setup->events);
-	error_destroy(setup->why_not_bpf);
+	vec_deinit(&setup->whole_cpus);
+	strbuf_deinit(&setup->remarks);
 }

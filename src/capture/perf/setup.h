@@ -2,6 +2,7 @@
 #pragma once
 
 #include "capture/options.h"
+#include "capture/perf/bells.h"
 #include "capture/perf/open_events.h"
 
 /* Its parts point at each other, so it must not move. */
@@ -11,8 +12,9 @@ struct setup {
 	struct bpf_engine *bpf; /* NULL for the perf engine */
 	struct rings rings;
 	struct open_events opened;
-	bool on_whole_cpus;
-	struct error *why_not_bpf; /* NULL if it is used, or was not wanted */
+	id_vec whole_cpus; /* see scope_choose() */
+	struct bells bells;
+	struct strbuf remarks; /* "; WHY IT IS NOT AS WANTED", for each such thing */
 };
 
 /* `setup` starts as zeros but for `source`, and needs setup_deinit() even after a failure. */

@@ -15,6 +15,7 @@ enum {
 	JOINING_TICK_MS = 8, /* a stack is completed from the live process, so the sooner the better */
 	HURRIED_TICK_MS = 1, /* this costs too much to keep up where nothing needs it */
 	HURRY_MS = 1000,
+	FIRST_ECHO_NS = 250000,
 	DRAIN_NICENESS = -15,
 	DRAIN_SLICE_NS = 300000,
 };
@@ -113,10 +114,8 @@ void drain_hurry(struct drain *drain)
 
 static int tick_ms(const struct drain *drain)
 {
-	if (!drain->joins)
-		return TICK_MS;
 	bool is_hurried = monotonic_ms() < __atomic_load_n(&drain->hurried_until_ms, __ATOMIC_RELAXED);
-	return is_hurried ? HURRIED_TICK_MS : JOINING_TICK_MS;
+	return is_hurried ? HURRIED_TICK_MS : drain->joins ? JOINING_TICK_MS : TICK_MS;
 }
 
 static void *keep_draining(void *context)
@@ -132,8 +131,15 @@ static void *keep_draining(void *context)
 			open->source->list_fds(open->state, &urgent);
 	vec_foreach (fd, &urgent)
 		vec_push(&fds, (struct pollfd){*fd, POLLIN, 0});
-	while (!fds.data[0].revents) {
-		poll(fds.data, fds.len, tick_ms(drain));
+	/* An exec wakes it, but the mappings that follow do not. So it looks again soon, and ever less often.
+	 */
+	for (int64_t echo_ns = NS_PER_SECOND; !fds.data[0].revents;) {
+		struct timespec timeout = {.tv_nsec = MIN(echo_ns, tick_ms(drain) * NS_PER_MS)};
+		bool was_woken = ppoll(fds.data, fds.len, &timeout, NULL) > 0;
+		echo_ns = was_woken ? FIRST_ECHO_NS : MIN(2 * echo_ns, NS_PER_SECOND);
+		vec_foreach (fd, &fds)
+			if (fd->revents & POLLHUP)
+				fd->fd = -1;
 		drain_catch_up(drain);
 	}
 	return NULL;
@@ -152,7 +158,8 @@ struct error *drain_create(const struct recording *recording, const source_vec *
 				.reading = PTHREAD_MUTEX_INITIALIZER,
 				.batch.budget = MIN(MOST_QUEUED_BYTES, memory / 8),
 				.queueing = PTHREAD_MUTEX_INITIALIZER};
-	drain_hurry(drain); /* a short program gives no second chance */
+	if (drain->joins)
+		drain_hurry(drain); /* a short program gives no second chance */
 	struct error *err = drain->ready_fd < 0 || drain->stop_fd < 0
 				    ? error_errno("cannot make an eventfd")
 				    : start_background_thread(&drain->thread, keep_draining, drain);
@@ -217,7 +224,8 @@ int64_t drain_reached(const struct drain *drain)
 	return drain->reached;
 }
 
-uint64_t drain_dropped(const struct drain *drain)
+struct drain_losses drain_dropped(const struct drain *drain)
 {
-	return __atomic_load_n(&drain->batch.dropped, __ATOMIC_RELAXED);
+	return (struct drain_losses){__atomic_load_n(&drain->batch.dropped, __ATOMIC_RELAXED),
+				     __atomic_load_n(&drain->batch.dropped_side_band, __ATOMIC_RELAXED)};
 }

@@ -22,9 +22,14 @@ int drain_fd(const struct drain *drain);
 struct record *drain_next(struct drain *drain);
 /* The time up to which drain_next() has given all records. */
 int64_t drain_reached(const struct drain *drain);
-/* Makes the perf engine's records come sooner for a while, so that more stacks can be joined. */
+/* Makes the records come sooner for a while, so that more stacks can be joined. */
 void drain_hurry(struct drain *drain);
 /* Queues all that has happened until now, and gives that time as the kernel stamps it. */
 int64_t drain_catch_up(struct drain *drain);
+
+struct drain_losses {
+	uint64_t samples, others;
+};
+
 /* The records for which the budget had no room. */
-uint64_t drain_dropped(const struct drain *drain);
+struct drain_losses drain_dropped(const struct drain *drain);

@@ -79,11 +79,11 @@ void record_lend_user_stack(const struct record *record, struct raw_sample *samp
 		sample->user = (struct address_chain){&record->snapshot.pc, 1};
 }
 
-static bool has_room(struct record_batch *batch, size_t budget)
+static bool has_room(struct record_batch *batch, size_t budget, uint64_t *dropped)
 {
 	if (__atomic_load_n(&batch->in_use, __ATOMIC_RELAXED) < budget)
 		return true;
-	__atomic_add_fetch(&batch->dropped, 1, __ATOMIC_RELAXED);
+	__atomic_add_fetch(dropped, 1, __ATOMIC_RELAXED);
 	return false;
 }
 
@@ -93,16 +93,24 @@ static struct record *charge(struct record_batch *batch, struct record *record)
 	return record;
 }
 
+bool record_batch_is_full(const struct record_batch *batch)
+{
+	return __atomic_load_n(&batch->in_use, __ATOMIC_RELAXED) >= batch->budget;
+}
+
 struct record *record_batch_reserve(struct record_batch *batch, size_t kernel_frames, size_t pieces,
 				    size_t bytes)
 {
-	return has_room(batch, batch->budget) ? charge(batch, record_create(kernel_frames, pieces, bytes))
-					      : NULL;
+	return has_room(batch, batch->budget, &batch->dropped)
+		       ? charge(batch, record_create(kernel_frames, pieces, bytes))
+		       : NULL;
 }
 
 struct record *record_batch_reserve_side_band(struct record_batch *batch, size_t bytes)
 {
-	return has_room(batch, batch->budget / 4 * 5) ? charge(batch, record_create(0, 0, bytes)) : NULL;
+	return has_room(batch, batch->budget / 4 * 5, &batch->dropped_side_band)
+		       ? charge(batch, record_create(0, 0, bytes))
+		       : NULL;
 }
 
 void record_batch_add(struct record_batch *batch, struct record *record)

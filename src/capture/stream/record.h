@@ -8,6 +8,7 @@ enum record_kind {
 	RECORD_SAMPLE,
 	RECORD_STACK,	  /* the user stack for the thread's next sample of a tracepoint */
 	RECORD_SIDE_BAND, /* any other perf record: a mapping, a fork, a context switch */
+	RECORD_EXEC,	  /* a new program, with its PAYLOAD_ARGUMENTS */
 	RECORD_OWN,	  /* from here up, each source numbers its own kinds */
 };
 
@@ -22,6 +23,7 @@ struct record {
 	int32_t pid, tid;
 	uint32_t cpu;
 	uint64_t event_id;
+	uint64_t cgroup_id; /* in the hierarchy of version 2; 0 if unknown */
 	struct perf_record side_band;
 	struct str payloads[PAYLOAD_TYPE_COUNT];
 
@@ -59,12 +61,13 @@ void record_lend_user_stack(const struct record *record, struct raw_sample *samp
 /* Records as they are read from the rings, within a budget of memory. */
 struct record_batch {
 	VEC(struct record *) records;
-	size_t budget;	  /* the bytes that records may take between their reading and their use */
-	size_t in_use;	  /* atomic */
-	uint64_t dropped; /* atomic */
+	size_t budget; /* the bytes that records may take between their reading and their use */
+	size_t in_use; /* atomic */
+	uint64_t dropped, dropped_side_band; /* atomic */
 	uint64_t arrivals;
 };
 
+bool record_batch_is_full(const struct record_batch *batch);
 /* record_create() within the budget. Past it, counts the sample as dropped and gives NULL. */
 struct record *record_batch_reserve(struct record_batch *batch, size_t kernel_frames, size_t pieces,
 				    size_t bytes);

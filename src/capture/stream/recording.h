@@ -6,6 +6,13 @@
 #include "capture/stream/threads.h"
 #include "capture/target/target.h"
 
+/* How much of the target's CPU time the samples stand for. */
+struct coverage {
+	bool is_of_cycles;
+	uint64_t clock_ns;
+	double cycles_share; /* of those that could be sampled */
+};
+
 struct recording {
 	const struct recorder_options *options;
 	const struct target *target;
@@ -19,9 +26,12 @@ struct recording {
 	struct strbuf remarks;	   /* or "; WHY IT IS NOT AS WANTED" */
 	struct strbuf environment; /* and "NAME=VALUE\0" for each variable to set for the command */
 	bool wants_haste;	   /* a source sets it to have the rings read sooner for a while */
+	uint64_t lost_records;	   /* other than samples, so far; the first source sets it */
+	struct coverage coverage;  /* once the first source has finished */
 
-	bool has_members;   /* only these processes and their children are wanted */
-	struct map members; /* pid -> whether it is one */
+	bool has_members;	  /* only these processes and their children are wanted */
+	bool leaves_children_out; /* an attached process has children that are not among them */
+	struct map members;	  /* pid -> whether it is one */
 };
 
 static inline bool recording_wants(const struct recording *recording, int32_t pid)

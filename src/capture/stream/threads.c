@@ -32,6 +32,18 @@ void threads_exit(struct threads *threads, int32_t tid)
 		forget(thread);
 }
 
+void threads_add_processes(const struct threads *threads, id_vec *pids)
+{
+	SCOPED(map_deinit) struct map listed = {0};
+	vec_foreach (pid, pids)
+		map_number(&listed, *pid);
+	vec_foreach (thread, &threads->each) {
+		size_t before = listed.entries.len;
+		if (!thread->has_exited && map_number(&listed, (uint32_t)thread->pid) == before)
+			vec_push(pids, (uint32_t)thread->pid);
+	}
+}
+
 struct live_thread *threads_find(const struct threads *threads, int32_t tid)
 {
 	uint32_t index = map_get(&threads->by_tid, (uint32_t)tid);

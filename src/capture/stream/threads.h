@@ -9,6 +9,8 @@ struct live_thread {
 	bool has_exited;
 	id_vec opened;			 /* the open events whose samples count, where several may reach it */
 	struct record *tracepoint_stack; /* for the sample that is about to follow */
+	bool is_sampled;
+	uint64_t cgroup_id; /* at its latest sample */
 
 	bool has_switched; /* since sampling was last enabled */
 	bool is_waiting, is_preempted;
@@ -26,5 +28,7 @@ void threads_deinit(struct threads *threads);
 /* Forgets any earlier thread with this id. Pointers to threads last until the next call. */
 void threads_start(struct threads *threads, int32_t pid, int32_t tid);
 void threads_exit(struct threads *threads, int32_t tid);
+/* Appends the processes that have a live thread, unless they are listed already. */
+void threads_add_processes(const struct threads *threads, id_vec *pids);
 /* NULL unless it has started and not exited. */
 struct live_thread *threads_find(const struct threads *threads, int32_t tid);

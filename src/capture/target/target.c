@@ -8,6 +8,7 @@
 #include <sys/syscall.h>
 
 #include "capture/host/cpus.h"
+#include "capture/host/process_stat.h"
 #include "capture/host/system.h"
 
 /* A cgroup is named by its folder, or as /proc/PID/cgroup and systemd name it. */
@@ -60,12 +61,14 @@ static struct error *choose_cpus(struct target *target, const char *list)
 
 struct error *target_init(struct target *target, const struct target_options *options)
 {
-	*target = (struct target){.cgroup_fd = -1};
+	*target = (struct target){.cgroup_fd = -1, .with_children = options->children};
 	int choices = (options->pids.len > 0) + (options->cgroup != NULL) + options->machine;
 	if (choices > 1)
 		return error_usage("only one of -p, -a and --cgroup can be given");
 	if (!choices && !options->has_command && !options->cpus)
 		return error_usage("say what to record: -- COMMAND, -p PID, -a or --cgroup PATH");
+	if (options->children && !options->pids.len)
+		return error_usage("--children goes with -p; a command's children are always recorded");
 	target->kind = options->pids.len			   ? TARGET_PROCESSES
 		       : options->cgroup			   ? TARGET_CGROUP
 		       : options->machine || !options->has_command ? TARGET_MACHINE
@@ -90,6 +93,31 @@ void target_deinit(struct target *target)
 	if (target->cgroup_path)
 		close(target->cgroup_fd);
 	free(target->cgroup_path);
+}
+
+void target_list_processes(const struct target *target, id_vec *pids)
+{
+	pids->len = 0;
+	vec_foreach (process, &target->processes)
+		vec_push(pids, (uint32_t)process->pid);
+	if (target->with_children)
+		add_descendants(pids);
+}
+
+bool target_has_other_users(const struct target *target, uint32_t uid)
+{
+	AUTO_VEC id_vec pids = {0};
+	target_list_processes(target, &pids);
+	SCOPED(strbuf_deinit) struct strbuf status = {0};
+	vec_foreach (pid, &pids) {
+		read_text(&status, "/proc/%u/status", *pid);
+		struct str ids = text_field(strbuf_str(&status), STR("Uid:"));
+		for (uint64_t id; str_to_u64(str_next_word(&ids), &id);)
+			if (id != uid)
+				return true;
+	}
+	/* Root's servers start workers and sessions for anybody. */
+	return target->kind != TARGET_COMMAND && (target->kind != TARGET_PROCESSES || uid == 0);
 }
 
 bool target_has_ended(const struct target *target)

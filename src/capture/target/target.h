@@ -11,7 +11,7 @@ enum target_kind { TARGET_COMMAND, TARGET_PROCESSES, TARGET_CGROUP, TARGET_MACHI
 struct target_options {
 	name_vec pids; /* each may be a list with commas */
 	const char *cgroup, *cpus;
-	bool machine;
+	bool machine, children;
 	bool has_command;
 };
 
@@ -23,6 +23,7 @@ struct target_process {
 struct target {
 	enum target_kind kind;
 	VEC(struct target_process) processes;
+	bool with_children; /* also the descendants that they have already */
 	char *cgroup_path;
 	int cgroup_fd;
 	id_vec cpus; /* empty for all */
@@ -31,6 +32,10 @@ struct target {
 struct error *target_init(struct target *target, const struct target_options *options);
 void target_deinit(struct target *target);
 
+/* Replaces `pids` by the processes to attach to, as they are now. */
+void target_list_processes(const struct target *target, id_vec *pids);
+/* Whether it may hold processes of users other than this one. */
+bool target_has_other_users(const struct target *target, uint32_t uid);
 /* Whether all the processes that were attached to have ended. */
 bool target_has_ended(const struct target *target);
 /* Adds the processes that the cgroup and those below it hold now, as keys. */

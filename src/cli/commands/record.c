@@ -17,8 +17,11 @@ static const struct option_row options[] = {
 	{"output", 'o', "FILE", OPTION_TEXT, AT(output),
 	 "Write the profile here. Default: " DEFAULT_PROFILE ". An earlier one is kept as FILE.old."},
 	{"event", 'e', "EVENT", OPTION_LIST, AT(recorder.events),
-	 "Sample this: a software or hardware event, a libpfm4 name or a tracepoint, with :u or :k for user "
-	 "or kernel code only. Repeatable. Default: cycles, or cpu-clock where there are no counters."},
+	 "Sample this: a software or hardware event, a libpfm4 name, tracepoints such as "
+	 "'syscalls:sys_enter_*', uprobe:FILE:FUNCTION or kprobe:FUNCTION, with :u or :k for user or kernel "
+	 "code only. Repeatable. Default: cycles, or cpu-clock where there are no counters."},
+	{"filter", 0, "EXPRESSION", OPTION_QUALIFIER, AT(recorder.filters),
+	 "Have the kernel keep only these hits of the tracepoint before it, such as 'count >= 1000'."},
 	{"frequency", 'F', "HZ", OPTION_COUNT, AT(recorder.rate.frequency),
 	 "Take this many samples for each second on a CPU. Default: 999."},
 	{"period", 'c', "PERIOD", OPTION_COUNT, AT(recorder.rate.period),
@@ -27,6 +30,8 @@ static const struct option_row options[] = {
 	 "Also record where threads wait, as the metrics off-cpu and wall. Needs privileges."},
 	{"pid", 'p', "PID[,PID]", OPTION_LIST, AT(target.pids),
 	 "Record these running processes, and the threads and children that they start."},
+	{"children", 0, NULL, OPTION_FLAG, AT(target.children),
+	 "With -p: also record the children that they have already, such as a server's workers."},
 	{"all", 'a', NULL, OPTION_FLAG, AT(target.machine), "Record the whole machine. Needs privileges."},
 	{"cgroup", 0, "PATH", OPTION_TEXT, AT(target.cgroup),
 	 "Record a cgroup, such as a container's or a service's. Needs privileges."},
@@ -37,6 +42,11 @@ static const struct option_row options[] = {
 	{"delay", 0, "SECONDS", OPTION_NUMBER, AT(delay), "Wait this long before the first sample."},
 	{"engine", 0, "auto|bpf|perf", OPTION_CHOICE, AT(recorder.engine),
 	 "How stacks are copied. Default: bpf where it is permitted, else perf."},
+	{"sampling", 0, "auto|cpu|task", OPTION_CHOICE, AT(recorder.sampling),
+	 "Sample per CPU, which counts short threads and processes too but needs privileges and interrupts "
+	 "other programs, or per task. Default: cpu where it is permitted."},
+	{"no-command-lines", 0, NULL, OPTION_FLAG, AT(recorder.no_command_lines),
+	 "Leave the processes' arguments out of the profile, as they can hold secrets."},
 	{"debug-dir", 0, "DIR", OPTION_LIST, AT(recorder.paths.debug_dirs),
 	 "Also look here for debug files. Repeatable."},
 	{"view", 0, NULL, OPTION_FLAG, offsetof(struct settings, view),
@@ -49,6 +59,8 @@ static const struct example examples[] = {
 	{"cairn record -p 4242 -d 10", "Record a running process for ten seconds."},
 	{"sudo cairn record --off-cpu --view -- make", "Record running and waiting time, and show them."},
 	{"sudo cairn record -a", "Record the whole machine until Ctrl-C."},
+	{"sudo cairn record -e syscalls:sys_enter_write --filter 'count >= 1000' -- ./program",
+	 "Record each large write, with its arguments as labels."},
 	{"cairn record -e page-faults -c 1 -- ./program", "Record the stack of every page fault."},
 	{0},
 };

@@ -8,11 +8,12 @@ static struct error *with_remedy(struct error *err, const char *remedy)
 	return cause ? error_new("%s; %s", cause->message, remedy) : NULL;
 }
 
-struct error *record_file_init(struct record_file *file, const char *path, const struct caller *caller)
+struct error *record_file_init(struct record_file *file, const char *path, bool is_private,
+			       const struct caller *caller)
 {
 	*file = (struct record_file){.path = path, .caller = caller};
 	TRY(caller_enter(caller));
-	struct error *err = output_init(&file->output, path);
+	struct error *err = (is_private ? output_init_private : output_init)(&file->output, path);
 	caller_leave(caller);
 	TRY(with_remedy(err, "name another place with -o"));
 	if (isatty(fileno(file->output.file)))

@@ -17,7 +17,8 @@ struct record_file {
 };
 
 /* Borrows the path and the caller. */
-struct error *record_file_init(struct record_file *file, const char *path, const struct caller *caller);
+struct error *record_file_init(struct record_file *file, const char *path, bool is_private,
+			       const struct caller *caller);
 void record_file_deinit(struct record_file *file);
 
 /* Gives the file its name, and keeps an earlier one as PATH.old. */

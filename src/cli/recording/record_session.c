@@ -116,10 +116,10 @@ static struct error *keep_recording(struct session *session)
 	}
 }
 
-static void note_command(struct builder *builder, const char *const *command)
+static void note_command(struct builder *builder, const char *const *command, bool with_arguments)
 {
 	SCOPED(strbuf_deinit) struct strbuf line = {0};
-	for (; *command; command++) {
+	for (; *command && (with_arguments || !line.len); command++) {
 		if (line.len)
 			strbuf_add_char(&line, ' ');
 		text_add_shell(&line, str_from(*command));
@@ -131,7 +131,10 @@ static void note_command(struct builder *builder, const char *const *command)
 static struct error *start(struct session *session, const struct recorder_options *recorder,
 			   const struct caller *caller)
 {
-	TRY(record_file_init(&session->file, session->options->output, caller));
+	bool is_private =
+		!recorder->no_command_lines &&
+		target_has_other_users(&session->target, caller->used_sudo ? caller->uid : getuid());
+	TRY(record_file_init(&session->file, session->options->output, is_private, caller));
 	TRY(recorder_create(recorder, &session->target, &session->builder, &session->recorder));
 	TRY(record_file_flush(&session->file, session->builder.profile));
 	if (!recorder->delayed)
@@ -139,6 +142,9 @@ static struct error *start(struct session *session, const struct recorder_option
 	bool waits_for_user = !session->child.pid && !(session->options->duration > 0);
 	say("recording with %s%s", recorder_describe(session->recorder),
 	    waits_for_user ? "; Ctrl-C ends it" : "");
+	if (is_private)
+		say("other users' command lines can hold secrets, so %s; --no-command-lines leaves them out",
+		    session->file.is_regular ? "only you can read the file" : "keep the profile private");
 	if (session->child.pid)
 		TRY(child_release(&session->child, recorder_environment(session->recorder)));
 	return record_file_start(&session->file);
@@ -183,7 +189,7 @@ static struct error *run(struct session *session, const char *const *command, co
 	TRY(catch_signals(session));
 	if (*command)
 		TRY(prepare_command(session, command, caller));
-	note_command(&session->builder, command);
+	note_command(&session->builder, command, !session->options->recorder.no_command_lines);
 	struct recorder_options recorder = session->options->recorder;
 	recorder.command_pid = session->child.pid;
 	recorder.delayed = session->options->delay > 0;

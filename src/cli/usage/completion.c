@@ -103,7 +103,8 @@ static void put_zsh_spelling(FILE *out, const char *spelling, const struct optio
 					      [FOLDER_VALUE] = ":folder:_files -/",
 					      [WORD_VALUE] = ":choice:("};
 	enum value_kind kind = value_kind(row);
-	fprintf(out, "\t\t'%s%s[", row->type == OPTION_LIST ? "*" : "", spelling);
+	fprintf(out, "\t\t'%s%s[", row->type == OPTION_LIST || row->type == OPTION_QUALIFIER ? "*" : "",
+		spelling);
 	put_description(out, row->help);
 	fprintf(out, "]%s", actions[kind]);
 	put_words(out, kind == WORD_VALUE ? row->argument : NULL);

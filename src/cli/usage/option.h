@@ -5,14 +5,16 @@
 
 /* What an option stores at its offset. */
 enum option_type {
-	OPTION_FLAG,	 /* bool */
-	OPTION_TEXT,	 /* const char * */
-	OPTION_LIST,	 /* name_vec; the option may be repeated */
-	OPTION_COUNT,	 /* uint64_t, above 0 */
-	OPTION_WHOLE,	 /* uint64_t */
-	OPTION_NUMBER,	 /* double, not negative */
-	OPTION_CHOICE,	 /* int: the position of the word in `argument`, which is "one|two|three" */
-	OPTION_GROUPING, /* likewise, and the NAME of a last word "label:NAME" goes to the view's options */
+	OPTION_FLAG,	  /* bool */
+	OPTION_TEXT,	  /* const char * */
+	OPTION_LIST,	  /* name_vec; the option may be repeated */
+	OPTION_QUALIFIER, /* name_vec: a value or NULL for each of the first values of the list in the row
+			     before */
+	OPTION_COUNT,	  /* uint64_t, above 0 */
+	OPTION_WHOLE,	  /* uint64_t */
+	OPTION_NUMBER,	  /* double, not negative */
+	OPTION_CHOICE,	  /* int: the position of the word in `argument`, which is "one|two|three" */
+	OPTION_GROUPING,  /* likewise, and the NAME of a last word "label:NAME" goes to the view's options */
 };
 
 struct option_row {

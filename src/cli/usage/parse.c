@@ -51,7 +51,7 @@ static void parser_init(struct parser *parser, const struct command *command)
 static void parser_deinit(struct parser *parser)
 {
 	vec_foreach (binding, &parser->bindings)
-		if (binding->row->type == OPTION_LIST)
+		if (binding->row->type == OPTION_LIST || binding->row->type == OPTION_QUALIFIER)
 			vec_deinit((name_vec *)binding->value);
 	vec_deinit(&parser->bindings);
 	vec_deinit(&parser->long_options);
@@ -85,6 +85,19 @@ static struct error *store_number(const struct option_row *row, const char *text
 	return NULL;
 }
 
+static struct error *store_qualifier(const struct binding *binding, const struct binding *list,
+				     const char *text)
+{
+	name_vec *qualifiers = binding->value;
+	size_t count = ((const name_vec *)list->value)->len;
+	if (qualifiers->len == count)
+		return error_usage("each --%s goes after the --%s that it is for", binding->row->name,
+				   list->row->name);
+	vec_resize(qualifiers, count, 0);
+	vec_last(qualifiers) = text;
+	return NULL;
+}
+
 static struct error *store(struct parser *parser, const struct binding *binding, const char *text)
 {
 	switch (binding->row->type) {
@@ -97,6 +110,8 @@ static struct error *store(struct parser *parser, const struct binding *binding,
 	case OPTION_LIST:
 		vec_push((name_vec *)binding->value, text);
 		break;
+	case OPTION_QUALIFIER:
+		return store_qualifier(binding, binding - 1, text);
 	case OPTION_COUNT:
 		if (!str_to_u64(str_from(text), binding->value) || !*(uint64_t *)binding->value)
 			return error_usage("--%s takes a whole number above 0, not '%s'", binding->row->name,

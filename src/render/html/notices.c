@@ -1,9 +1,8 @@
 #include "render/html/notices.h"
 
-#include <inttypes.h>
-
 #include "base/text.h"
 #include "profile/vocabulary.h"
+#include "render/caution.h"
 #include "render/report/header.h"
 
 PRINTF_LIKE(2) static void write_text(struct json_writer *json, const char *format, ...)
@@ -17,36 +16,41 @@ PRINTF_LIKE(2) static void write_text(struct json_writer *json, const char *form
 	json_str(json, NULL, strbuf_str(&printable));
 }
 
-static void note_truncation(struct json_writer *json, const struct view *view, const char *prefix)
+static enum stack_end costliest_truncation(const struct view *view)
 {
-	cost_t by_end[STACK_END_COUNT] = {0}, truncated = 0;
+	cost_t by_end[STACK_END_COUNT] = {0};
 	vec_foreach (sample, &view->profile->samples)
 		if (sample->metric == view->metric && view_sample_stack(view, sample) != NO_ID)
-			by_end[sample->end] += sample_count(view->profile, sample);
-	enum stack_end commonest = END_CUT;
-	for (enum stack_end end = END_CUT; end < STACK_END_COUNT; end++) {
-		truncated += by_end[end];
-		if (by_end[end] > by_end[commonest])
-			commonest = end;
-	}
-	if (truncated)
-		write_text(
-			json,
-			"%s%s of %s stacks (%.1f%%) are truncated and hang under [truncated], so their outer "
-			"callers' totals are too low; the commonest reason: %s",
-			prefix, cost_text(truncated, 0).digits, cost_text(view->samples, 0).digits,
-			cost_percent(truncated, view->samples), stack_end_terms[commonest].phrase);
+			by_end[sample->end] += cost_abs(view_sample_cost(view, sample));
+	enum stack_end costliest = END_CUT;
+	for (enum stack_end end = END_CUT; end < STACK_END_COUNT; end++)
+		if (by_end[end] > by_end[costliest])
+			costliest = end;
+	return costliest;
+}
+
+static void note_caution(struct json_writer *json, const struct view *view, const char *prefix)
+{
+	SCOPED(caution_deinit) struct caution caution;
+	caution_init(&caution, view);
+	SCOPED(strbuf_deinit) struct strbuf gap = {0};
+	caution_add_gap(&gap, &caution);
+	if (gap.len)
+		write_text(json, "%sCaution: %s", prefix, strbuf_cstr(&gap));
+	if (view->truncated_samples)
+		strbuf_printf(&caution.faults,
+			      ". Truncated stacks hang under [truncated], so their outer callers' totals are "
+			      "too low; "
+			      "the main reason: %s",
+			      stack_end_terms[costliest_truncation(view)].phrase);
+	if (caution.faults.len)
+		write_text(json, "%sCaution: %s", prefix, strbuf_cstr(&caution.faults));
 }
 
 void notices_write(struct json_writer *json, const struct view *view, const char *prefix)
 {
-	static const enum counter losses[] = {COUNTER_LOST, COUNTER_THROTTLED};
 	const struct profile *profile = view->profile;
-	note_truncation(json, view, prefix);
-	for (size_t i = 0; i < ARRAY_LEN(losses); i++)
-		if (profile->counters[losses[i]])
-			write_text(json, "%s%" PRIu64 " %s", prefix, profile->counters[losses[i]],
-				   counter_terms[losses[i]].phrase);
+	note_caution(json, view, prefix);
 	vec_foreach (warning, &profile->warnings)
 		write_text(json, "%s%s", prefix, profile_string(profile, *warning));
 	vec_foreach (note, &view->notes)

@@ -1,7 +1,7 @@
 #include "render/report/header.h"
 
 #include "base/text.h"
-#include "profile/vocabulary.h"
+#include "render/caution.h"
 #include "render/quantity.h"
 
 static void add_count(struct strbuf *out, cost_t count, const char *noun)
@@ -83,32 +83,30 @@ static void write_filters(const struct view *view, FILE *out)
 
 void header_add_cautions(struct strbuf *out, const struct view *view)
 {
-	static const enum counter doubts[] = {COUNTER_LOST,
-					      COUNTER_THROTTLED,
-					      COUNTER_OPEN_CALLS,
-					      COUNTER_UNMATCHED_EXITS,
-					      COUNTER_MISMATCHED_EXITS,
-					      COUNTER_LOST_EVENTS};
-	if (view->truncated_samples)
-		strbuf_printf(out, "; stacks truncated: %s (%.2f%%)",
-			      cost_text(view->truncated_samples, 0).digits,
-			      cost_percent(view->truncated_samples, view->samples));
-	for (size_t i = 0; i < ARRAY_LEN(doubts); i++) {
-		uint64_t count = view->profile->counters[doubts[i]];
-		if (count)
-			strbuf_printf(out, "; %s: %s", counter_terms[doubts[i]].phrase,
-				      cost_text(count, 0).digits);
-	}
+	SCOPED(caution_deinit) struct caution caution;
+	caution_init(&caution, view);
+	if (caution.gap.len)
+		strbuf_printf(out, "; %s", strbuf_cstr(&caution.gap));
+	if (caution.faults.len)
+		strbuf_printf(out, "; %s", strbuf_cstr(&caution.faults));
+}
+
+static void write_caution(struct strbuf *text, const struct report_style *style, FILE *out)
+{
+	SCOPED(strbuf_deinit) struct strbuf label = {0};
+	add_tinted(&label, style, TINT_WARM, STR("Caution:"));
+	if (text->len)
+		fprintf(out, "%s %s\n", strbuf_cstr(&label), strbuf_cstr(text));
 }
 
 static void write_cautions(const struct view *view, const struct report_style *style, FILE *out)
 {
-	SCOPED(strbuf_deinit) struct strbuf list = {0}, line = {0};
-	header_add_cautions(&list, view);
-	if (!list.len)
-		return;
-	add_tinted(&line, style, TINT_WARM, STR("Caution:"));
-	fprintf(out, "%s%s\n", strbuf_cstr(&line), strbuf_cstr(&list) + 1);
+	SCOPED(caution_deinit) struct caution caution;
+	caution_init(&caution, view);
+	SCOPED(strbuf_deinit) struct strbuf gap = {0};
+	caution_add_gap(&gap, &caution);
+	write_caution(&gap, style, out);
+	write_caution(&caution.faults, style, out);
 }
 
 void header_write_text(const struct view *view, const char *title, const struct report_style *style,
@@ -139,4 +137,10 @@ void header_write_json(const struct view *view, struct json_writer *json)
 	json_str(json, "filters", strbuf_str(&filters));
 	json_number(json, "truncated", cost_text(view->truncated_samples, 0).digits);
 	json_uint(json, "lost", view->profile->counters[COUNTER_LOST]);
+	SCOPED(caution_deinit) struct caution caution;
+	caution_init(&caution, view);
+	SCOPED(strbuf_deinit) struct strbuf gap = {0};
+	caution_add_gap(&gap, &caution);
+	if (gap.len)
+		json_str(json, "caution", strbuf_str(&gap));
 }

@@ -5,6 +5,7 @@
 
 #include "analysis/trees/tree_stats.h"
 #include "base/text.h"
+#include "render/caution.h"
 #include "render/quantity.h"
 #include "render/report/header.h"
 
@@ -203,6 +204,10 @@ static void add_cautions(struct strbuf *out, const struct view *view)
 		strbuf_printf(out, " · %s", strbuf_cstr(&filters));
 	if (view->total != view->unfiltered_total)
 		strbuf_printf(out, " keeps %.2f%%", cost_percent(view->total, view->unfiltered_total));
+	SCOPED(caution_deinit) struct caution caution;
+	caution_init(&caution, view);
+	if (caution.gap.len)
+		strbuf_printf(out, " · Caution: %s (see below)", strbuf_cstr(&caution.gap));
 	if (view->profile->counters[COUNTER_LOST])
 		strbuf_printf(out, " · %" PRIu64 " samples lost", view->profile->counters[COUNTER_LOST]);
 }

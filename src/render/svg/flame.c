@@ -7,6 +7,7 @@
 #include "render/name_fit.h"
 #include "render/svg/boxes.h"
 #include "render/svg/captions.h"
+#include "render/svg/caution_lines.h"
 #include "render/svg/data.h"
 #include "render/svg/legend.h"
 
@@ -55,8 +56,10 @@ static void paint(const struct flame_graph *graph, FILE *out)
 	SCOPED(layout_deinit) struct layout layout;
 	layout_init(&layout, graph);
 	AUTO(free) struct call_stats *stats = caption_call_stats(graph);
-	write_opening(graph->options->width, layout.bottom + FOOTER_HEIGHT, out);
 	SCOPED(strbuf_deinit) struct strbuf svg = {0};
+	uint64_t width = graph->options->width, height = layout.bottom + FOOTER_HEIGHT;
+	height += caution_lines_add(&svg, graph->view, width, SIDE_MARGIN, height);
+	write_opening(width, height, out);
 	boxes_add_outline(&svg, &layout);
 	boxes_add_drawn(&svg, &layout, stats);
 	legend_add(&svg, &layout);

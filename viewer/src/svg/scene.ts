@@ -6,7 +6,9 @@ import { appendSvg, byId, setAttributes } from "./dom";
 /** These are as in src/render/svg. */
 export const MARGIN = 10;
 export const HEADER_HEIGHT = 74;
-const FOOTER_HEIGHT = 34;
+const CAUTION_LINE_HEIGHT = 16;
+const caution = document.getElementById("caution");
+const FOOTER_HEIGHT = 34 + CAUTION_LINE_HEIGHT * (caution?.childElementCount ?? 0);
 const LEGEND_DROP = 12;
 const LABEL_INSET = 3;
 const FEWEST_COLUMNS = 3;
@@ -111,6 +113,7 @@ export function showScene({ height, boxOfGroup, paths }: Scene): void {
   setChildren(outline, paths);
   setAttributes(picture, { height, viewBox: `0 0 ${pictureWidth} ${height}` });
   setAttributes(byId("legend"), { transform: `translate(0 ${height - FOOTER_HEIGHT + LEGEND_DROP})` });
+  caution?.setAttribute("transform", `translate(0 ${height - plainHeight})`);
 }
 
 /** The box at a point of the picture, even one that is only part of the outline. */

@@ -17,7 +17,7 @@
 #pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
 
 struct mm_struct {
-	unsigned long start_code, end_code, start_stack;
+	unsigned long start_code, end_code, start_stack, arg_start, arg_end;
 };
 
 struct vm_area_struct {
@@ -46,6 +46,7 @@ struct task_struct {
 	unsigned int flags;
 	unsigned int in_execve : 1;
 	int pid, tgid;
+	unsigned long nvcsw, nivcsw;
 	struct mm_struct *mm;
 	struct task_struct *group_leader, *real_parent;
 	struct pid *thread_pid;
@@ -53,7 +54,12 @@ struct task_struct {
 	struct thread_struct thread;
 };
 
+struct perf_event_attr {
+	__u64 sig_data;
+};
+
 struct perf_event {
+	struct perf_event_attr attr;
 	struct perf_event *parent;
 	__u64 id;
 };

@@ -27,10 +27,11 @@ struct sample {
 	const struct registers *registers; /* the user's */
 	enum wire_user user;
 	struct extent alternate, stack;
+	bool is_urgent;	     /* it wakes the reader */
+	bool is_dispensable; /* no total depends on it, so it does not count as a lost sample */
 
 	struct wire_header *header; /* from sample_begin() on */
 	struct pieces pieces;
-	bool is_urgent;
 };
 
 static __always_inline void find_user_stack(struct sample *sample)
@@ -60,15 +61,22 @@ static __always_inline void find_user_stack(struct sample *sample)
 		stack->end = stack->start + settings.ring_bytes / 4 * 3;
 }
 
-/* Finds the thread and its stack, and writes nothing yet. False in the idle loop, and in a thread that the
- * recorder cannot see. */
+/* Finds the thread, and writes nothing yet. False in the idle loop, and in a thread that the recorder cannot
+ * see. */
+static __always_inline bool sample_init_without_stack(struct sample *sample, __u16 kind)
+{
+	*sample = (struct sample){.task = bpf_get_current_task_btf(), .user = WIRE_USER_UNSAVED};
+	sample->pieces.ring = find_origin(&sample->origin, kind);
+	sample->registers = (const struct registers *)bpf_task_pt_regs(sample->task);
+	return sample->pieces.ring && sample->origin.tid;
+}
+
+/* The same, and finds its stack too. */
 static __always_inline bool sample_init(struct sample *sample, __u16 kind)
 {
-	*sample = (struct sample){.task = bpf_get_current_task_btf()};
-	sample->pieces.ring = find_origin(&sample->origin, kind);
-	if (!sample->pieces.ring || !sample->origin.tid)
+	if (!sample_init_without_stack(sample, kind))
 		return false;
-	sample->registers = (const struct registers *)bpf_task_pt_regs(sample->task);
+	sample->user = WIRE_USER_NONE;
 	find_user_stack(sample);
 	return true;
 }
@@ -76,6 +84,13 @@ static __always_inline bool sample_init(struct sample *sample, __u16 kind)
 static __always_inline __u64 sample_stack_bytes(const struct sample *sample)
 {
 	return sample->stack.end - sample->stack.start + sample->alternate.end - sample->alternate.start;
+}
+
+/* Before sample_begin(), makes it a sample without a user stack. */
+static __always_inline void sample_leave_stack_out(struct sample *sample)
+{
+	sample->user = WIRE_USER_UNSAVED;
+	sample->stack = sample->alternate = (struct extent){0};
 }
 
 /* The size is a constant. */
@@ -92,6 +107,8 @@ static __always_inline void sample_add_payload(struct sample *sample, enum paylo
 struct copy {
 	struct pieces pieces;
 	__u64 next, end;
+	enum wire_type type;
+	enum payload_type payload;
 };
 
 /* Copies up to the end of a page. One that is not resident is a hole, and the stack goes on above it. */
@@ -112,7 +129,8 @@ static long copy_piece(__u32 index, struct copy *copy)
 		return 0;
 	}
 	piece->address = address;
-	piece_submit(&copy->pieces, piece, WIRE_STACK, size);
+	piece->payload = copy->payload;
+	piece_submit(&copy->pieces, piece, copy->type, size);
 	return 0;
 }
 
@@ -120,9 +138,18 @@ static __always_inline void copy_extent(struct pieces *pieces, const struct exte
 {
 	if (extent->end <= extent->start)
 		return;
-	struct copy copy = {*pieces, extent->start, extent->end};
+	struct copy copy = {*pieces, extent->start, extent->end, WIRE_STACK};
 	bpf_loop(settings.ring_bytes / WIRE_PIECE_BYTES, copy_piece, &copy, 0);
 	*pieces = copy.pieces;
+}
+
+/* A payload of the process's own memory. */
+static __always_inline void sample_copy_payload(struct sample *sample, enum payload_type type, __u64 start,
+						__u64 end)
+{
+	struct copy copy = {sample->pieces, start, end, WIRE_PAYLOAD, type};
+	bpf_loop(settings.ring_bytes / WIRE_PIECE_BYTES, copy_piece, &copy, 0);
+	sample->pieces = copy.pieces;
 }
 
 /* Reserves the header and copies the stack. If it is true, sample_submit() must follow; if not, the sample
@@ -135,7 +162,8 @@ static __always_inline bool sample_begin(struct sample *sample)
 	__u64 needed = size + size / 64 + 5 * WIRE_PIECE_BYTES;
 	if (!sequence || bpf_ringbuf_query(pieces->ring, BPF_RB_AVAIL_DATA) + needed >= settings.ring_bytes ||
 	    !(sample->header = bpf_ringbuf_reserve(pieces->ring, sizeof *sample->header, 0))) {
-		count_lost();
+		if (!sample->is_dispensable)
+			count_lost();
 		return false;
 	}
 	pieces->sequence = __sync_fetch_and_add(sequence, 1);
@@ -145,10 +173,11 @@ static __always_inline bool sample_begin(struct sample *sample)
 	header->tag = (struct wire_tag){WIRE_HEADER, pieces->sequence};
 	header->origin = sample->origin;
 	header->event_id = 0, header->period = 1, header->passed_over = 0;
+	header->cgroup_id = bpf_get_current_cgroup_id();
 	header->user = sample->user, header->stack_bytes = pieces->bytes;
 	store_registers(header, sample->registers, &sample->task->thread);
 	if (sample->user == WIRE_USER_WHOLE || sample->user == WIRE_USER_GUESSED)
-		sample->is_urgent = python_add_frames(sample->task, &sample->origin, pieces);
+		sample->is_urgent |= python_add_frames(sample->task, &sample->origin, pieces);
 	return true;
 }
 
@@ -157,7 +186,8 @@ static __always_inline void sample_submit(struct sample *sample, void *context, 
 	struct wire_header *header = sample->header;
 	if (sample->pieces.failed) {
 		bpf_ringbuf_discard(header, BPF_RB_FORCE_WAKEUP);
-		count_lost();
+		if (!sample->is_dispensable)
+			count_lost();
 		return;
 	}
 	long kernel =

@@ -3,6 +3,9 @@
 #include "capture/bpf/programs/thinning.bpf.h"
 
 #define DEFAULT_INTERVAL_NS 1000000
+#define SHORT_COPY_BYTES (16 << 10)
+#define COPIES_IN_ADVANCE 8
+#define SMALL_STACK_BYTES (64 << 10)
 
 /* The kernel's bpf_perf_event_data. */
 struct sample_context {
@@ -10,19 +13,73 @@ struct sample_context {
 	__u64 period;
 };
 
+/* What one CPU ran at a clock's latest tick. */
+struct tick {
+	__u64 time, switches;
+	__u32 tid;
+};
+
+struct {
+	__uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
+	__uint(max_entries, 1);
+	__type(key, __u32);
+	__type(value, struct tick);
+} ticks SEC(".maps");
+
+/* By thread id modulo its size: the time before which the thread cannot afford another large copy. */
+struct {
+	__uint(type, BPF_MAP_TYPE_ARRAY);
+	__uint(max_entries, THREAD_SLOTS);
+	__type(key, __u32);
+	__type(value, __u64);
+} wait_budgets SEC(".maps");
+
 /* A thread inherits the program of an event but not its cookie, so the event is known by its id. */
-static __always_inline __u64 event_id(struct sample_context *context)
+static __always_inline struct perf_event *find_event(struct sample_context *context)
 {
 	struct perf_event *event = BPF_CORE_READ((struct bpf_perf_event_data_kern *)context, event);
 	struct perf_event *parent = BPF_CORE_READ(event, parent);
-	if (parent)
-		event = parent;
-	return BPF_CORE_READ(event, id);
+	return parent ? parent : event;
 }
 
 static __always_inline bool is_thread_wanted(void)
 {
 	return is_wanted(visible_pid((struct task_struct *)bpf_get_current_task()));
+}
+
+/* The kernel keeps no count of the samples that it drops while another BPF program runs. But if a thread has
+ * not left its CPU since the latest tick, the time between the two says how many are missing. */
+static __always_inline void count_skipped(const struct sample *sample, __u64 period)
+{
+	__u32 first = 0;
+	struct tick *last = bpf_map_lookup_elem(&ticks, &first);
+	if (!last)
+		return;
+	struct tick now = {sample->origin.time, sample->task->nvcsw + sample->task->nivcsw,
+			   sample->origin.tid};
+	__u64 periods = (now.time - last->time + period / 2) / period;
+	if (periods > 1 && now.tid == last->tid && now.switches == last->switches &&
+	    last->time > state.resumed_at)
+		__sync_fetch_and_add(&state.skipped, periods - 1);
+	*last = now;
+}
+
+/* Every wait is timed, so none can be passed over. Beyond its budget a thread gets only the inner end of a
+ * large stack copied, and the recorder joins the rest. A thread may spend a few copies in advance. */
+static __always_inline void keep_wait_in_budget(struct sample *sample)
+{
+	__u64 size = sample_stack_bytes(sample), now = sample->origin.time;
+	__u32 slot = sample->origin.tid % THREAD_SLOTS;
+	__u64 *paid_until = size > SMALL_STACK_BYTES ? bpf_map_lookup_elem(&wait_budgets, &slot) : NULL;
+	if (!paid_until)
+		return;
+	__u64 price = size * 1000000 / BYTES_PER_MS;
+	if (*paid_until <= now + COPIES_IN_ADVANCE * price) {
+		*paid_until = (*paid_until > now ? *paid_until : now) + price;
+	} else if (sample->stack.end - sample->stack.start > SHORT_COPY_BYTES) {
+		sample->stack.end = sample->stack.start + SHORT_COPY_BYTES;
+		sample->user = WIRE_USER_WHOLE;
+	}
 }
 
 /* Returning 0 keeps the kernel from writing a sample of its own. */
@@ -34,33 +91,73 @@ int on_sample(struct sample_context *context)
 		return 0;
 	bool in_kernel = (__s64)context->registers.ip < 0;
 	if (in_kernel && sample.user != WIRE_USER_NONE &&
-	    is_saving_registers(sample.registers, context->registers.sp)) {
-		sample.user = WIRE_USER_UNSAVED;
-		sample.stack = sample.alternate = (struct extent){0};
-	}
-	__u64 period = context->period;
-	__u32 factor = settings.thins && period > 1
+	    is_saving_registers(sample.registers, context->registers.sp))
+		sample_leave_stack_out(&sample);
+	struct perf_event *event = find_event(context);
+	__u64 period = context->period, traits = BPF_CORE_READ(event, attr.sig_data);
+	if (traits & WIRE_IS_STEADY)
+		count_skipped(&sample, period);
+	if (traits & WIRE_IS_WAIT)
+		keep_wait_in_budget(&sample);
+	sample.is_dispensable = traits & WIRE_IS_WAIT;
+	__u32 factor = traits & WIRE_MAY_THIN && period > 1
 			       ? thinning_factor(sample_stack_bytes(&sample), DEFAULT_INTERVAL_NS)
 			       : 1;
 	if (!is_drawn(factor) || !sample_begin(&sample))
 		return 0;
-	sample.header->event_id = event_id(context);
+	sample.header->event_id = BPF_CORE_READ(event, id);
 	sample.header->period = period;
 	sample.header->passed_over = factor - 1;
 	sample_submit(&sample, context, in_kernel);
 	return 0;
 }
 
-/* This one runs for every task of the machine, and returning 0 would hide the tracepoint from all tools. So
- * it only supplies a stack, and the kernel's own sample says whether that is wanted. */
+/* These run for every task of the machine, and returning 0 would hide the tracepoint from all tools. So they
+ * only supply a stack, and the kernel's own sample says whether that is wanted. */
+static __always_inline int supply_stack(void *context)
+{
+	struct sample sample;
+	if (state.paused || !is_thread_wanted() || !sample_init(&sample, WIRE_KIND_STACK))
+		return 1;
+	sample.is_dispensable = true;
+	bool is_begun = sample_begin(&sample);
+	if (is_begun)
+		sample_submit(&sample, context, false);
+	if (!is_begun || sample.pieces.failed)
+		try_emit_event(WIRE_KIND_STACK, "", 0);
+	return 1;
+}
+
 SEC("tracepoint")
 int on_tracepoint(void *context)
 {
+	return supply_stack(context);
+}
+
+/* The kernel takes this type of program for uprobes too. */
+SEC("kprobe")
+int on_probe(void *context)
+{
+	return supply_stack(context);
+}
+
+/* It wakes the recorder, which must open a short process's files before they go with its container. */
+SEC("raw_tracepoint/sched_process_exec")
+int on_exec(void *context)
+{
 	struct sample sample;
-	if (!state.paused && is_thread_wanted() && sample_init(&sample, WIRE_KIND_STACK) &&
-	    sample_begin(&sample))
-		sample_submit(&sample, context, false);
-	return 1;
+	if (!is_thread_wanted() || !sample_init_without_stack(&sample, WIRE_KIND_EXEC))
+		return 0;
+	sample.is_urgent = sample.is_dispensable = true;
+	if (!sample_begin(&sample))
+		return 0;
+	__u64 start = sample.task->mm->arg_start, size = sample.task->mm->arg_end - start;
+	if (settings.copies_arguments)
+		sample_copy_payload(
+			&sample, PAYLOAD_ARGUMENTS, start,
+			start + (size < MOST_COMMAND_LINE_BYTES ? size : MOST_COMMAND_LINE_BYTES));
+	sample_submit(&sample, context, false);
+	return 0;
 }
 
 /* A child is a member from its first instruction, and stays one when it is re-parented. Any other child

@@ -96,16 +96,22 @@ static __always_inline __u64 wakeup_flag(void *ring)
 
 /* Writes a record without a stack, whose PAYLOAD_OWN is a copy of `size` bytes. The size is a constant. Its
  * pid and tid are 0 in the idle loop and in a thread that the recorder cannot see. */
-static __always_inline void emit_event(__u16 kind, const void *payload, __u32 size)
+static __always_inline bool try_emit_event(__u16 kind, const void *payload, __u32 size)
 {
 	struct wire_origin origin;
 	void *ring = find_origin(&origin, kind);
 	struct wire_event *event = ring ? bpf_ringbuf_reserve(ring, sizeof *event + size, 0) : NULL;
-	if (!event) {
-		count_lost();
-		return;
-	}
+	if (!event)
+		return false;
 	*event = (struct wire_event){{WIRE_EVENT}, origin};
 	__builtin_memcpy(event + 1, payload, size);
 	bpf_ringbuf_submit(event, wakeup_flag(ring));
+	return true;
+}
+
+/* The same, and counts it as lost if there is no room. */
+static __always_inline void emit_event(__u16 kind, const void *payload, __u32 size)
+{
+	if (!try_emit_event(kind, payload, size))
+		count_lost();
 }

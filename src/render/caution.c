@@ -1,0 +1,150 @@
+#include "render/caution.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "profile/vocabulary.h"
+#include "render/quantity.h"
+
+#define TOLERANCE 0.05
+#define LEAST_GAP_NS 1e7  /* the kernel's accounts of children are in hundredths of a second */
+#define TELLING_SHARE 0.2 /* of the gap, which a cause must be able to explain */
+#define NOISE_SIGMAS 4
+
+struct gap {
+	const struct profile *profile;
+	double missing_ns; /* negative if the samples add up to more */
+	double sample_ns;  /* what one sample stands for */
+	double samples;
+};
+
+static bool could_explain(const struct gap *gap, enum counter periods)
+{
+	return (double)gap->profile->counters[periods] * gap->sample_ns >= TELLING_SHARE * gap->missing_ns;
+}
+
+static void add_causes_of_missing(struct strbuf *out, const struct gap *gap)
+{
+	const uint64_t *counters = gap->profile->counters;
+	if (could_explain(gap, COUNTER_NEW_TASKS))
+		strbuf_printf(
+			out,
+			" %" PRIu64
+			" threads or processes were started, and sampling per task misses up to a "
+			"period of each, so short ones vanish: record per CPU, with sudo and --sampling cpu, "
+			"or raise -F.",
+			counters[COUNTER_NEW_TASKS]);
+	if (gap->profile->user_only)
+		strbuf_printf(
+			out,
+			" Time in the kernel is missing, as only user space was sampled: record with sudo, "
+			"or with kernel.perf_event_paranoid=1, and without :u.");
+	if (could_explain(gap, COUNTER_LOST))
+		strbuf_printf(
+			out, " %" PRIu64 " samples were lost to full buffers: lower -F, or record with sudo.",
+			counters[COUNTER_LOST]);
+	if (counters[COUNTER_THROTTLED])
+		strbuf_printf(out, " The kernel throttled sampling: lower -F, or raise "
+				   "kernel.perf_event_max_sample_rate.");
+	if (could_explain(gap, COUNTER_SKIPPED))
+		strbuf_printf(out,
+			      " %" PRIu64
+			      " samples were skipped, as another BPF program was running or interrupts "
+			      "were held up: record tracepoints apart, or use --engine perf.",
+			      counters[COUNTER_SKIPPED]);
+}
+
+/* Threads that run in short bursts are hit or missed by chance. */
+static void add_other_cause(struct strbuf *out, const struct gap *gap)
+{
+	if (fabs(gap->missing_ns) <= NOISE_SIGMAS * sqrt(gap->samples + 1) * gap->sample_ns)
+		strbuf_printf(out,
+			      " With so few samples that may be chance: record for longer, or raise -F.");
+	else if (gap->missing_ns > 0)
+		strbuf_printf(
+			out,
+			" The likely cause is a setuid program, which ends sampling per task: record per "
+			"CPU, with sudo and --sampling cpu.");
+	else
+		strbuf_printf(
+			out,
+			" The likely cause is time in interrupts, which the kernel may count apart; it is "
+			"under the kernel's own frames, and --ignore leaves it out.");
+}
+
+static struct gap measure_gap(const struct view *view)
+{
+	const struct profile *profile = view->profile;
+	double sampled = (double)profile->counters[COUNTER_SAMPLED_NS];
+	struct gap gap = {profile, (double)profile->cpu_time_ns - sampled, 1e6, 0};
+	vec_foreach (sample, &profile->samples) {
+		unsigned traits = profile->metrics.data[sample->metric].traits;
+		gap.samples += (traits & (METRIC_CPU_TIME | METRIC_DERIVED)) == METRIC_CPU_TIME;
+	}
+	if (gap.samples > 0 && sampled > 0)
+		gap.sample_ns = sampled / gap.samples;
+	return gap;
+}
+
+static void find_gap(struct caution *caution, const struct view *view)
+{
+	const struct profile *profile = view->profile;
+	double real = (double)profile->cpu_time_ns, sampled = (double)profile->counters[COUNTER_SAMPLED_NS];
+	if (!profile->cpu_time_ns || !(profile->metrics.data[view->metric].traits & METRIC_CPU_TIME) ||
+	    fabs(real - sampled) <= fmax(TOLERANCE * real, LEAST_GAP_NS))
+		return;
+	strbuf_printf(&caution->gap, "the samples cover %s of %s of CPU time: %.0f%% %s",
+		      duration_text(sampled).digits, duration_text(real).digits,
+		      100 * fabs(real - sampled) / real, sampled < real ? "is missing" : "too much");
+	struct gap gap = measure_gap(view);
+	if (gap.missing_ns > 0)
+		add_causes_of_missing(&caution->advice, &gap);
+	if (!caution->advice.len)
+		add_other_cause(&caution->advice, &gap);
+}
+
+/* By cost, not by count: one truncated wait may outweigh thousands of whole ones. */
+static void find_truncation(struct caution *caution, const struct view *view)
+{
+	if (!view->truncated_samples)
+		return;
+	cost_t truncated = 0;
+	vec_foreach (sample, &view->profile->samples)
+		if (sample->metric == view->metric && stack_end_status(sample->end) == STATUS_TRUNCATED &&
+		    view_sample_stack(view, sample) != NO_ID)
+			truncated += view_sample_cost(view, sample);
+	strbuf_printf(&caution->faults, "stacks truncated: %s (%.2f%% of the total)",
+		      cost_text(view->truncated_samples, 0).digits, cost_percent(truncated, view->total));
+}
+
+void caution_init(struct caution *caution, const struct view *view)
+{
+	static const enum counter faults[] = {
+		COUNTER_LOST,	    COUNTER_LOST_RECORDS,    COUNTER_THROTTLED,
+		COUNTER_OPEN_CALLS, COUNTER_UNMATCHED_EXITS, COUNTER_MISMATCHED_EXITS,
+		COUNTER_LOST_EVENTS};
+	*caution = (struct caution){0};
+	if (view->metric != NO_ID)
+		find_gap(caution, view);
+	find_truncation(caution, view);
+	for (size_t i = 0; i < ARRAY_LEN(faults); i++) {
+		uint64_t count = view->profile->counters[faults[i]];
+		if (count)
+			strbuf_printf(&caution->faults, "%s%s: %" PRIu64, caution->faults.len ? "; " : "",
+				      counter_terms[faults[i]].phrase, count);
+	}
+}
+
+void caution_deinit(struct caution *caution)
+{
+	strbuf_deinit(&caution->gap);
+	strbuf_deinit(&caution->advice);
+	strbuf_deinit(&caution->faults);
+}
+
+void caution_add_gap(struct strbuf *out, const struct caution *caution)
+{
+	if (caution->gap.len)
+		strbuf_printf(out, "%.*s.%.*s", STR_ARG(strbuf_str(&caution->gap)),
+			      STR_ARG(strbuf_str(&caution->advice)));
+}
