@@ -1,11 +1,17 @@
 #include "render/html.h"
 
+#include <math.h>
+
 #include "base/text.h"
 #include "render/html/edges.h"
+#include "render/html/merging.h"
+#include "render/html/metrics.h"
 #include "render/html/notices.h"
 #include "render/html/packing.h"
 #include "render/html/series.h"
 #include "render/html/sources.h"
+
+#define NANOSECONDS_PER_SECOND 1000000000
 
 extern const char viewer_script[], viewer_style[];
 
@@ -18,37 +24,48 @@ static const char page_head[] = "<!DOCTYPE html>\n<html lang=\"en\">\n<meta char
 				"<link rel=\"icon\" href=\"data:,\">\n";
 
 struct page {
-	const struct view *view;
-	const struct view *baseline; /* NULL unless it is a diff */
+	const struct view *view; /* in a diff, of the first run after the change */
 	const struct html_options *options;
+	bool normalizes;
+	VEC(struct page_run) runs;
 	struct strbuf title; /* printable */
 	struct page_tables tables;
-	struct strbuf numbers;
+	struct series_output series;
 };
 
 static void page_deinit(struct page *page)
 {
+	vec_foreach (run, &page->runs)
+		page_run_deinit(run);
+	vec_deinit(&page->runs);
 	strbuf_deinit(&page->title);
 	page_tables_deinit(&page->tables);
-	strbuf_deinit(&page->numbers);
+	strbuf_deinit(&page->series.numbers);
 }
 
-static void write_metrics(struct json_writer *json, const struct profile *profile)
+static void add_run(struct page *page, const struct view *view, const char *name, enum side side)
 {
-	static const char *const kinds[METRIC_KIND_COUNT] = {[METRIC_SAMPLED] = "sampled",
-							     [METRIC_COUNTED] = "counted",
-							     [METRIC_TRACED] = "traced",
-							     [METRIC_OTHER] = "sampled"};
-	json_begin_array(json, "metrics");
-	vec_foreach (metric, &profile->metrics) {
-		json_begin_object(json, NULL);
-		json_str(json, "name", profile_str(profile, metric->name));
-		json_str(json, "unit", profile_str(profile, metric->unit));
-		json_string(json, "kind", kinds[metric->kind]);
-		json_bool(json, "hasWaits", metric->traits & METRIC_SPAN);
-		json_end_object(json);
+	vec_push(&page->runs, (struct page_run){0});
+	page_run_init(&vec_last(&page->runs), view, page->view, name);
+	vec_last(&page->runs).is_baseline = side == BEFORE;
+}
+
+static void write_times(struct json_writer *json, const struct page *page)
+{
+	const struct profile *profile = page->view->profile;
+	int64_t first, last;
+	bool has_clock = profile_time_span(profile, &first, &last) && profile->wall_zero;
+	json_uint(json, "duration", (uint64_t)(last - first));
+	json_uint(json, "timeStep", (uint64_t)page->series.time_step);
+	cost_t start = (cost_t)profile->wall_zero + first;
+	if (!has_clock || start < 0) {
+		json_null(json, "clock");
+		return;
 	}
-	json_end_array(json);
+	json_begin_object(json, "clock");
+	json_uint(json, "seconds", (uint64_t)(start / NANOSECONDS_PER_SECOND));
+	json_uint(json, "nanoseconds", (uint64_t)(start % NANOSECONDS_PER_SECOND));
+	json_end_object(json);
 }
 
 static void write_about(struct json_writer *json, const struct page *page)
@@ -58,44 +75,35 @@ static void write_about(struct json_writer *json, const struct page *page)
 	json_str(json, "title", strbuf_str(&page->title));
 	json_str(json, "format", profile_str(view->profile, view->profile->format));
 	json_str(json, "command", profile_str(view->profile, view->profile->command));
-	json_bool(json, "isDiff", page->baseline);
-	json_bool(json, "normalizes", page->options->normalize);
+	json_bool(json, "isDiff", page->runs.len > 1);
+	json_bool(json, "normalizes", page->normalizes);
 	json_uint(json, "metric", view->metric == NO_ID ? 0 : view->metric);
 	json_bool(json, "counts", view->options.weighting != WEIGHT_VALUE);
 	json_bool(json, "perThread", view->options.per_thread);
 	json_bool(json, "foldsRecursion", view->options.fold_recursion);
+	write_times(json, page);
 	json_begin_array(json, "filters");
 	notices_write_filters(json, view);
-	json_end_array(json);
-	json_begin_array(json, "notices");
-	if (page->baseline)
-		notices_write(json, page->baseline, "before: ");
-	notices_write(json, view, page->baseline ? "after: " : "");
 	json_end_array(json);
 	json_end_object(json);
 }
 
-/* Writes the header that viewer/src/data/unpack.ts declares, and fills the page's numbers. */
-static void write_header(struct page *page, FILE *file)
+/* Writes the header that viewer/src/data/unpack.ts declares. */
+static void write_header(struct page *page, struct strbuf *packed_tables, FILE *file)
 {
 	SCOPED(json_writer_deinit) struct json_writer json;
 	json_writer_init(&json, file, false);
 	json_begin_object(&json, NULL);
 	write_about(&json, page);
-	write_metrics(&json, page->view->profile);
+	page_write_metrics(&json, page->view, page->runs.data, page->runs.len);
+	page_write_runs(&json, page->view, page->runs.data, page->runs.len);
+	json_uint(&json, "seriesCount", page->series.count);
 
-	struct series_output output = {&page->tables, &json, &page->numbers, page->view};
-	json_begin_array(&json, "series");
-	series_write_all(&output, page->view);
-	if (page->baseline)
-		series_write_all(&output, page->baseline);
-	json_end_array(&json);
 	json_begin_array(&json, "edges");
-	edges_write_all(&output, page->view);
-	if (page->baseline)
-		edges_write_all(&output, page->baseline);
+	for (size_t i = page->runs.len; i--;)
+		edges_write(&json, &page->tables, &page->runs.data[i], i);
 	json_end_array(&json);
-	page_tables_pack(&page->tables, &page->numbers);
+	page_tables_pack(&page->tables, packed_tables);
 
 	json_begin_array(&json, "sources");
 	if (page->options->embed_source)
@@ -118,21 +126,44 @@ static void write_head(struct page *page, FILE *file)
 	fputs("<body><noscript>This profile needs JavaScript to be shown.</noscript>\n", file);
 }
 
-void html_write_diff(const struct view *before, const struct view *after, const struct html_options *options,
-		     FILE *file)
+static void write_page(struct page *page, FILE *file)
 {
-	SCOPED(page_deinit) struct page page = {.view = after, .baseline = before, .options = options};
-	page_tables_init(&page.tables, before);
-	text_add_printable(&page.title, str_from(options->title ? options->title : "Profile"));
-	write_head(&page, file);
+	const char *title = page->options->title;
+	text_add_printable(&page->title, str_from(title ? title : "Profile"));
+	page_tables_init(&page->tables, page->runs.len > 1);
+	page->series.tables = &page->tables;
+	/* The last run goes first, so that a function of a diff has its module and file from after the
+	 * change. */
+	for (size_t i = page->runs.len; i--;)
+		series_write(&page->series, &page->runs.data[i], i);
+	write_head(page, file);
 	fputs("<script id=\"header\" type=\"application/json\">", file);
-	write_header(&page, file);
+	SCOPED(strbuf_deinit) struct strbuf tables = {0};
+	write_header(page, &tables, file);
 	fputs("</script>\n<script id=\"numbers\" type=\"text/plain\">", file);
-	packed_write(strbuf_str(&page.numbers), file);
+	packed_write(strbuf_str(&tables), file);
+	packed_write(strbuf_str(&page->series.numbers), file);
 	fprintf(file, "</script>\n<script>%s</script>\n</html>\n", viewer_script);
 }
 
 void html_write(const struct view *view, const struct html_options *options, FILE *file)
 {
-	html_write_diff(NULL, view, options, file);
+	SCOPED(page_deinit) struct page page = {.view = view, .options = options};
+	page.series.time_step = options->time_step > 0
+					? (int64_t)fmin(options->time_step * NANOSECONDS_PER_SECOND, 1e15)
+					: merging_step(view->profile);
+	add_run(&page, view, "", AFTER);
+	write_page(&page, file);
+}
+
+void html_write_diff(const struct comparison *comparison, const struct html_options *options, FILE *file)
+{
+	SCOPED(page_deinit)
+	struct page page = {.view = comparison_runs(comparison, AFTER)->view,
+			    .options = options,
+			    .normalizes = comparison->normalize};
+	for (size_t i = 0; i < comparison->runs.len; i++)
+		add_run(&page, comparison->runs.data[i].view, comparison->runs.data[i].name,
+			comparison_side(comparison, i));
+	write_page(&page, file);
 }

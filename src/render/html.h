@@ -8,17 +8,17 @@
 #include <stdio.h>
 
 #include "analysis/annotate/source_file.h"
-#include "analysis/view/view.h"
+#include "analysis/diff/comparison.h"
 
 struct html_options {
 	const char *title; /* any bytes; usually the input's name */
 	bool embed_source; /* put the hot source files in the page */
 	struct source_paths sources;
-	bool normalize; /* in a diff: compare shares, as if both totals were the one after */
+	double time_step; /* the seconds within which samples are merged; 0 merges only those of a long
+			     recording */
 };
 
 /* Errors of `file` are the caller's to check. */
 void html_write(const struct view *view, const struct html_options *options, FILE *file);
-/* The same viewer, coloured by the change from `before` to `after`. */
-void html_write_diff(const struct view *before, const struct view *after, const struct html_options *options,
-		     FILE *file);
+/* The same viewer, coloured by the change. */
+void html_write_diff(const struct comparison *comparison, const struct html_options *options, FILE *file);

@@ -1,7 +1,9 @@
 // Works the viewer as a reader does, and reads what it shows.
-import { cairn, scratch } from "./harness.js";
+import assert from "node:assert/strict";
+import { cairn, report, scratch } from "./harness.js";
 
 const ROW_HEIGHT = 20;
+const LINE_HEIGHT = 24;
 let pageCount = 0;
 
 /** Runs `cairn view` or `cairn diff`, and opens the page that it writes. */
@@ -81,10 +83,34 @@ export function rowsOf(page, table = "main .table") {
     .evaluate((element) =>
       [...element.querySelectorAll(".body .row")].map((row) => ({
         name: row.querySelector(".name")?.textContent,
+        fullName: row.querySelector(".name")?.title,
+        index: row.ariaRowIndex - 2,
         cells: [...row.children].map((cell) => cell.textContent),
-        values: [...row.querySelectorAll(".number [title]")].map(({ title }) => Number(title)),
+        values: [...row.querySelectorAll(".number > [title]")].map(({ title }) => Number(title)),
       })),
     );
+}
+
+/** All rows of the view's main table, which is scrolled through for them. */
+async function allRows(page) {
+  const table = page.locator("main .table").first();
+  const rows = [];
+  const count = Number(await table.getAttribute("aria-rowcount")) - 1;
+  while (rows.length < count) {
+    await table.evaluate((element, top) => (element.scrollTop = top), rows.length * LINE_HEIGHT);
+    await drawn(page);
+    for (const row of await rowsOf(page)) rows[row.index] = row;
+  }
+  return rows;
+}
+
+/** The main table has the rows of `cairn report`. `keys` are the report's figures that it starts with. */
+export async function assertEqualsReport(page, words, keys = ["self", "total", "calls"]) {
+  const { rows } = report("--all", ...words);
+  const present = keys.filter((key) => rows[0][key] !== undefined);
+  const expected = rows.map((row) => [row.name, ...present.map((key) => row[key])]);
+  const shown = (await allRows(page)).map(({ fullName, values }) => [fullName, ...values.slice(0, present.length)]);
+  assert.deepEqual(shown.sort(), expected.sort(), words.join(" "));
 }
 
 export async function chooseFromMenu(page, name, item) {
@@ -93,8 +119,8 @@ export async function chooseFromMenu(page, name, item) {
 }
 
 /** Drags over the strips, and gives the range that this chose, as --time takes it. */
-export async function dragRange(page, from, to) {
-  const { x, y, width } = await page.locator(".plot").first().boundingBox();
+export async function dragRange(page, from, to, plot = ".plot") {
+  const { x, y, width } = await page.locator(plot).boundingBox();
   await page.mouse.move(x + width * from, y + 5);
   await page.mouse.down();
   await page.mouse.move(x + width * to, y + 5);

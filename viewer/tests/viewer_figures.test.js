@@ -2,19 +2,16 @@
 import assert from "node:assert/strict";
 import { browserTest, cairn, corpus, report, scratch } from "./harness.js";
 import { sampled, traced } from "./profiles.js";
-import { chooseFromMenu, dragRange, openViewer, press, rowsOf, textOf, tooltipAt } from "./viewer.js";
-
-async function assertEqualsReport(page, words) {
-  const expected = report(...words).rows.map(({ name, self, total, calls }) => [
-    name,
-    self,
-    total,
-    ...(calls === undefined ? [] : [calls]),
-  ]);
-  const shown = (await rowsOf(page)).map(({ name, values }) => [name, ...values]);
-  assert.ok(expected.length > 0);
-  assert.deepEqual(shown.sort(), expected.sort(), words.join(" "));
-}
+import {
+  assertEqualsReport,
+  chooseFromMenu,
+  dragRange,
+  openViewer,
+  press,
+  rowsOf,
+  textOf,
+  tooltipAt,
+} from "./viewer.js";
 
 /** Adds one filter after another, in the page and on the command line. */
 async function filterAlike(page, file, thread) {

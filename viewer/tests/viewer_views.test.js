@@ -21,7 +21,7 @@ const SHARES = "a;b;c 50\na;b;d 30\na;e;c 15\na;e 5\n";
 
 browserTest("the flame graph zooms, and Back and links follow", async (open) => {
   const page = await openFolded(open, SHARES);
-  assert.equal(await tooltipAt(page, 0.9, 2), "e Total 20 samples 20.0% Self 5 samples 5.0%");
+  assert.equal(await tooltipAt(page, 0.9, 2), "e Total 20 samples 20.0% of all Self 5 samples 5.0% of all");
   await page.mouse.click(...(await pointAt(page, 0.1, 2)));
   assert.deepEqual(await crumbs(page), ["all", "a", "b"]);
   assert.match(await tooltipAt(page, 0.9, 3), /^d Total 30 /);
@@ -149,28 +149,6 @@ browserTest("a profile with nothing left shows every view", async (open) => {
   for (const key of ["2", "3", "4", "5", "1"])
     for (const each of [key, "ArrowDown", "+"]) await page.keyboard.press(each);
   assert.equal(await textOf(page, ".summary"), "0 samples");
-});
-
-browserTest("a diff shows what vanished, and can be normalized", async (open) => {
-  const files = [scratch("before.folded", "main;kept 20\nmain;gone 30\n"), scratch("after.folded", "main;kept 100\n")];
-  const page = await openViewer(open, ["diff", ...files]);
-  assert.equal(await textOf(page, ".summary"), "50 samples → 100 samples (+100.0%)");
-  assert.match(await tooltipAt(page, 0.9, 2), /^gone Total 30 → 0 −30 −60.0%/);
-  const tintAt = (fraction) =>
-    page.locator(".chart canvas").evaluate((canvas, at) => {
-      const [red, , blue] = canvas.getContext("2d").getImageData(canvas.width * at, 50, 1, 1).data;
-      return red > blue ? "red" : "blue";
-    }, fraction);
-  assert.deepEqual([await tintAt(0.5), await tintAt(0.95)], ["red", "blue"]);
-  const normalized = await openViewer(open, ["diff", ...files, "--normalize"], "view=functions");
-  assert.deepEqual(
-    (await rowsOf(normalized)).slice(0, 2).map(({ values }) => values.slice(0, 2)),
-    [
-      [100, 40],
-      [0, 60],
-    ],
-  );
-  assert.ok(await normalized.locator(".functions > .table").getByText("vanished").isVisible());
 });
 
 browserTest(

@@ -109,10 +109,7 @@ static struct error *write_diff(const struct diff *diff, const struct settings *
 		flame_write_diff(comparison, &picture, out);
 		return NULL;
 	case FORMAT_HTML:
-		html_write_diff(
-			comparison_runs(comparison, BEFORE)->view, comparison_runs(comparison, AFTER)->view,
-			&(struct html_options){.title = picture.title, .normalize = comparison->normalize},
-			out);
+		html_write_diff(comparison, &(struct html_options){.title = picture.title}, out);
 		return NULL;
 	default:
 		diff_write_table(diff, style_for(out, settings->table.format, comparison->scale),

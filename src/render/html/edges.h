@@ -4,7 +4,10 @@
  */
 #pragma once
 
-#include "render/html/series.h"
+#include "base/json_writer.h"
+#include "render/html/runs.h"
+#include "render/html/tables.h"
 
-/* Adds an object to the open array for each metric that has exact rows under the view's filters. */
-void edges_write_all(const struct series_output *output, const struct view *view);
+/* Adds an object to the open array for each metric that has exact rows. `index` is the run's. */
+void edges_write(struct json_writer *json, struct page_tables *tables, const struct page_run *run,
+		 size_t index);

@@ -1,6 +1,6 @@
 /*
- * The page's bulk data: a run of integers, each in zigzag LEB128, deflated and written in base64. Browsers
- * undo the last two natively. viewer/src/data/unpack.ts is the other half.
+ * The page's bulk data: a run of integers, each in zigzag LEB128. It is cut into blocks, which are deflated
+ * on several threads and written as lines of base64. viewer/src/data/numbers.ts is the other half.
  */
 #pragma once
 
@@ -13,4 +13,5 @@ static inline void pack(struct strbuf *numbers, int64_t value)
 	strbuf_add_uleb(numbers, ((uint64_t)value << 1) ^ (uint64_t)(value >> 63));
 }
 
+/* It may be called again, for the integers that follow. */
 void packed_write(struct str numbers, FILE *file);

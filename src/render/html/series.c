@@ -1,36 +1,55 @@
 #include "render/html/series.h"
 
+#include <math.h>
 #include <sys/param.h>
 
+#include "analysis/diff/run.h"
+#include "render/html/merging.h"
 #include "render/html/packing.h"
+
+/* Which columns a series has. */
+enum series_flag { TIMED = 1, TRACED = 2, LABELLED = 4, TICKED = 8, FREED = 16 };
 
 struct series {
 	uint32_t thread, metric;
-	bool timed;
-	id_vec members; /* indices of samples or of calls */
+	unsigned flags;
+	id_vec members; /* indices of samples, calls or blocks */
 };
 
 struct writer {
-	const struct series_output *output;
+	struct series_output *output;
+	const struct page_run *run;
+	size_t run_index;
 	const struct view *view;
-	struct stack_import import;
+	struct stack_import stacks;
+	struct context_import context;
 	int64_t origin; /* time 0 in the page, as for --time */
 	VEC(struct series) series;
 	struct map index;
+	VEC(struct run) samplings; /* in a diff: for each metric */
+	page_samples samples;	   /* of the series at hand */
 };
 
 static void writer_deinit(struct writer *writer)
 {
-	stack_import_deinit(&writer->import);
+	stack_import_deinit(&writer->stacks);
+	context_import_deinit(&writer->context);
 	vec_foreach (series, &writer->series)
 		vec_deinit(&series->members);
 	vec_deinit(&writer->series);
 	map_deinit(&writer->index);
+	vec_foreach (sampling, &writer->samplings)
+		run_deinit(sampling);
+	vec_deinit(&writer->samplings);
+	vec_deinit(&writer->samples);
 }
 
 static void add_member(struct writer *writer, struct series series, uint32_t member)
 {
-	uint32_t *slot = map_slot(&writer->index, id_pair(series.thread, series.metric << 1 | series.timed));
+	if (writer->run->metrics.data[series.metric].shown_as == NO_ID)
+		return;
+	uint32_t *slot =
+		map_slot(&writer->index, id_pair(series.thread, series.metric * 2 * FREED + series.flags));
 	if (*slot == NO_ID)
 		*slot = (uint32_t)vec_push(&writer->series, series);
 	vec_push(&writer->series.data[*slot].members, member);
@@ -41,8 +60,9 @@ static void gather_samples(struct writer *writer)
 	const struct profile *profile = writer->view->profile;
 	for (uint32_t i = 0; i < profile->samples.len; i++) {
 		const struct sample *sample = &profile->samples.data[i];
-		struct series series = {
-			.thread = sample->thread, .metric = sample->metric, .timed = sample->time != NO_TIME};
+		struct series series = {.thread = sample->thread,
+					.metric = sample->metric,
+					.flags = sample->time == NO_TIME ? 0 : TIMED};
 		if (view_sample_stack(writer->view, sample) != NO_ID)
 			add_member(writer, series, i);
 	}
@@ -56,9 +76,47 @@ static void gather_calls(struct writer *writer, uint32_t metric)
 		struct call call = profile->calls.data[i];
 		if (view_clip_call(writer->view, &call))
 			add_member(writer,
-				   (struct series){.thread = call.thread, .metric = metric, .timed = true},
+				   (struct series){
+					   .thread = call.thread, .metric = metric, .flags = TIMED | TRACED},
 				   i);
 	}
+}
+
+static void pack_heading(struct writer *writer, const struct series *series, size_t length, unsigned flags)
+{
+	struct strbuf *numbers = &writer->output->numbers;
+	pack(numbers, context_import_thread(&writer->context, series->thread));
+	pack(numbers, context_import_process(&writer->context, series->thread));
+	pack(numbers, writer->run->metrics.data[series->metric].shown_as);
+	pack(numbers, (int64_t)writer->run_index);
+	pack(numbers, (int64_t)length);
+	pack(numbers, flags);
+	writer->output->count++;
+}
+
+/* The sample's squares over its weight, with the weight's decimals. */
+static int64_t tick_of(const struct writer *writer, const struct sample *sample)
+{
+	if (!writer->samplings.len || !sample->weight)
+		return 0;
+	const struct run *run = &writer->samplings.data[sample->metric];
+	double scale = pow(10, run->view->decimals);
+	return (int64_t)fmin(
+		round(run_sample_squares(run, sample) * scale * scale / fabs((double)sample->weight)),
+		0x1p62);
+}
+
+static struct page_sample import_sample(struct writer *writer, const struct sample *sample)
+{
+	struct sample clipped = *sample;
+	view_clip_sample(writer->view, &clipped);
+	return (struct page_sample){
+		.time = sample->time == NO_TIME ? 0 : clipped.time - writer->origin,
+		.weight = clipped.weight,
+		.count = (int64_t)MIN(sample_count(writer->view->profile, sample), INT64_MAX),
+		.tick = tick_of(writer, sample),
+		.stack = stack_import(&writer->stacks, sample->stack),
+		.labels = context_import_labels(&writer->context, sample->labels)};
 }
 
 static int compare_times(const void *left, const void *right, void *context)
@@ -68,28 +126,55 @@ static int compare_times(const void *left, const void *right, void *context)
 	return samples[a].time == samples[b].time ? COMPARE(a, b) : COMPARE(samples[a].time, samples[b].time);
 }
 
-/* Columns: stack, weight, count and, if timed, the time since the sample before. */
-static void pack_samples(struct writer *writer, struct series *series)
+static void order_by_time(id_vec *members, const struct sample *samples)
+{
+	for (size_t i = 1; i < members->len; i++) {
+		if (samples[members->data[i]].time < samples[members->data[i - 1]].time) {
+			vec_sort(members, compare_times, (void *)samples);
+			return;
+		}
+	}
+}
+
+static void import_samples(struct writer *writer, struct series *series)
 {
 	const struct profile *profile = writer->view->profile;
-	const struct sample *samples = profile->samples.data;
-	struct strbuf *numbers = writer->output->numbers;
-	vec_sort(&series->members, compare_times, (void *)samples);
+	order_by_time(&series->members, profile->samples.data);
+	writer->samples.len = 0;
+	vec_reserve(&writer->samples, series->members.len);
 	vec_foreach (i, &series->members)
-		pack(numbers, stack_import(&writer->import, samples[*i].stack));
-	vec_foreach (i, &series->members)
-		pack(numbers, view_sample_weight(writer->view, &samples[*i]));
-	vec_foreach (i, &series->members)
-		pack(numbers, (int64_t)MIN(sample_count(profile, &samples[*i]), INT64_MAX));
-	if (!series->timed)
-		return;
-	int64_t previous = writer->origin;
-	vec_foreach (i, &series->members) {
-		struct sample clipped = samples[*i];
-		view_clip_sample(writer->view, &clipped);
-		pack(numbers, clipped.time - previous);
-		previous = clipped.time;
-	}
+		vec_push(&writer->samples, import_sample(writer, &profile->samples.data[*i]));
+	/* A wait, and a change of a level, would lose their meaning with their times. */
+	bool is_plain = !(profile->metrics.data[series->metric].traits & (METRIC_SPAN | METRIC_LEVEL));
+	if (writer->output->time_step && series->flags == TIMED && is_plain)
+		merge_samples(&writer->samples, writer->output->time_step);
+}
+
+/* The metric's decimals, and the columns: stack, weight, count; and where the flags say so, the time since
+ * the sample before, labels, tick, and the time since the block before was freed. */
+static void pack_samples(struct writer *writer, const struct series *series)
+{
+	const page_samples *samples = &writer->samples;
+	struct strbuf *numbers = &writer->output->numbers;
+	unsigned flags = series->flags;
+	vec_foreach (sample, samples)
+		flags |= (sample->labels ? LABELLED : 0) | (sample->tick ? TICKED : 0);
+	pack_heading(writer, series, samples->len, flags);
+	pack(numbers, writer->view->profile->metrics.data[series->metric].decimals);
+	vec_foreach (sample, samples)
+		pack(numbers, sample->stack);
+	vec_foreach (sample, samples)
+		pack(numbers, sample->weight);
+	vec_foreach (sample, samples)
+		pack(numbers, sample->count);
+	for (size_t i = 0; flags & TIMED && i < samples->len; i++)
+		pack(numbers, samples->data[i].time - (i ? samples->data[i - 1].time : 0));
+	for (size_t i = 0; flags & LABELLED && i < samples->len; i++)
+		pack(numbers, samples->data[i].labels);
+	for (size_t i = 0; flags & TICKED && i < samples->len; i++)
+		pack(numbers, samples->data[i].tick);
+	for (size_t i = 0; flags & FREED && i < samples->len; i++)
+		pack(numbers, samples->data[i].freed - (i ? samples->data[i - 1].freed : 0));
 }
 
 static struct call clipped_call(const struct view *view, uint32_t index)
@@ -103,9 +188,10 @@ static struct call clipped_call(const struct view *view, uint32_t index)
 static void pack_calls(struct writer *writer, const struct series *series)
 {
 	const struct call *calls = writer->view->profile->calls.data;
-	struct strbuf *numbers = writer->output->numbers;
+	struct strbuf *numbers = &writer->output->numbers;
+	pack_heading(writer, series, series->members.len, series->flags);
 	vec_foreach (i, &series->members)
-		pack(numbers, stack_import(&writer->import, calls[*i].stack));
+		pack(numbers, stack_import(&writer->stacks, calls[*i].stack));
 	vec_foreach (i, &series->members)
 		pack(numbers, clipped_call(writer->view, *i).duration);
 	vec_foreach (i, &series->members)
@@ -118,68 +204,40 @@ static void pack_calls(struct writer *writer, const struct series *series)
 	}
 }
 
-uint32_t series_page_metric(const struct view *main, const struct view *view, uint32_t metric)
+static void writer_init(struct writer *writer, struct series_output *output, const struct page_run *run,
+			size_t index)
 {
-	if (view == main)
-		return metric;
-	if (metric == view->metric)
-		return main->metric;
-	const struct metric *ours = &view->profile->metrics.data[metric];
-	for (uint32_t i = 0; i < main->profile->metrics.len; i++) {
-		const struct metric *theirs = &main->profile->metrics.data[i];
-		if (i != main->metric && ours->kind == theirs->kind &&
-		    str_equal(profile_str(view->profile, ours->name),
-			      profile_str(main->profile, theirs->name)))
-			return i;
-	}
-	return NO_ID;
-}
-
-static void write_thread(struct json_writer *json, const struct profile *profile, uint32_t id)
-{
-	const struct thread *thread = &profile->threads.data[id];
-	json_begin_object(json, "thread");
-	json_uint(json, "id", id);
-	json_str(json, "name", profile_str(profile, thread->name));
-	json_string(json, "pid", thread->pid == NO_PID ? "" : cost_text(thread->pid, 0).digits);
-	json_string(json, "tid", thread->tid == NO_PID ? "" : cost_text(thread->tid, 0).digits);
-	json_end_object(json);
-}
-
-static void write_series(struct writer *writer, struct series *series)
-{
-	const struct view *view = writer->view;
-	uint32_t shown_as = series_page_metric(writer->output->main, view, series->metric);
-	if (shown_as == NO_ID)
-		return;
-	const struct metric *metric = &view->profile->metrics.data[series->metric];
-	struct json_writer *json = writer->output->json;
-	json_begin_object(json, NULL);
-	write_thread(json, view->profile, series->thread);
-	json_uint(json, "metric", shown_as);
-	json_uint(json, "decimals", metric->decimals);
-	json_uint(json, "length", series->members.len);
-	json_bool(json, "timed", series->timed);
-	json_bool(json, "traced", metric->kind == METRIC_TRACED);
-	json_bool(json, "isBaseline", view != writer->output->main);
-	json_end_object(json);
-	if (metric->kind == METRIC_TRACED)
-		pack_calls(writer, series);
-	else
-		pack_samples(writer, series);
-}
-
-void series_write_all(const struct series_output *output, const struct view *view)
-{
-	const struct profile *profile = view->profile;
-	SCOPED(writer_deinit) struct writer writer = {.output = output, .view = view};
-	stack_import_init(&writer.import, output->tables, view);
+	const struct view *view = run->view;
+	*writer = (struct writer){.output = output, .run = run, .run_index = index, .view = view};
+	stack_import_init(&writer->stacks, output->tables, view);
+	context_import_init(&writer->context, &output->tables->context, view);
 	int64_t last;
-	profile_time_span(profile, &writer.origin, &last);
+	profile_time_span(view->profile, &writer->origin, &last);
+	vec_foreach (metric, &view->profile->metrics)
+		if (metric->traits & METRIC_SPAN && !writer->stacks.own_places)
+			writer->stacks.own_places = own_places(view);
+	for (size_t i = 0; output->tables->context.is_diff && i < run->metrics.len; i++) {
+		vec_push(&writer->samplings, (struct run){0});
+		if (run->metrics.data[i].view)
+			run_init(&vec_last(&writer->samplings), run->metrics.data[i].view, run->name);
+	}
+}
+
+void series_write(struct series_output *output, const struct page_run *run, size_t index)
+{
+	const struct profile *profile = run->view->profile;
+	SCOPED(writer_deinit) struct writer writer;
+	writer_init(&writer, output, run, index);
 	gather_samples(&writer);
 	for (uint32_t i = 0; i < profile->metrics.len; i++)
 		if (profile->metrics.data[i].kind == METRIC_TRACED)
 			gather_calls(&writer, i);
-	vec_foreach (series, &writer.series)
-		write_series(&writer, series);
+	vec_foreach (series, &writer.series) {
+		if (series->flags & TRACED) {
+			pack_calls(&writer, series);
+			continue;
+		}
+		import_samples(&writer, series);
+		pack_samples(&writer, series);
+	}
 }

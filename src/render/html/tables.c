@@ -2,14 +2,13 @@
 
 #include "render/html/packing.h"
 
-#define HIDDEN_FRAME 0
-
 struct page_frame {
 	uint32_t symbol, file, line;
-	uint32_t traits; /* enum frame_kind, plus TRAIT_INLINED */
+	uint32_t traits; /* enum frame_kind, plus the TRAIT_ flags */
 };
 /* Above every value that a frame's kind can hold. */
 #define TRAIT_INLINED (1u << 8 * sizeof((struct frame){0}).kind)
+#define TRAIT_PLUMBING (TRAIT_INLINED << 1)
 
 static uint32_t add_frame(struct page_tables *tables, struct page_frame frame)
 {
@@ -18,11 +17,12 @@ static uint32_t add_frame(struct page_tables *tables, struct page_frame frame)
 
 void page_tables_init(struct page_tables *tables, bool is_diff)
 {
-	*tables = (struct page_tables){.is_diff = is_diff};
+	*tables = (struct page_tables){0};
 	strset_add(&tables->strings, STR(""));
 	vec_push(&tables->symbols, (struct page_symbol){0});
 	add_frame(tables, (struct page_frame){0});
 	stacks_init(&tables->stacks);
+	page_context_init(&tables->context, &tables->strings, is_diff);
 }
 
 void page_tables_deinit(struct page_tables *tables)
@@ -32,6 +32,7 @@ void page_tables_deinit(struct page_tables *tables)
 	map_deinit(&tables->symbol_index);
 	strset_deinit(&tables->frames);
 	stacks_deinit(&tables->stacks);
+	page_context_deinit(&tables->context);
 }
 
 static void pack_row(struct strbuf *numbers, const void *row, size_t size)
@@ -45,6 +46,7 @@ static void pack_row(struct strbuf *numbers, const void *row, size_t size)
 
 void page_tables_pack(const struct page_tables *tables, struct strbuf *numbers)
 {
+	page_context_pack(&tables->context, numbers);
 	pack(numbers, (int64_t)tables->symbols.len);
 	vec_foreach (symbol, &tables->symbols)
 		pack_row(numbers, symbol, sizeof *symbol);
@@ -73,6 +75,7 @@ void stack_import_deinit(struct stack_import *import)
 	vec_deinit(&import->frames);
 	vec_deinit(&import->stacks);
 	vec_deinit(&import->pending);
+	free(import->own_places);
 }
 
 static uint32_t import_string(struct stack_import *import, uint32_t string)
@@ -92,10 +95,15 @@ uint32_t stack_import_symbol(struct stack_import *import, uint32_t id)
 	row.module = strset_add(&tables->strings, str_from(profile_module_name(profile, symbol->module)));
 	row.file = import_string(import, function->file);
 	uint32_t *slot = map_slot(&tables->symbol_index,
-				  id_pair(row.name, tables->is_diff ? row.module : symbol->module));
+				  id_pair(row.name, tables->context.is_diff ? 0 : symbol->module));
 	if (*slot == NO_ID)
 		*slot = (uint32_t)vec_push(&tables->symbols, row);
 	return import->symbols.data[id] = *slot;
+}
+
+static uint32_t traits_of(const struct frame *frame)
+{
+	return frame->kind | (frame->inlined ? TRAIT_INLINED : 0) | (frame->plumbing ? TRAIT_PLUMBING : 0);
 }
 
 static uint32_t import_frame(struct stack_import *import, uint32_t id)
@@ -106,20 +114,25 @@ static uint32_t import_frame(struct stack_import *import, uint32_t id)
 	const struct frame *frame = &profile->frames.data[id];
 	struct page_frame row = {.symbol = stack_import_symbol(import, view_frame_symbol(import->view, id)),
 				 .line = frame->line,
-				 .traits = frame->kind | (frame->inlined ? TRAIT_INLINED : 0)};
+				 .traits = traits_of(frame)};
 	row.file = import_string(import,
 				 frame->file ? frame->file : profile->functions.data[frame->function].file);
 	return import->frames.data[id] = add_frame(import->tables, row);
 }
 
-/* The innermost frame, doubled, plus 1 if the filters drop what is spent with exactly this stack. */
+/* The innermost frame, and below it two bits: whether that is the program's own, and whether the filters drop
+ * what is spent with exactly this stack. A hidden frame keeps only its traits. */
 static uint32_t import_innermost(struct stack_import *import, uint32_t stack)
 {
 	const struct view *view = import->view;
+	uint32_t id = view->profile->stacks.data[stack].frame, shown = view->stack_of[stack];
 	uint32_t frame = view->keeps_call[stack]
-				 ? import_frame(import, view->profile->stacks.data[stack].frame)
-				 : HIDDEN_FRAME;
-	return frame << 1 | (view->stack_of[stack] == NO_ID);
+				 ? import_frame(import, id)
+				 : add_frame(import->tables,
+					     (struct page_frame){
+						     .traits = traits_of(&view->profile->frames.data[id])});
+	bool is_own = import->own_places && shown != NO_ID && import->own_places[shown].function == shown;
+	return frame << 2 | (uint32_t)is_own << 1 | (shown == NO_ID);
 }
 
 uint32_t stack_import(struct stack_import *import, uint32_t stack)

@@ -9,8 +9,13 @@ export class Costs {
   countBefore = 0;
   /** Its width in a flame graph: the total, but with room for what vanished or is negative. */
   size = 0;
+  /** In a diff, what noise is judged by: for each run in turn, its own cost and the squares in that. */
+  selfMeasures: number[] | null = null;
+  totalMeasures: number[] | null = null;
 }
 
-export function changeOf({ total, totalBefore }: Costs): number {
-  return total - totalBefore;
+/** Adds what each of the columns has at `at`. */
+export function addMeasures(sums: number[] | null, columns: ArrayLike<number>[], at: number): number[] | null {
+  if (!columns.length) return null;
+  return columns.map((column, i) => (sums?.[i] ?? 0) + column[at]);
 }

@@ -42,10 +42,10 @@ function timeSeries(series: CallSeries, { paths, range }: Selection): TimedCalls
   return { series, duration };
 }
 
-/** Of a diff, the calls after the change. */
+/** Of a diff, the calls of the first run after the change. */
 export function timeCalls(selection: Selection): TimedCalls[] {
   return selection.series.flatMap((series) =>
-    series.traced && !series.isBaseline ? timeSeries(series, selection) : [],
+    series.traced && series.run.isPrimary ? timeSeries(series, selection) : [],
   );
 }
 

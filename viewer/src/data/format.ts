@@ -16,7 +16,7 @@ export function formatMoment(nanoseconds: number, step: number): string {
 }
 
 /** How many decimals tell apart that many parts of one. */
-function decimalsFor(parts: number): number {
+export function decimalsFor(parts: number): number {
   return Math.max(0, Math.ceil(Math.log10(parts) - 1e-9));
 }
 

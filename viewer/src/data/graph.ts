@@ -1,6 +1,6 @@
 /** The tree of calls in flat arrays, with threads merged or each under a root of its own. */
 import { Links, entry, linkChildren, markOutermost, subtreeSums } from "./arrays";
-import { Costs } from "./costs";
+import { Costs, addMeasures } from "./costs";
 import { lazy } from "./memo";
 import { Thread } from "./profile";
 import { Selection } from "./selection";
@@ -20,6 +20,8 @@ class Builder {
   readonly count = [0];
   readonly selfBefore = [0];
   readonly countBefore = [0];
+  /** As Costs has them; none unless it is a diff. */
+  readonly measures: number[][];
   /** Entries below the present root belong to earlier groups, and count as absent. */
   private readonly entryOfPath: Int32Array;
   private readonly missing: number[] = [];
@@ -27,18 +29,22 @@ class Builder {
   constructor(private readonly selection: Selection) {
     this.entryOfPath = new Int32Array(selection.paths.parent.length).fill(-1);
     this.entryOfPath[0] = 0;
+    const { about, runs } = selection.profile;
+    this.measures = about.isDiff ? runs.flatMap(() => [[0], [0]]) : [];
   }
 
   startGroup(): number {
     return (this.entryOfPath[0] = this.append(0, 0));
   }
 
-  add({ series, stack, self, count }: Tallies): void {
-    const [selves, counts] = series.isBaseline ? [this.selfBefore, this.countBefore] : [this.self, this.count];
+  add({ series, stack, self, count, measures }: Tallies): void {
+    const [selves, counts] = series.run.isBaseline ? [this.selfBefore, this.countBefore] : [this.self, this.count];
+    const run = this.selection.profile.runs.indexOf(series.run);
     for (let i = 0; i < stack.length; i++) {
       const at = this.entryFor(this.selection.paths.ofStack[stack[i]]);
       selves[at] += self[i];
       counts[at] += count[i];
+      measures?.forEach((column, which) => (this.measures[2 * run + which][at] += column[i]));
     }
   }
 
@@ -56,6 +62,7 @@ class Builder {
     this.count.push(0);
     this.selfBefore.push(0);
     this.countBefore.push(0);
+    for (const column of this.measures) column.push(0);
     return this.parent.push(parent) - 1;
   }
 }
@@ -76,6 +83,7 @@ export class CallGraph {
   private readonly total: Float64Array;
   private readonly totalBefore: Float64Array;
   private readonly size: Float64Array;
+  private readonly totalMeasures: Float64Array[];
 
   constructor(
     readonly selection: Selection,
@@ -95,6 +103,7 @@ export class CallGraph {
     this.total = subtreeSums(this.parent, own.self);
     this.totalBefore = subtreeSums(this.parent, own.selfBefore);
     this.size = subtreeSums(this.parent, this.ownSize);
+    this.totalMeasures = own.measures.map((column) => subtreeSums(this.parent, column));
     this.maxDepth = own.path.reduce((most, path) => Math.max(most, paths.depth[path]), 0) + Number(perThread);
     for (let at = 0; at < this.parent.length; at++) this.addSelf(this.costs, at);
     this.addSubtree(this.costs, 0);
@@ -118,6 +127,7 @@ export class CallGraph {
   addSelf(costs: Costs, at: number): void {
     costs.self += this.own.self[at];
     costs.selfBefore += this.own.selfBefore[at];
+    costs.selfMeasures = addMeasures(costs.selfMeasures, this.own.measures, at);
     this.addCount(costs, at);
   }
 
@@ -131,6 +141,7 @@ export class CallGraph {
     costs.total += this.total[at];
     costs.totalBefore += this.totalBefore[at];
     costs.size += this.size[at];
+    costs.totalMeasures = addMeasures(costs.totalMeasures, this.totalMeasures, at);
   }
 
   /** Adds to the total what was spent at exactly this entry. */
@@ -138,5 +149,6 @@ export class CallGraph {
     costs.total += this.own.self[at];
     costs.totalBefore += this.own.selfBefore[at];
     costs.size += this.ownSize[at];
+    costs.totalMeasures = addMeasures(costs.totalMeasures, this.own.measures, at);
   }
 }

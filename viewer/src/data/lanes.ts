@@ -199,7 +199,7 @@ function extentOfSeries(profile: Profile, series: Series): Interval {
   const last = series.stack.length - 1;
   if (!series.traced) {
     const { start, end } = spansOf(profile, series);
-    return { from: start[0], to: end[last] };
+    return { from: start[0], to: series.freed?.reduce((most, time) => Math.max(most, time), end[last]) ?? end[last] };
   }
   let outermost = last;
   while (series.caller[outermost] >= 0) outermost = series.caller[outermost];

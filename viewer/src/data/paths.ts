@@ -1,14 +1,19 @@
 /**
  * Paths are the profile's stacks after the page's filters, made of functions and no longer of lines.
- * The rules are those of src/analysis/view/filter_stacks.c.
+ * The rules are those of src/analysis/view/filter_stacks.c and script_rules.h.
  */
-import { INLINED, KIND_MASK, MARKER, Profile } from "./profile";
+import { INLINED, KERNEL, KIND_MASK, MARKER, PLUMBING, Profile, SCRIPT, isScriptFrame } from "./profile";
 
 /** Functions go by name, as on the command line. A stack must have every function of `focus`. */
 export interface StackFilters {
   focus: readonly string[];
   ignore: readonly string[];
   hide: readonly string[];
+  /** A stack must go through one of `modules`, if there are any. */
+  modules: readonly string[];
+  hideModules: readonly string[];
+  frames: "mixed" | "native" | "script";
+  noKernel: boolean;
   noInline: boolean;
   foldRecursion: boolean;
 }
@@ -23,6 +28,8 @@ export interface Paths {
   ofStack: Int32Array;
   kept: Uint8Array;
   shown: Uint8Array;
+  /** For each stack: whether its innermost frame is left out of the stacks that go on into a script. */
+  isBypassed: Uint8Array;
 }
 
 class PathTable {
@@ -60,8 +67,8 @@ class PathTable {
   }
 }
 
-function markNamed({ symbols }: Profile, names: readonly string[]): Uint8Array {
-  return Uint8Array.from(symbols, ({ name }) => Number(names.includes(name)));
+function markSymbols({ symbols }: Profile, field: "name" | "module", wanted: readonly string[]): Uint8Array {
+  return Uint8Array.from(symbols, (symbol) => Number(wanted.includes(symbol[field])));
 }
 
 /** For each stack, whether one of its frames has a marked symbol. */
@@ -71,38 +78,75 @@ function markStacksThrough(parent: Int32Array, symbolOfStack: Int32Array, marked
   return through;
 }
 
-function markKept(profile: Profile, symbolOfStack: Int32Array, { focus, ignore }: StackFilters): Uint8Array {
-  const { parent, dropped } = profile.stacks;
-  const kept = dropped.map((isDropped) => isDropped ^ 1);
-  const require = (names: readonly string[], wanted: number) =>
-    markStacksThrough(parent, symbolOfStack, markNamed(profile, names)).forEach(
+function markKept(profile: Profile, { focus, ignore, modules, noInline }: StackFilters): Uint8Array {
+  const { stacks, frames } = profile;
+  const symbolOfStack = stacks.frame.map((frame) =>
+    noInline && frames.traits[frame] & INLINED ? 0 : frames.symbol[frame],
+  );
+  const kept = stacks.dropped.map((isDropped) => isDropped ^ 1);
+  const demand = (marked: Uint8Array, wanted: number) =>
+    markStacksThrough(stacks.parent, symbolOfStack, marked).forEach(
       (through, stack) => (kept[stack] &= Number(through === wanted)),
     );
-  for (const name of focus) require([name], 1);
-  if (ignore.length) require(ignore, 0);
+  for (const name of focus) demand(markSymbols(profile, "name", [name]), 1);
+  if (modules.length) demand(markSymbols(profile, "module", modules), 1);
+  if (ignore.length) demand(markSymbols(profile, "name", ignore), 0);
   return kept;
+}
+
+function isLeftOut(traits: number, { frames, noKernel, noInline }: StackFilters): boolean {
+  const kind = traits & KIND_MASK;
+  if ((noInline && traits & INLINED) || (noKernel && kind === KERNEL)) return true;
+  return frames === "script" ? !isScriptFrame(traits) && kind !== MARKER : frames === "native" && kind === SCRIPT;
+}
+
+function markShown(profile: Profile, filters: StackFilters): Uint8Array {
+  const { stacks, frames } = profile;
+  const [byName, byModule] = [
+    markSymbols(profile, "name", filters.hide),
+    markSymbols(profile, "module", filters.hideModules),
+  ];
+  const isShown = frames.symbol.map((symbol, frame) =>
+    Number(symbol > 0 && !byName[symbol] && !byModule[symbol] && !isLeftOut(frames.traits[frame], filters)),
+  );
+  const saysTruncated = (frame: number, stack: number) =>
+    !stacks.parent[stack] && frames.symbol[frame] > 0 && (frames.traits[frame] & KIND_MASK) === MARKER;
+  return Uint8Array.from(stacks.frame, (frame, stack) => isShown[frame] || Number(saysTruncated(frame, stack)));
+}
+
+export function hasScripts({ frames }: Profile): boolean {
+  return frames.traits.some((traits) => (traits & KIND_MASK) === SCRIPT);
 }
 
 export function filterStacks(profile: Profile, filters: StackFilters): Paths {
   const { stacks, frames } = profile;
   const count = stacks.parent.length;
   const folds = filters.foldRecursion || profile.about.foldsRecursion;
-  const hidden = markNamed(profile, filters.hide);
-  const table = new PathTable(count);
+  const mixes = filters.frames === "mixed" && hasScripts(profile);
+  const shown = markShown(profile, filters);
+  const table = new PathTable(mixes ? 2 * count : count);
+  const extend = (outer: number, stack: number) => {
+    const symbol = frames.symbol[stacks.frame[stack]];
+    const isAdded = shown[stack] && !(folds && symbol === table.symbol[outer]);
+    return isAdded ? table.add(outer, symbol, frames.traits[stacks.frame[stack]]) : outer;
+  };
   const ofStack = new Int32Array(count);
-  const symbolOfStack = new Int32Array(count);
-  const shown = new Uint8Array(count);
+  const isBypassed = new Uint8Array(count);
+  // For each stack: the path that a script's frame would go on from, and whether it has had one.
+  const [bypass, isInScript] = [new Int32Array(count), new Uint8Array(count)];
   for (let i = 1; i < count; i++) {
     const parent = stacks.parent[i];
-    const outer = (ofStack[i] = ofStack[parent]);
-    const symbol = frames.symbol[stacks.frame[i]];
     const traits = frames.traits[stacks.frame[i]];
-    if (!symbol || (filters.noInline && traits & INLINED)) continue;
-    symbolOfStack[i] = symbol;
-    const saysTruncated = !parent && (traits & KIND_MASK) === MARKER;
-    if (hidden[symbol] && !saysTruncated) continue;
-    shown[i] = 1;
-    if (!folds || symbol !== table.symbol[outer]) ofStack[i] = table.add(outer, symbol, traits);
+    const isScript = mixes && isScriptFrame(traits);
+    ofStack[i] = extend(isScript ? bypass[parent] : ofStack[parent], i);
+    if (!mixes) continue;
+    isInScript[i] = isInScript[parent] | Number(isScript);
+    isBypassed[i] = Number((traits & PLUMBING) > 0 && (isInScript[parent] > 0 || traits !== PLUMBING));
+    bypass[i] = isBypassed[i]
+      ? bypass[parent]
+      : isInScript[parent] && !isScript
+        ? extend(bypass[parent], i)
+        : ofStack[i];
   }
   const used = (column: Int32Array) => column.subarray(0, table.length);
   return {
@@ -111,7 +155,15 @@ export function filterStacks(profile: Profile, filters: StackFilters): Paths {
     depth: used(table.depth),
     traits: table.traits,
     ofStack,
-    kept: markKept(profile, symbolOfStack, filters),
+    kept: markKept(profile, filters),
     shown,
+    isBypassed,
   };
+}
+
+/** For each stack, whether it has a function of this name. */
+export function markStacksWith(profile: Profile, name: string): Uint8Array {
+  const { stacks, frames } = profile;
+  const symbols = stacks.frame.map((frame) => frames.symbol[frame]);
+  return markStacksThrough(stacks.parent, symbols, markSymbols(profile, "name", [name]));
 }

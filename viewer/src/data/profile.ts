@@ -1,4 +1,5 @@
 /** The model: what the page was written with. Nothing changes it once it is unpacked. */
+import { Sampling } from "../rules/noise";
 
 export interface About {
   title: string;
@@ -13,7 +14,12 @@ export interface About {
   /** What the command line applied, and the page cannot undo. */
   foldsRecursion: boolean;
   filters: string[];
-  notices: string[];
+  /** The time of day at the profile's start, since the Unix epoch; null if it is unknown. */
+  clock: { seconds: number; nanoseconds: number } | null;
+  /** In nanoseconds. */
+  duration: number;
+  /** Unless 0, samples were merged within steps of this many nanoseconds, and ranges must keep to those. */
+  timeStep: number;
 }
 
 export interface Metric {
@@ -22,6 +28,37 @@ export interface Metric {
   kind: "sampled" | "counted" | "traced";
   /** Its samples stand for spans of time, which a range cuts. */
   hasWaits: boolean;
+  /** What the page uses it for, besides showing it. */
+  role: "" | "cpu" | "waits" | "wall" | "wakers" | "heap";
+  /** What the reader should know while it is shown. */
+  notices: string[];
+}
+
+/** One of the profiles of a diff; any other page has a single run. */
+export interface Run {
+  /** It is from before the change. */
+  isBaseline: boolean;
+  /** The first after the change: the one whose times, calls and lines are shown. */
+  isPrimary: boolean;
+  /** For each metric of a diff, how it was sampled: by value, and by count. */
+  samplings: [Precision, Precision][];
+}
+
+export type Precision = Omit<Sampling, "whole">;
+
+/** A process while it ran one program. */
+export interface Process {
+  pid: string;
+  /** Failing that, its name. */
+  command: string;
+  cgroup: string;
+}
+
+export interface Label {
+  name: string;
+  /** A number is in decimal. */
+  value: string;
+  isNumber: boolean;
 }
 
 export interface Thread {
@@ -31,6 +68,7 @@ export interface Thread {
   ids: string;
   /** The name and the ids. */
   label: string;
+  tid: string;
 }
 
 /** A function. Symbol 0 stands for no function. */
@@ -43,15 +81,17 @@ export interface FunctionSymbol {
   traits: number;
 }
 
-/** A frame's traits are one of these kinds, plus INLINED. */
+/** A frame's traits are one of these kinds, plus INLINED and PLUMBING. */
 export const KERNEL = 1;
 export const JIT = 2;
 export const MARKER = 3;
 export const SCRIPT = 4;
 export const KIND_MASK = 0xff;
 export const INLINED = 0x100;
+/** A runtime's own code, which only leads from one frame of a script to the next. */
+export const PLUMBING = 0x200;
 
-/** Frame 0 is one that the command line hid. */
+/** A frame with symbol 0 is one that the command line hid. */
 export interface Frames {
   symbol: Int32Array;
   file: string[];
@@ -65,13 +105,15 @@ export interface Stacks {
   frame: Int32Array;
   /** 1 where the command line dropped what is spent with exactly this stack. */
   dropped: Uint8Array;
+  /** 1 where the innermost frame is the program's own, not a system library's. Only in a profile with waits. */
+  isOwn: Uint8Array;
 }
 
 interface SeriesBase {
   thread: Thread;
+  process: Process;
   metric: number;
-  /** Belongs to the "before" profile of a diff. */
-  isBaseline: boolean;
+  run: Run;
   stack: Int32Array;
 }
 
@@ -81,6 +123,12 @@ export interface SampleSeries extends SeriesBase {
   time: Float64Array | null;
   weight: Float64Array;
   count: Float64Array;
+  /** Among the profile's sets; null if none has any. */
+  labels: Int32Array | null;
+  /** In a diff: what one tick of the sampling added to the weight, or 0 if the weight was measured. */
+  tick: Float64Array | null;
+  /** Only for blocks of the heap that were freed: when. */
+  freed: Float64Array | null;
 }
 
 /** One thread's calls, in order of entry. */
@@ -110,7 +158,7 @@ export interface Edge {
 
 export interface Edges {
   metric: number;
-  isBaseline: boolean;
+  run: Run;
   rows: Edge[];
 }
 
@@ -125,10 +173,16 @@ export interface Profile {
   about: About;
   metrics: Metric[];
   threads: Thread[];
+  processes: Process[];
   symbols: FunctionSymbol[];
   frames: Frames;
   stacks: Stacks;
+  runs: Run[];
   series: Series[];
+  /** The allocations that were freed. Those that never were are the samples of the metric with the role "heap". */
+  blocks: SampleSeries[];
+  /** Set 0 is empty. */
+  labelSets: Label[][];
   /** Where there are any, the stacks are estimates. */
   edges: Edges[];
   /** By file name; empty without --embed-source. */
@@ -140,4 +194,9 @@ export const NANOSECONDS = "nanoseconds";
 /** Whether it is the marker that ends the stack of a thread that was off the CPU. */
 export function isWait({ name, traits }: FunctionSymbol): boolean {
   return (traits & KIND_MASK) === MARKER && (name === "[blocked]" || name === "[preempted]");
+}
+
+/** A runtime may also have plumbing that is written in its own language. */
+export function isScriptFrame(traits: number): boolean {
+  return (traits & (KIND_MASK | PLUMBING)) === SCRIPT;
 }

@@ -16,8 +16,8 @@ export function threadRows(tallies: Tallies[], order: Order): ThreadRow[] {
   const rows = new Map<Thread, ThreadRow>();
   for (const { series, self } of tallies) {
     const row = entry(rows, series.thread, (): ThreadRow => ({ thread: series.thread, series: [], cost: 0 }));
-    if (series.isBaseline) continue;
-    row.series.push(series);
+    if (series.run.isBaseline) continue;
+    if (series.run.isPrimary) row.series.push(series);
     for (const cost of self) row.cost += cost;
   }
   return [...rows.values()].sort((a, b) => (order === "cost" ? Math.abs(b.cost) - Math.abs(a.cost) : 0));

@@ -1,4 +1,5 @@
-/** Reads what src/render/html.c wrote: a JSON header, and columns of integers. */
+/** Reads what src/render/html.c wrote: a JSON header, and tables and columns of integers. */
+import { Numbers, readNumbers } from "./numbers";
 import {
   About,
   CallSeries,
@@ -6,9 +7,12 @@ import {
   Frames,
   FunctionSymbol,
   INLINED,
+  Label,
   MARKER,
   Metric,
+  Process,
   Profile,
+  Run,
   SampleSeries,
   Series,
   Source,
@@ -16,124 +20,103 @@ import {
   Thread,
 } from "./profile";
 
-interface SeriesHeader {
-  thread: { id: number; name: string; pid: string; tid: string };
-  metric: number;
-  decimals: number;
-  length: number;
-  timed: boolean;
-  traced: boolean;
-  isBaseline: boolean;
-}
-
 interface Header {
   about: About;
   metrics: Metric[];
-  series: SeriesHeader[];
-  edges: { metric: number; isBaseline: boolean; rows: [number, number, number, number][] }[];
+  runs: Run[];
+  edges: { metric: number; run: number; rows: [number, number, number, number][] }[];
+  seriesCount: number;
   strings: string[];
   sources: Source[];
 }
 
-/** Integers in zigzag LEB128. Those beyond 2^53 are rounded. */
-class Numbers {
-  private at = 0;
+/** Which columns a series has: enum series_flag. */
+const TIMED = 1;
+const TRACED = 2;
+const LABELLED = 4;
+const TICKED = 8;
+const FREED = 16;
 
-  constructor(private readonly bytes: Uint8Array) {}
+type SeriesHead = Pick<Series, "thread" | "process" | "metric" | "run">;
 
-  next(): number {
-    const first = this.bytes[this.at++];
-    let magnitude = (first & 127) >> 1;
-    for (let byte = first, scale = 64; byte & 128; scale *= 128) {
-      byte = this.bytes[this.at++];
-      magnitude += (byte & 127) * scale;
-    }
-    return first & 1 ? -magnitude - 1 : magnitude;
-  }
-
-  fill<Column extends Float64Array | Int32Array | Uint8Array>(column: Column): Column {
-    for (let i = 0; i < column.length; i++) column[i] = this.next();
-    return column;
-  }
-
-  runningSums(length: number): Float64Array {
-    const column = new Float64Array(length);
-    for (let i = 0, sum = 0; i < length; i++) column[i] = sum += this.next();
-    return column;
-  }
+function readSamples(numbers: Numbers, head: SeriesHead, length: number, flags: number): SampleSeries {
+  const scale = 10 ** numbers.next();
+  const amounts = () => {
+    const column = numbers.fill(new Float64Array(length));
+    return scale > 1 ? column.map((value) => value / scale) : column;
+  };
+  return {
+    ...head,
+    traced: false,
+    stack: numbers.fill(new Int32Array(length)),
+    weight: amounts(),
+    count: numbers.fill(new Float64Array(length)),
+    time: flags & TIMED ? numbers.runningSums(length) : null,
+    labels: flags & LABELLED ? numbers.fill(new Int32Array(length)) : null,
+    tick: flags & TICKED ? amounts() : null,
+    freed: flags & FREED ? numbers.runningSums(length) : null,
+  };
 }
 
-async function inflate(base64: string): Promise<Uint8Array> {
-  const text = atob(base64);
-  const deflated = new Uint8Array(text.length);
-  for (let i = 0; i < text.length; i++) deflated[i] = text.charCodeAt(i);
-  const stream = new ReadableStream<BufferSource>({
-    start(controller) {
-      controller.enqueue(deflated);
-      controller.close();
-    },
-  });
-  return new Uint8Array(await new Response(stream.pipeThrough(new DecompressionStream("deflate"))).arrayBuffer());
-}
-
-function readSamples(numbers: Numbers, header: SeriesHeader, thread: Thread): SampleSeries {
-  const { length, metric, isBaseline, decimals } = header;
-  const stack = numbers.fill(new Int32Array(length));
-  const scaled = numbers.fill(new Float64Array(length));
-  const weight = decimals ? scaled.map((value) => value / 10 ** decimals) : scaled;
-  const count = numbers.fill(new Float64Array(length));
-  const time = header.timed ? numbers.runningSums(length) : null;
-  return { traced: false, thread, metric, isBaseline, stack, weight, count, time };
-}
-
-function readCalls(numbers: Numbers, { length, metric, isBaseline }: SeriesHeader, thread: Thread): CallSeries {
+function readCalls(numbers: Numbers, head: SeriesHead, length: number, { parent }: Stacks): CallSeries {
   const stack = numbers.fill(new Int32Array(length));
   const duration = numbers.fill(new Float64Array(length));
   const inexact = numbers.fill(new Uint8Array(length));
   const time = numbers.runningSums(length);
-  return { traced: true, thread, metric, isBaseline, stack, duration, inexact, time, caller: new Int32Array(length) };
-}
-
-function linkCallers({ stack, caller }: CallSeries, stacks: Stacks): void {
-  for (let i = 0; i < stack.length; i++) {
+  const caller = new Int32Array(length);
+  for (let i = 0; i < length; i++) {
     let open = i - 1;
-    while (open >= 0 && stack[open] !== stacks.parent[stack[i]]) open = caller[open];
+    while (open >= 0 && stack[open] !== parent[stack[i]]) open = caller[open];
     caller[i] = open;
   }
+  return { ...head, traced: true, stack, duration, inexact, time, caller };
 }
 
-/** The two runs of a diff share no ids, so there a thread is known by its name alone. */
-function readSeries(numbers: Numbers, header: Header): { series: Series[]; threads: Thread[] } {
-  const threads = new Map<string | number, Thread>();
-  const isOneProcess = header.series.every(({ thread }) => thread.pid === header.series[0].thread.pid);
-  const series = header.series.map((each) => {
-    const { id, name, pid, tid } = each.thread;
-    const key = header.about.isDiff ? name : id;
-    const ids = header.about.isDiff ? "" : pid && tid && pid !== tid && !isOneProcess ? `${pid}/${tid}` : tid || pid;
-    const thread = threads.get(key) ?? { id: threads.size, name, ids, label: `${name} ${ids}`.trim() || "thread" };
-    threads.set(key, thread);
-    return each.traced ? readCalls(numbers, each, thread) : readSamples(numbers, each, thread);
+/** In the order of their threads' labels. */
+function readSeries(
+  numbers: Numbers,
+  { seriesCount, runs }: Header,
+  { threads, processes, stacks }: Pick<Profile, "threads" | "processes" | "stacks">,
+): Series[] {
+  const series = Array.from({ length: seriesCount }, () => {
+    const head = {
+      thread: threads[numbers.next()],
+      process: processes[numbers.next()],
+      metric: numbers.next(),
+      run: runs[numbers.next()],
+    };
+    const [length, flags] = [numbers.next(), numbers.next()];
+    return flags & TRACED ? readCalls(numbers, head, length, stacks) : readSamples(numbers, head, length, flags);
   });
   const { compare } = new Intl.Collator("en", { numeric: true });
-  series.sort((a, b) => compare(a.thread.label, b.thread.label));
-  return { series, threads: [...threads.values()] };
+  return series.sort((a, b) => (a.thread === b.thread ? 0 : compare(a.thread.label, b.thread.label)));
 }
 
-function readSymbols(numbers: Numbers, strings: string[]): FunctionSymbol[] {
-  const text = () => strings[numbers.next()];
-  const symbols = Array.from({ length: numbers.next() }, () => ({
-    name: text(),
-    module: text(),
-    file: text(),
-    line: numbers.next(),
-    traits: 0,
-  }));
+function readThreads(numbers: Numbers, text: () => string): Thread[] {
+  const rows = numbers.rows(() => ({ name: text(), pid: text(), tid: text(), key: numbers.next() }));
+  const isOneProcess = rows.every(({ pid }) => pid === rows[0].pid);
+  return rows.map(({ name, pid, tid }, id) => {
+    const ids = pid && tid && pid !== tid && !isOneProcess ? `${pid}/${tid}` : tid || pid;
+    return { id, name, ids, tid, label: `${name} ${ids}`.trim() || "thread" };
+  });
+}
+
+function readProcesses(numbers: Numbers, text: () => string): Process[] {
+  return numbers.rows(() => ({ pid: text(), command: text(), cgroup: text(), key: numbers.next() }));
+}
+
+function readLabelSets(numbers: Numbers, text: () => string): Label[][] {
+  return numbers.rows(() => numbers.rows(() => ({ name: text(), value: text(), isNumber: numbers.next() > 0 })));
+}
+
+function readSymbols(numbers: Numbers, text: () => string): FunctionSymbol[] {
+  const symbols = numbers.rows(() => ({ name: text(), module: text(), file: text(), line: numbers.next(), traits: 0 }));
   symbols[0].name = "[no frames]";
   return symbols;
 }
 
 /** Also gives each symbol its traits, and a file if it was declared in none. */
-function readFrames(numbers: Numbers, strings: string[], symbols: FunctionSymbol[]): Frames {
+function readFrames(numbers: Numbers, text: () => string, symbols: FunctionSymbol[]): Frames {
   const length = numbers.next();
   const frames: Frames = {
     symbol: new Int32Array(length),
@@ -144,7 +127,7 @@ function readFrames(numbers: Numbers, strings: string[], symbols: FunctionSymbol
   const seen = new Set<FunctionSymbol>();
   for (let i = 0; i < length; i++) {
     const symbol = symbols[(frames.symbol[i] = numbers.next())];
-    frames.file.push(strings[numbers.next()]);
+    frames.file.push(text());
     frames.line[i] = numbers.next();
     frames.traits[i] = numbers.next();
     symbol.traits = frames.traits[i] & (seen.has(symbol) ? symbol.traits | ~INLINED : ~0);
@@ -157,31 +140,51 @@ function readFrames(numbers: Numbers, strings: string[], symbols: FunctionSymbol
 
 function readStacks(numbers: Numbers): Stacks {
   const length = numbers.next();
-  const stacks = { parent: new Int32Array(length), frame: new Int32Array(length), dropped: new Uint8Array(length) };
+  const [parent, frame] = [new Int32Array(length), new Int32Array(length)];
+  const [dropped, isOwn] = [new Uint8Array(length), new Uint8Array(length)];
   for (let i = 1; i < length; i++) {
-    stacks.parent[i] = i - numbers.next();
+    parent[i] = i - numbers.next();
     const innermost = numbers.next();
-    stacks.frame[i] = innermost >>> 1;
-    stacks.dropped[i] = innermost & 1;
+    frame[i] = innermost >>> 2;
+    isOwn[i] = (innermost >>> 1) & 1;
+    dropped[i] = innermost & 1;
   }
-  return stacks;
+  return { parent, frame, dropped, isOwn };
 }
 
-export async function unpack(json: string, base64: string): Promise<Profile> {
-  const header = JSON.parse(json) as Header;
-  const numbers = new Numbers(await inflate(base64));
-  const { series, threads } = readSeries(numbers, header);
-  const symbols = readSymbols(numbers, header.strings);
-  const frames = readFrames(numbers, header.strings, symbols);
-  const stacks = readStacks(numbers);
-  for (const each of series) if (each.traced) linkCallers(each, stacks);
-  const metrics = header.metrics.length
-    ? header.metrics
-    : [{ name: "samples", unit: "", kind: "counted" as const, hasWaits: false }];
-  const sources = new Map(header.sources.map((source) => [source.file, source]));
-  const edges = header.edges.map((each): Edges => ({
-    ...each,
-    rows: each.rows.map(([caller, callee, total, calls]) => ({ caller, callee, total, calls })),
+function readEdges({ edges, runs }: Header): Edges[] {
+  return edges.map(({ metric, run, rows }) => ({
+    metric,
+    run: runs[run],
+    rows: rows.map(([caller, callee, total, calls]) => ({ caller, callee, total, calls })),
   }));
-  return { about: header.about, metrics, threads, symbols, frames, stacks, series, edges, sources };
+}
+
+export async function unpack(json: string, packed: string): Promise<Profile> {
+  const header = JSON.parse(json) as Header;
+  const numbers = await readNumbers(packed);
+  const text = () => header.strings[numbers.next()];
+  const threads = readThreads(numbers, text);
+  const processes = readProcesses(numbers, text);
+  const labelSets = readLabelSets(numbers, text);
+  const symbols = readSymbols(numbers, text);
+  const frames = readFrames(numbers, text, symbols);
+  const stacks = readStacks(numbers);
+  const all = readSeries(numbers, header, { threads, processes, stacks });
+  const isOfBlocks = (series: Series): series is SampleSeries => !series.traced && series.freed !== null;
+  return {
+    about: header.about,
+    metrics: header.metrics,
+    runs: header.runs,
+    threads,
+    processes,
+    labelSets,
+    symbols,
+    frames,
+    stacks,
+    series: all.filter((series): boolean => !isOfBlocks(series)),
+    blocks: all.filter(isOfBlocks),
+    edges: readEdges(header),
+    sources: new Map(header.sources.map((source) => [source.file, source])),
+  };
 }

@@ -1,22 +1,27 @@
 /** Paints what lies along time besides frames: the axis, the headings of tracks, and activity. */
 import { Activity } from "../data/activity";
-import { formatMoment } from "../data/format";
+import { Clock } from "../data/clock";
 import { Interval } from "../data/selection";
 import { AXIS_HEIGHT, HEADING_HEIGHT } from "../layout/timeline";
-import { Box, ROW_HEIGHT, ticks, toPixels } from "../layout/viewport";
+import { Box, ROW_HEIGHT, toPixels } from "../layout/viewport";
+import { Arrow } from "../layout/wakeups";
 import { Palette } from "./palette";
 import { FONT, Pen } from "./surface";
 
-export function paintAxis(pen: Pen, window: Interval, width: number, palette: Palette): void {
-  const { places, step } = ticks(window, width);
-  pen.fillStyle = palette.background;
-  pen.fillRect(0, 0, width, AXIS_HEIGHT);
+const TICK_SPACING = 110;
+const LABEL_MARGIN = 24;
+const ARROWHEAD = 10;
+
+export function paintAxis(pen: Pen, window: Interval, width: number, clock: Clock, palette: Palette): void {
+  const perPixel = (window.to - window.from) / width;
+  const widest = pen.measureText(clock.format(window.to, TICK_SPACING * perPixel)).width + LABEL_MARGIN;
+  const { places, step } = clock.ticks(window.from, window.to, Math.max(TICK_SPACING, widest) * perPixel);
   for (const place of places) {
     const x = Math.round(toPixels({ window, width }, place));
     pen.fillStyle = palette.rule;
     pen.fillRect(x, 4, 1, AXIS_HEIGHT - 4);
     pen.fillStyle = palette.faintText;
-    const label = formatMoment(place, step);
+    const label = clock.format(place, step);
     if (x + 4 + pen.measureText(label).width <= width) pen.fillText(label, x + 4, AXIS_HEIGHT / 2);
   }
 }
@@ -38,6 +43,32 @@ export function paintCursor(pen: Pen, { x, y, width }: Omit<Box<unknown>, "subje
   pen.restore();
 }
 
+/** A dot at the waker, and a point at the thread that it woke. */
+export function paintArrows(pen: Pen, arrows: Arrow[], palette: Palette): void {
+  for (const { x, fromY, toY } of arrows) {
+    const back = Math.sign(fromY - toY) * ARROWHEAD;
+    pen.fillStyle = palette.background;
+    pen.fillRect(x - 1, fromY, 3, toY - fromY);
+    pen.fillStyle = palette.text;
+    pen.fillRect(x, fromY, 1, toY - fromY);
+    pen.beginPath();
+    pen.arc(x + 0.5, fromY, ARROWHEAD / 3, 0, 2 * Math.PI);
+    pen.moveTo(x + 0.5, toY - back / 2);
+    pen.lineTo(x + 0.5 - ARROWHEAD / 2, toY + back / 2);
+    pen.lineTo(x + 0.5 + ARROWHEAD / 2, toY + back / 2);
+    pen.fill();
+  }
+}
+
+/** A line down from the peak of a graph, under a mark. */
+export function paintPeak(pen: Pen, x: number, height: number, palette: Palette): void {
+  pen.fillStyle = palette.text;
+  pen.fillRect(Math.floor(x), 0, 1, height);
+  pen.beginPath();
+  pen.arc(Math.floor(x) + 0.5, 0, ARROWHEAD / 3, 0, 2 * Math.PI);
+  pen.fill();
+}
+
 /** A cost of `peak` in one step fills the height. */
 export interface StripScale {
   width: number;
@@ -52,7 +83,7 @@ export function paintActivity(pen: Pen, { running, waiting }: Activity, scale: S
     pen.beginPath();
     pen.moveTo(0, height);
     for (let step = 0; step < running.length; step++) {
-      const y = height - (costAt(step) > 0 ? Math.max((costAt(step) / peak) * height, 1) : 0);
+      const y = height - (costAt(step) > 0 ? Math.max(Math.min(costAt(step) / peak, 1) * height, 1) : 0);
       pen.lineTo((step * width) / running.length, y);
       pen.lineTo(((step + 1) * width) / running.length, y);
     }

@@ -52,15 +52,3 @@ export function shift(window: Interval, fraction: number): Interval {
 export function boxAt<Subject>(boxes: Box<Subject>[], x: number, y: number): Box<Subject> | undefined {
   return boxes.find((box) => x >= box.x && x < box.x + box.width && y >= box.y && y < box.y + ROW_HEIGHT);
 }
-
-const TICK_SPACING = 110;
-
-/** Round places within the window, far enough apart for their labels. */
-export function ticks({ from, to }: Interval, width: number): { places: number[]; step: number } {
-  const least = Math.max(((to - from) * TICK_SPACING) / width, 1);
-  const power = 10 ** Math.floor(Math.log10(least));
-  const step = power * ([1, 2, 5].find((multiple) => multiple * power >= least) ?? 10);
-  const first = Math.ceil(from / step);
-  const length = Math.floor(to / step) - first + 1;
-  return { places: Array.from({ length }, (_, i) => (first + i) * step), step };
-}

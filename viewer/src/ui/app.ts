@@ -3,11 +3,12 @@ import { lazy } from "../data/memo";
 import { Profile } from "../data/profile";
 import { Context, View, darkScheme } from "./context";
 import { ViewName } from "./state";
-import { Header, TABS } from "./top/header";
+import { Header } from "./top/header";
 import { helpDialog } from "./top/help";
 import { Strips } from "./top/strips";
 import { FlameView } from "./views/flame";
 import { FunctionsView } from "./views/functions";
+import { GroupsView } from "./views/groups";
 import { SourceView } from "./views/source";
 import { TimelineView } from "./views/timeline";
 import { TreeView } from "./views/tree";
@@ -26,6 +27,7 @@ export class App {
     functions: lazy(() => new FunctionsView(this.context)),
     tree: lazy(() => new TreeView(this.context)),
     source: lazy(() => new SourceView(this.context)),
+    groups: lazy(() => new GroupsView(this.context)),
   };
 
   constructor(private readonly profile: Profile) {}
@@ -60,7 +62,7 @@ export class App {
   /** Whether the key meant something. */
   private press(key: string, isShifted: boolean): boolean {
     const { search } = this.header;
-    const tab = TABS[Number(key) - 1];
+    const tab = this.header.tabs[Number(key) - 1];
     if (key === "Escape") this.escape();
     else if (document.activeElement === search && key === "Enter") this.endSearch(isShifted ? -1 : 1);
     else if (document.activeElement?.matches("input, select")) return false;

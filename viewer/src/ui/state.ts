@@ -1,11 +1,15 @@
 /** All that the reader has chosen, and its form in the URL's fragment. */
+import { ClockKind, MINUTE } from "../data/clock";
 import { StackFilters } from "../data/paths";
-import { Profile } from "../data/profile";
+import { About, Profile } from "../data/profile";
+import { ContextFilters } from "../data/samples";
 import { Interval } from "../data/selection";
 import { Direction, Order } from "../data/tree";
 
 const CHOICES = {
-  view: ["flame", "timeline", "functions", "tree", "source"],
+  view: ["flame", "timeline", "functions", "tree", "source", "groups"],
+  frames: ["mixed", "native", "script"],
+  clock: ["elapsed", "local", "utc"],
   sort: ["self", "total", "calls", "name"],
   direction: ["callees", "callers"],
   order: ["cost", "name"],
@@ -16,9 +20,10 @@ const CHOICES = {
 export type ViewName = (typeof CHOICES.view)[number];
 export type Sort = (typeof CHOICES.sort)[number];
 
-export interface State extends StackFilters {
+export interface State extends StackFilters, ContextFilters {
   view: ViewName;
   theme: (typeof CHOICES.theme)[number];
+  clock: ClockKind;
   metric: number;
   counts: boolean;
   normalize: boolean;
@@ -31,6 +36,16 @@ export interface State extends StackFilters {
   /** Both ends, or empty: the time that is chosen, and the part of it that the timeline shows. */
   range: readonly number[];
   window: readonly number[];
+  /** Likewise, the time that the strips span. */
+  scope: readonly number[];
+  /** The thread and both ends of the timeline's selected box, or empty. */
+  box: readonly number[];
+  /** The timeline draws wakeups. */
+  arrows: boolean;
+  /** Unless empty, wakeups count only if they ended a wait in this function. */
+  wokenIn: string;
+  /** What the view of groups is by, as for --by; empty for the first that the profile has. */
+  by: string;
   /** How far down the timeline is scrolled, in pixels. */
   timelineTop: number;
   perThread: boolean;
@@ -56,12 +71,18 @@ export interface State extends StackFilters {
   line: number;
 }
 
-const NAME_LISTS = ["focus", "ignore", "hide"];
+const NAME_LISTS = ["focus", "ignore", "hide", "modules", "hideModules", "labels", "commands", "cgroups"] as const;
+export type NameList = (typeof NAME_LISTS)[number];
+const isNameList = (key: string) => NAME_LISTS.some((list) => list === key);
+
+/** A longer recording opens with times of day on its axis. */
+const LONGEST_WITHOUT_CLOCK = 10 * MINUTE;
 
 export function initialState({ about }: Profile): State {
   return {
     view: "flame",
     theme: "auto",
+    clock: about.clock && about.duration > LONGEST_WITHOUT_CLOCK ? "local" : "elapsed",
     metric: about.metric,
     counts: about.counts,
     normalize: about.normalizes,
@@ -71,6 +92,11 @@ export function initialState({ about }: Profile): State {
     threadRows: 0,
     range: [],
     window: [],
+    scope: [],
+    box: [],
+    arrows: true,
+    wokenIn: "",
+    by: "",
     timelineTop: 0,
     perThread: about.perThread,
     direction: "callees",
@@ -90,6 +116,13 @@ export function initialState({ about }: Profile): State {
     focus: [],
     ignore: [],
     hide: [],
+    modules: [],
+    hideModules: [],
+    labels: [],
+    commands: [],
+    cgroups: [],
+    frames: "mixed",
+    noKernel: false,
     noInline: false,
     foldRecursion: false,
   };
@@ -98,8 +131,21 @@ export function initialState({ about }: Profile): State {
 /** For when a tree takes another shape, so that places in the old one mean nothing. */
 export const TOP_OF_TREE: Partial<State> = { zoom: [], part: [], flameTop: 0, row: [] };
 
-export function isFiltered({ threads, range, focus, ignore, hide, noInline, foldRecursion }: State): boolean {
-  return noInline || foldRecursion || [threads, range, focus, ignore, hide].some(({ length }) => length);
+export function isFiltered(state: State): boolean {
+  const lists = [state.threads, state.range, ...NAME_LISTS.map((list) => state[list])];
+  return (
+    state.noInline ||
+    state.noKernel ||
+    state.foldRecursion ||
+    state.frames !== "mixed" ||
+    lists.some(({ length }) => length)
+  );
+}
+
+/** Widens a range to the steps within which the page's samples were merged, so that its figures are exact. */
+export function wholeSteps({ timeStep }: About, [from, to]: readonly number[]): number[] {
+  if (!timeStep) return [from, to];
+  return [Math.floor(from / timeStep) * timeStep, Math.ceil(to / timeStep) * timeStep - 1];
 }
 
 export function intervalOf(ends: readonly number[]): Interval | null {
@@ -112,7 +158,7 @@ export function toFragment(state: State, profile: Profile): string {
   const fields = new URLSearchParams();
   for (const key of Object.keys(initial) as (keyof State)[]) {
     const value = state[key];
-    if (NAME_LISTS.includes(key)) for (const name of value as string[]) fields.append(key, name);
+    if (isNameList(key)) for (const name of value as string[]) fields.append(key, name);
     else if (String(value) !== String(initial[key]))
       fields.set(key, Array.isArray(value) ? value.join("_") : String(value));
   }
@@ -121,7 +167,7 @@ export function toFragment(state: State, profile: Profile): string {
 
 function parseField(key: string, texts: string[], initial: unknown): unknown {
   const [text] = texts;
-  if (NAME_LISTS.includes(key)) return texts;
+  if (isNameList(key)) return texts;
   if (Array.isArray(initial)) return text.split("_").map(Number).filter(Number.isFinite);
   if (typeof initial === "boolean") return text === "true";
   if (typeof initial === "number") return Number.isFinite(Number(text)) ? Number(text) : initial;

@@ -2,7 +2,7 @@
 import { button, element } from "../widgets/dom";
 
 const ENTRIES = [
-  ["1 to 5", "Flame graph, timeline, functions, call tree, source"],
+  ["1 to 6", "Flame graph, timeline, functions, call tree, source, groups"],
   ["/", "Search by regular expression; in the call tree, Enter or N goes to the next match"],
   ["Click a frame", "Zoom to it"],
   ["Right-click, or M", "Focus, ignore or hide a function; graph its callers; show its source"],

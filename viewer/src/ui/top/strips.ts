@@ -1,22 +1,20 @@
 /** An activity strip for each thread, beside the list that chooses threads and under the axis that chooses time. */
-import { Activity, activityOf } from "../../data/activity";
-import { entry } from "../../data/arrays";
+import { StripSet, peakOf } from "../../data/activity";
 import { markWaits } from "../../data/lanes";
 import { derived, lazy } from "../../data/memo";
-import { Series, Thread } from "../../data/profile";
 import { startDrawing } from "../../draw/surface";
 import { paintActivity, paintAxis } from "../../draw/time";
 import { AXIS_HEIGHT } from "../../layout/timeline";
 import { Context } from "../context";
 import { div, element, followDrag, followKeys, having, styled } from "../widgets/dom";
+import { HeapGraph } from "./heap";
 import { RangeChooser } from "./range";
 import { STRIP_HEIGHT, ThreadList } from "./thread_list";
 
-const MOST_STEPS = 400;
-/** With fewer samples in a step, a steady thread would look ragged. */
-const LEAST_SAMPLES_PER_STEP = 3;
 /** With fewer threads, the list always has room for all. */
 const LEAST_THREADS_TO_RESIZE = 5;
+/** With as many, the sum of them all lies behind the axis. */
+const OVERVIEW_OPACITY = 0.3;
 
 export class Strips {
   readonly range = new RangeChooser(this.context);
@@ -25,6 +23,7 @@ export class Strips {
   private readonly canvas = element("canvas");
   private readonly plot = this.range.attach(having(div("plot", this.canvas), { ariaHidden: "true" }));
   private readonly list = new ThreadList(this.context, this.plot);
+  private readonly heap = new HeapGraph(this.context, this.range);
   private readonly resizer = having(div("resizer"), {
     role: "separator",
     ariaLabel: "Height of the list of threads",
@@ -32,29 +31,21 @@ export class Strips {
     tabIndex: 0,
   });
   readonly element = having(
-    element("section", "strips", div("axis", this.list.tools, this.ruler), this.list.element, this.resizer),
+    element(
+      "section",
+      "strips",
+      div("axis", this.list.tools, this.ruler),
+      this.heap.element,
+      this.list.element,
+      this.resizer,
+    ),
     { ariaLabel: "Threads and time" },
   );
 
   private readonly waits = lazy(() => markWaits(this.context.profile));
   private readonly strips = derived(
-    () => [this.context.model.seriesOfMetric(), this.context.model.paths(), this.context.model.timeExtent()],
-    (all, paths, extent) => {
-      const byThread = new Map<Thread, Series[]>();
-      for (const series of all) if (!series.isBaseline) entry(byThread, series.thread, () => []).push(series);
-      const longest = all.reduce((most, { traced, stack }) => Math.max(most, traced ? Infinity : stack.length), 1);
-      const steps = this.context.model.metric().hasWaits
-        ? MOST_STEPS
-        : Math.min(Math.ceil(longest / LEAST_SAMPLES_PER_STEP), MOST_STEPS);
-      const scope = { profile: this.context.profile, paths, waits: this.waits(), extent, steps };
-      const ofThread = new Map<Thread, Activity>();
-      let peak = 0;
-      for (const [thread, its] of byThread) {
-        const { running, waiting } = entry(ofThread, thread, () => activityOf(its, scope));
-        running.forEach((cost, i) => (peak = Math.max(peak, cost + waiting[i])));
-      }
-      return { ofThread, peak };
-    },
+    () => [this.context.model.seriesOfMetric(), this.context.model.paths(), this.context.model.scope()],
+    (all, paths, extent) => new StripSet(all, { profile: this.context.profile, paths, waits: this.waits(), extent }),
   );
 
   constructor(private readonly context: Context) {
@@ -77,8 +68,8 @@ export class Strips {
   render(): void {
     const { state, model } = this.context;
     const threads = model.threads().map(({ thread }) => thread);
-    const isTimed = model.timedSeries().length > 0;
-    this.element.hidden = !threads.length || (!isTimed && threads.length < 2);
+    const isTimed = model.isTimed();
+    this.element.hidden = !isTimed && threads.length < 2;
     this.element.classList.toggle("untimed", !isTimed);
     this.resizer.hidden = threads.length < LEAST_THREADS_TO_RESIZE;
     const letters = threads.reduce((most, { label }) => Math.max(most, label.length), 0);
@@ -110,19 +101,24 @@ export class Strips {
     const width = this.plot.clientWidth;
     if (!width) return;
     const [first, shown] = this.list.inView();
-    const { ofThread, peak } = this.strips();
+    const strips = this.strips();
     const palette = this.context.palette();
     styled(this.ruler, { width: `${width}px` });
-    paintAxis(startDrawing(this.axis, width, AXIS_HEIGHT), model.timeExtent(), width, palette);
+    const axisPen = startDrawing(this.axis, width, AXIS_HEIGHT);
+    axisPen.globalAlpha = OVERVIEW_OPACITY;
+    if (!this.resizer.hidden)
+      paintActivity(axisPen, strips.sum, { width, height: AXIS_HEIGHT, peak: peakOf(strips.sum) }, palette);
+    axisPen.globalAlpha = 1;
+    paintAxis(axisPen, model.scope(), width, model.clock(), palette);
+    this.heap.render(width);
     const pen = startDrawing(
       styled(this.canvas, { top: `${first * STRIP_HEIGHT}px` }),
       width,
       shown.length * STRIP_HEIGHT,
     );
     for (const { thread } of shown) {
-      const activity = ofThread.get(thread);
       pen.globalAlpha = !state.threads.length || state.threads.includes(thread.id) ? 1 : 0.25;
-      if (activity) paintActivity(pen, activity, { width, height: STRIP_HEIGHT - 3, peak }, palette);
+      paintActivity(pen, strips.of(thread), { width, height: STRIP_HEIGHT - 3, peak: strips.peak }, palette);
       pen.translate(0, STRIP_HEIGHT);
     }
   }

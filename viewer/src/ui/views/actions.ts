@@ -1,7 +1,7 @@
 /** What can be done with a function, from any view. */
 import { Call, durationStats } from "../../data/durations";
 import { briefName } from "../../data/format";
-import { Thread } from "../../data/profile";
+import { KERNEL, KIND_MASK, Thread } from "../../data/profile";
 import { Direction } from "../../data/tree";
 import { AXIS_HEIGHT, rowTop } from "../../layout/timeline";
 import { ROW_HEIGHT } from "../../layout/viewport";
@@ -32,20 +32,35 @@ export function statsOfFunction({ model }: Context, symbol: number, thread: Thre
   return durationStats(model.selection(), model.calls(), (path) => paths.symbol[path] === symbol, thread);
 }
 
+/** The changes that scroll the timeline to a thread's row of a path, or without one to its heading. */
+export function scrollingTo({ model }: Context, thread: Thread, path = 0): Partial<State> {
+  const track = model.tracks().find(({ lane }) => lane.series.thread === thread);
+  const top = track && Math.max(rowTop(track, model.paths(), path) - ROWS_OF_CONTEXT * ROW_HEIGHT, track.top);
+  return { timelineTop: top ? top - AXIS_HEIGHT : 0 };
+}
+
 /** Opens the timeline on one call, with a margin on each side. */
-export function showCall({ store, model }: Context, { series, index }: Call): void {
+export function showCall(context: Context, { series, index }: Call): void {
   const [start, duration] = [series.time[index], series.duration[index]];
   const margin = Math.ceil(duration / 8) + 1;
-  const paths = model.paths();
+  const paths = context.model.paths();
   const path = paths.ofStack[series.stack[index]];
-  const track = model.tracks().find(({ lane }) => lane.series === series);
-  const top = track ? Math.max(rowTop(track, paths, path) - ROWS_OF_CONTEXT * ROW_HEIGHT, track.top) - AXIS_HEIGHT : 0;
-  store.set({
+  context.store.set({
     view: "timeline",
     ...selecting({ symbol: paths.symbol[path], thread: series.thread }),
+    ...scrollingTo(context, series.thread, path),
     window: [start - margin, start + duration + margin],
-    timelineTop: top,
+    box: [series.thread.id, start, start + duration],
   });
+}
+
+/** The flame graph of those who ended the waits in a function. */
+function wakerJumps({ store, profile, model }: Context, symbol: number): Action[] {
+  if (!model.wakeups().exist || !model.metric().hasWaits || model.metric().role === "wakers") return [];
+  const metric = profile.metrics.findIndex(({ role }) => role === "wakers");
+  const ofWaiters = { focus: [], modules: [], labels: [], search: "", root: 0, ...TOP_OF_TREE };
+  const show = () => store.set({ view: "flame", metric, wokenIn: profile.symbols[symbol].name, ...ofWaiters });
+  return [["Show who woke it", show]];
 }
 
 export function callJumps(context: Context, symbol: number, thread: Thread | null = null): Action[] {
@@ -69,13 +84,14 @@ export function functionJumps(context: Context, symbol: number, thread: Thread |
     ["Graph its callees", graphOf("callees")],
     ...(profile.symbols[symbol].file ? [source] : []),
     ...callJumps(context, symbol, thread),
+    ...wakerJumps(context, symbol),
   ];
 }
 
 /** `symbol` is 0 where the pointer is on no function. */
 export function openMenu(context: Context, point: Point, symbol: number, thread: Thread | null = null): void {
   const { state, store, profile, menu } = context;
-  const { name } = profile.symbols[symbol];
+  const { name, module } = profile.symbols[symbol];
   const item = (label: string, changes: Partial<State>) => menu.item(label, () => store.set(changes));
   const filter = (label: string, list: "focus" | "ignore" | "hide") =>
     item(label, { [list]: [...new Set([...state[list], name])] });
@@ -84,16 +100,19 @@ export function openMenu(context: Context, point: Point, symbol: number, thread:
     filter("Focus on stacks with this function", "focus"),
     filter("Ignore stacks with this function", "ignore"),
     filter("Hide this function", "hide"),
+    module && item(`Hide all of ${module}`, { hideModules: [...state.hideModules, module] }),
     element("hr"),
     menu.item("Show callers and callees", () => showFunction(context, symbol, thread)),
     ...functionJumps(context, symbol, thread).map((action) => menu.item(...action)),
     element("hr"),
   ];
+  const hasKernel = profile.frames.traits.some((traits) => (traits & KIND_MASK) === KERNEL);
   context.tooltip.hide();
   menu.show(
     point,
     ...(symbol ? ofFunction() : []),
     item(state.foldRecursion ? "Unfold recursion" : "Fold recursion", { foldRecursion: !state.foldRecursion }),
     item(state.noInline ? "Show inlined frames" : "Hide inlined frames", { noInline: !state.noInline }),
+    hasKernel && item(state.noKernel ? "Show kernel frames" : "Hide kernel frames", { noKernel: !state.noKernel }),
   );
 }

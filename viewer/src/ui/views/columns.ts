@@ -4,7 +4,7 @@ import { formatPercent } from "../../data/format";
 import { fitInCell } from "../../draw/labels";
 import { formatCount } from "../../rules/units";
 import { Context } from "../context";
-import { Child, span, styled } from "../widgets/dom";
+import { Child, having, span, styled } from "../widgets/dom";
 import { Column } from "../widgets/table";
 import { badges, swatch } from "./details";
 
@@ -13,6 +13,8 @@ export const SHARE_WIDTH = 66;
 const NAME_MARGIN = 34;
 const BADGE_WIDTH = 56;
 const LEAST_WIDTH_WITH_MODULE = 380;
+
+const explained = (text: string, title: string) => having(span("", text), { title });
 
 export const minor = <Row>(column: Column<Row>): Column<Row> => ({ ...column, isMinor: true });
 
@@ -39,20 +41,30 @@ export function costColumns<Row extends Costs>(
   title: Child,
   cost: "self" | "total",
   wholeOf: (row: Row) => number = () => figures.whole,
+  wholeName = "all that is chosen",
 ): Column<Row>[] {
   const share = { width: SHARE_WIDTH, className: "number share" };
   const amount = numberColumn<Row>(title, (row) => row[cost], figures.cost);
   if (!profile.about.isDiff)
-    return [amount, { ...share, isMinor: true, title: "%", cell: (row) => shareCell(row[cost], wholeOf(row)) }];
+    return [
+      amount,
+      {
+        ...share,
+        isMinor: true,
+        title: explained("%", `Of ${wholeName}`),
+        cell: (row) => shareCell(row[cost], wholeOf(row)),
+      },
+    ];
   const before = (row: Row) => row[`${cost}Before`];
   const changeCell = (row: Row) => {
     const change = row[cost] - before(row);
-    return shareCell(change, figures.whole, figures.changeShare(change), change > 0 ? "grew" : "shrank");
+    const kind = figures.isNoise(row, cost) ? "noise" : change > 0 ? "grew" : "shrank";
+    return shareCell(change, figures.whole, figures.changeShare(row, cost), kind);
   };
   return [
     amount,
     minor(numberColumn("Before", before, figures.cost)),
-    { ...share, width: 76, title: "Change", cell: changeCell },
+    { ...share, width: 84, title: explained("Change", "Of the whole before; ~ marks noise"), cell: changeCell },
   ];
 }
 
@@ -67,7 +79,7 @@ export function nameCell(
   traits = profile.symbols[row.symbol].traits,
 ): Child[] {
   const { name, module } = profile.symbols[row.symbol];
-  const fate = !profile.about.isDiff || !row.total === !row.totalBefore ? "" : row.total ? "new" : "vanished";
+  const fate = !profile.about.isDiff || !row.total === !row.totalBefore ? "" : row.total ? "new" : "gone";
   const marks = [...badges(traits), fate && span(`badge ${fate}`, fate)].filter(Boolean);
   const brief = fitInCell(name, width - NAME_MARGIN - marks.length * BADGE_WIDTH);
   return [

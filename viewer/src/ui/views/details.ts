@@ -1,7 +1,7 @@
 /** What is said of a function, in tooltips and beside the table. */
 import { Costs } from "../../data/costs";
 import { DurationStats } from "../../data/durations";
-import { briefName } from "../../data/format";
+import { briefName, formatPercent, signed } from "../../data/format";
 import { INLINED, JIT, KERNEL, KIND_MASK, SCRIPT } from "../../data/profile";
 import { formatCount, formatTime } from "../../rules/units";
 import { Context } from "../context";
@@ -45,19 +45,21 @@ export function facts(...rows: string[][]): HTMLElement {
 }
 
 export function costFacts({ figures, profile, model }: Context, costs: Costs, hasCalls = model.isTrace()): string[][] {
-  const { self, total, selfBefore, totalBefore, count, countBefore } = costs;
+  const { self, total, totalBefore, count, countBefore } = costs;
   if (!profile.about.isDiff) {
-    const share = (name: string, cost: number) => [name, figures.amount(cost), figures.share(cost)];
+    const share = (name: string, cost: number) => [name, figures.amount(cost), `${figures.share(cost)} of all`];
     return [share("Total", total), share("Self", self), ...(hasCalls ? [["Calls", formatCount(count)]] : [])];
   }
-  const change = (name: string, before: number, after: number) => [
+  const change = (name: string, which: "self" | "total") => [
     name,
-    `${figures.cost(before)} → ${figures.cost(after)}`,
-    figures.change(after - before),
-    figures.changeShare(after - before),
+    `${figures.cost(costs[`${which}Before`])} → ${figures.cost(costs[which])}`,
+    `${figures.changeShare(costs, which)} of all before`.replace(/(new|gone) .*/, "$1"),
   ];
   const calls = hasCalls ? [["Calls", `${formatCount(countBefore)} → ${formatCount(count)}`]] : [];
-  return [change("Total", totalBefore, total), change("Self", selfBefore, self), ...calls];
+  const own = `${signed(total - totalBefore, (change) => formatPercent(change, Math.abs(totalBefore)))} of its total before`;
+  const verdict = figures.isNoise(costs, "total") ? "within noise" : !totalBefore ? "new" : !total ? "gone" : own;
+  const changed = total === totalBefore ? [] : [["Change", figures.change(total - totalBefore), verdict]];
+  return [change("Total", "total"), change("Self", "self"), ...changed, ...calls];
 }
 
 export function durationFacts(stats: DurationStats | null): string[][] {

@@ -30,6 +30,7 @@ export class FlameView extends Chart<TreeNode> implements View {
   private readonly legend = div("legend");
   readonly element = div("view flame", div("bar", this.crumbs, this.legend), this.scroller);
   private readonly stats = new WeakMap<TreeNode, DurationStats | null>();
+  private readonly steps = new WeakMap<TreeNode, number>();
   private readonly zoomTarget = derived(() => [this.context.model.tree(), this.context.state.zoom], descend);
 
   constructor(context: Context) {
@@ -110,17 +111,18 @@ export class FlameView extends Chart<TreeNode> implements View {
     return parent?.symbol ? null : statsOfFunction(this.context, symbol, thread);
   }
 
+  private stepOf(node: TreeNode): number {
+    return entry(this.steps, node, () =>
+      changeStep(node.totalBefore, node.total, this.context.figures.isNoise(node, "total")),
+    );
+  }
+
   private looks(): Looks<TreeNode> {
     const { profile, state } = this.context;
     const { isDiff } = profile.about;
     const [palette, colourOf] = [this.context.palette(), this.context.frameColours()];
     return {
-      colour: (node) =>
-        colourOf(
-          node.symbol,
-          node.traits,
-          isDiff ? palette.ofChange(changeStep(node.totalBefore, node.total, false)) : undefined,
-        ),
+      colour: (node) => colourOf(node.symbol, node.traits, isDiff ? palette.ofChange(this.stepOf(node)) : undefined),
       name: (node) => node.name,
       traits: (node) => node.traits,
       isOutlined: (node) => node.symbol > 0 && node.symbol === state.selected,
@@ -136,7 +138,7 @@ export class FlameView extends Chart<TreeNode> implements View {
       crumb(model.tree()),
       lineage.length > MOST_CRUMBS && span("", "…"),
       ...lineage.slice(-MOST_CRUMBS).map(crumb),
-      element("output", "", `${figures.amount(zoomed.total)} · ${figures.share(zoomed.total)}`),
+      element("output", "", `${figures.amount(zoomed.total)} · ${figures.share(zoomed.total)} of all`),
     ];
   }
 }

@@ -43,7 +43,7 @@ export class FunctionPanel {
     const { callers, callees } = context.model.neighbours(symbol, (this.thread = thread));
     const hasCalls = context.model.countsCalls();
     const columns = (title: string) => [
-      ...costColumns<FunctionRow>(context, "Total", "total", () => row.total),
+      ...costColumns<FunctionRow>(context, "Total", "total", () => row.total, "the selected function's total"),
       ...callColumns<FunctionRow>(hasCalls),
       nameColumn<FunctionRow>(title, (each, width) => nameCell(context, each, width)),
     ];

@@ -45,6 +45,7 @@ export class FunctionsView implements View {
   controls(): Child[] {
     return [
       threadsChoice(this.context),
+      this.context.profile.about.isDiff && span("hint", "Changes are % of the whole before; ~ is noise."),
       this.context.model.areTotalsEstimated() && span("hint", "Under a filter, these figures are estimates."),
     ];
   }

@@ -1,18 +1,21 @@
 /** The timeline: a flame chart for each thread, on one axis. */
-import { formatMoment, plural } from "../../data/format";
+import { breakDown } from "../../data/breakdown";
+import { briefName, plural } from "../../data/format";
 import { costOfPath, extentOfAll } from "../../data/lanes";
-import { SampleSeries } from "../../data/profile";
+import { SampleSeries, Thread, isWait } from "../../data/profile";
 import { Interval } from "../../data/selection";
 import { Looks, paintFrames } from "../../draw/frames";
 import { Pen } from "../../draw/surface";
-import { paintAxis, paintCursor, paintHeading } from "../../draw/time";
+import { paintArrows, paintAxis, paintCursor, paintHeading } from "../../draw/time";
 import { AXIS_HEIGHT, Stretch, layOutTrack, rowNear, tracksInView } from "../../layout/timeline";
 import { Box, ROW_HEIGHT, Viewport, boxAt } from "../../layout/viewport";
+import { layOutWakeups } from "../../layout/wakeups";
 import { formatTime } from "../../rules/units";
 import { Context, View } from "../context";
-import { State, intervalOf } from "../state";
-import { Child, Point, button, div, fill, span } from "../widgets/dom";
+import { State, intervalOf, wholeSteps } from "../state";
+import { Child, Point, button, div, fill, span, toggle } from "../widgets/dom";
 import { buttonsFor, callJumps, openMenu, selecting } from "./actions";
+import { BreakdownPanel } from "./breakdown";
 import { Chart } from "./chart";
 import { facts, heading } from "./details";
 import { frameLegend } from "./legend";
@@ -23,7 +26,8 @@ const endsOf = ({ from, to }: Interval) => [Math.floor(from), Math.ceil(to)];
 
 export class TimelineView extends Chart<Stretch> implements View {
   private readonly bar = div("bar");
-  readonly element = div("view timeline", this.bar, this.scroller);
+  private readonly breakdown = new BreakdownPanel(this.context);
+  readonly element = div("view timeline", div("view", this.bar, this.scroller), this.breakdown.element);
   /** Where the arrow keys are: a fraction of the width, and the top of a row in the content. */
   private cursor: { across: number; top: number } | null = null;
 
@@ -32,11 +36,18 @@ export class TimelineView extends Chart<Stretch> implements View {
     this.scroller.addEventListener("pointerdown", () => (this.cursor = null));
   }
 
+  private get showsWakeups(): boolean {
+    const { model, state } = this.context;
+    return state.arrows && model.wakeups().exist && model.isTimed();
+  }
+
   controls(): Child[] {
-    const { store, state, model } = this.context;
-    const choose = () => store.set({ range: endsOf(this.window), window: [] });
+    const { store, state, model, profile } = this.context;
+    const choose = () => store.set({ range: wholeSteps(profile.about, endsOf(this.window)), window: [] });
     return [
       ...buttonsFor(callJumps(this.context, state.selected)),
+      model.wakeups().exist &&
+        toggle("Wakeups", state.arrows, () => store.set({ arrows: !state.arrows }), "Draw an arrow from each waker"),
       model.isTimed() && button("Choose this time", choose, "", "Limit every view to the time that is in view"),
     ];
   }
@@ -46,10 +57,11 @@ export class TimelineView extends Chart<Stretch> implements View {
     const whole = model.isTimed() ? model.timeExtent() : extentOfAll(profile, model.seriesOnAxis());
     const extent = intervalOf(state.range) ?? whole;
     const hint = model.isTimed()
-      ? "Scroll to zoom, drag to move."
+      ? `Scroll to zoom, drag to move.${this.breakdown.isPossible() ? " Click a box for what it was made of." : ""}`
       : "These samples have no times, so they are in the order of the input.";
     const side = profile.about.isDiff ? "This is the profile after the change. " : "";
     fill(this.bar, span("hint text", side + hint), div("legend", ...frameLegend(this.context)));
+    this.breakdown.render();
     this.show(extent, intervalOf(state.window) ?? extent, model.tracks().at(-1)?.bottom ?? 0);
   }
 
@@ -71,11 +83,14 @@ export class TimelineView extends Chart<Stretch> implements View {
     paintFrames(pen, boxes, this.looks(), palette);
     for (const { lane, top } of tracks)
       paintHeading(pen, lane.series.thread.label, top - viewport.top, viewport.width, palette);
+    if (this.showsWakeups) paintArrows(pen, layOutWakeups(model.tracks(), tracks, model.wakeups(), viewport), palette);
     if (this.cursor) {
       const [x, y] = this.cursorPoint(this.cursor);
       paintCursor(pen, boxAt(boxes, x, y) ?? { x, y, width: 1 }, palette);
     }
-    if (model.isTimed()) paintAxis(pen, viewport.window, viewport.width, palette);
+    if (!model.isTimed()) return boxes;
+    Object.assign(pen, { fillStyle: palette.background }).fillRect(0, 0, viewport.width, AXIS_HEIGHT);
+    paintAxis(pen, viewport.window, viewport.width, model.clock(), palette);
     return boxes;
   }
 
@@ -88,13 +103,24 @@ export class TimelineView extends Chart<Stretch> implements View {
     const isExact = series.traced && !series.inexact[item];
     const times = [
       ["Duration", (isExact ? "" : "≈ ") + formatTime(to - from)],
-      ["Start", formatMoment(from, (to - from) / 100)],
+      ["Start", model.clock().format(from, (to - from) / 100)],
     ];
     const costs = series.traced ? [] : this.costFacts(series, members, path);
     return [
       ...heading(this.context, symbol[path], traits[path]),
-      facts(...(model.isTimed() ? times : []), ...costs, ["Thread", series.thread.label]),
+      facts(...(model.isTimed() ? times : []), ...costs, ...this.wakerFacts(lane.series.thread, path, { from, to }), [
+        "Thread",
+        series.thread.label,
+      ]),
     ];
+  }
+
+  private wakerFacts(thread: Thread, path: number, span: Interval): string[][] {
+    const { profile, model } = this.context;
+    if (!isWait(profile.symbols[model.paths().symbol[path]])) return [];
+    const part = breakDown(profile, model.wakeups(), thread, span).find(({ wakeup }) => wakeup);
+    const waker = part && [briefName(profile.symbols[part.symbol].name), part.wakeup?.label].filter(Boolean);
+    return waker ? [["Woken by", waker.join(" in ")]] : [];
   }
 
   private costFacts(series: SampleSeries, members: number[], path: number): string[][] {
@@ -109,10 +135,12 @@ export class TimelineView extends Chart<Stretch> implements View {
   }
 
   protected click({ lane, path, item, first, last }: Stretch): void {
+    const ends = endsOf(lane.measure(item, first, last));
     if (this.cursor) this.cursor.across = 0.5;
     this.context.store.set({
       ...selecting({ symbol: this.context.model.paths().symbol[path], thread: lane.series.thread }),
-      window: endsOf(lane.measure(item, first, last)),
+      window: ends,
+      box: this.breakdown.isPossible() ? [lane.series.thread.id, ...ends] : [],
     });
   }
 

@@ -80,9 +80,10 @@ export class TreeView implements View {
   render(): void {
     const { context } = this;
     const wholeOf = ({ parent }: TreeNode) => (context.state.relative && parent ? parent.total : context.figures.whole);
+    const wholeName = context.state.relative ? "the parent's total" : undefined;
     const columns = [
-      ...costColumns(context, "Total", "total", wholeOf),
-      ...costColumns(context, "Self", "self", wholeOf),
+      ...costColumns(context, "Total", "total", wholeOf, wholeName),
+      ...costColumns(context, "Self", "self", wholeOf, wholeName),
       ...callColumns<TreeNode>(context.model.isTrace()),
     ].map((column) => ({ ...column, cell: ({ node }: Row, width: number) => column.cell(node, width) }));
     this.rows = this.openRows();

@@ -9,7 +9,7 @@ export interface Point {
 }
 
 export const tabStops = (parent: Element) => [
-  ...parent.querySelectorAll<HTMLElement>("button, select, input, [tabindex='0']"),
+  ...parent.querySelectorAll<HTMLElement>("button, select, input, summary, [tabindex='0']"),
 ];
 
 /** If `parent` holds the focus before the change, the same control has it afterwards, though made anew. */
@@ -74,6 +74,21 @@ export function choice<Value>(
   choose: (value: Value) => void,
 ): HTMLElement {
   return div("choice", ...options.map(([value, label]) => toggle(label, value === chosen, () => choose(value))));
+}
+
+/** A drop-down list. */
+export function picker<Value>(
+  label: string,
+  options: [NoInfer<Value>, string][],
+  chosen: Value,
+  choose: (value: Value) => void,
+): HTMLElement {
+  const select = element(
+    "select",
+    "",
+    ...options.map(([value, text]) => new Option(text, text, false, value === chosen)),
+  );
+  return having(select, { ariaLabel: label, title: label, onchange: () => choose(options[select.selectedIndex][0]) });
 }
 
 export const MENU_KEY = "m";
