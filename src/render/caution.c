@@ -133,6 +133,11 @@ void caution_init(struct caution *caution, const struct view *view)
 			strbuf_printf(&caution->faults, "%s%s: %" PRIu64, caution->faults.len ? "; " : "",
 				      counter_terms[faults[i]].phrase, count);
 	}
+	uint64_t enabled = view->profile->counters[COUNTER_ENABLED_NS],
+		 running = view->profile->counters[COUNTER_RUNNING_NS];
+	if (running < enabled)
+		strbuf_printf(&caution->faults, "%sevents multiplexed: counted %.0f%% of the time",
+			      caution->faults.len ? "; " : "", cost_percent(running, enabled));
 }
 
 void caution_deinit(struct caution *caution)

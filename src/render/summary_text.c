@@ -70,9 +70,8 @@ static void write_sampling_faults(const struct profile *profile, FILE *out)
 	uint64_t enabled = profile->counters[COUNTER_ENABLED_NS],
 		 running = profile->counters[COUNTER_RUNNING_NS];
 	if (running < enabled)
-		fprintf(out,
-			LABEL "the events had a counter for %.1f%% of the time; totals cover only that\n",
-			"Multiplexed", cost_percent(running, enabled));
+		fprintf(out, LABEL "the events had a counter for %.1f%% of the time\n", "Multiplexed",
+			cost_percent(running, enabled));
 }
 
 static void write_caution(const struct view *view, FILE *out)

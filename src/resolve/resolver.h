@@ -76,6 +76,8 @@ struct stack_handle resolver_unwind(struct resolver *resolver, const struct raw_
 void resolver_add_at(struct resolver *resolver, struct stack_handle stack, const struct raw_sample *sample);
 /* The last sample again, under another metric and weight, without unwinding it anew. */
 void resolver_repeat_sample(struct resolver *resolver, uint32_t metric, int64_t weight);
+/* Multiplies the weights of the metric's samples since the last flush. */
+void resolver_scale_waiting(struct resolver *resolver, uint32_t metric, double factor);
 
 /* May be called as often as wanted, while recording for example. It never waits for the network. */
 void resolver_flush(struct resolver *resolver);

@@ -265,6 +265,13 @@ void resolver_repeat_sample(struct resolver *resolver, uint32_t metric, int64_t 
 	add_last(resolver);
 }
 
+void resolver_scale_waiting(struct resolver *resolver, uint32_t metric, double factor)
+{
+	vec_foreach (sample, &resolver->waiting)
+		if (sample->metric == metric)
+			sample->weight = (int64_t)((double)sample->weight * factor);
+}
+
 void resolver_review_joins(struct resolver *resolver)
 {
 	struct stack_path path = {0};

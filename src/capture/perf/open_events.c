@@ -177,3 +177,9 @@ const struct open_event *open_events_find(const struct open_events *opened, uint
 	uint32_t index = map_get(&opened->by_id, event_id);
 	return index == NO_ID ? NULL : &opened->each.data[index];
 }
+
+struct event_reading open_event_read(const struct open_event *one)
+{
+	struct event_reading reading = {0};
+	return read(one->fd, &reading, sizeof reading) < 0 ? (struct event_reading){0} : reading;
+}

@@ -47,3 +47,11 @@ static inline const struct event *event_of(const struct open_events *opened, con
 {
 	return &opened->events->data[one->event];
 }
+
+/* What the kernel has counted so far. All zeros if it cannot be read. */
+struct event_reading {
+	uint64_t count, enabled_ns, running_ns;
+	uint64_t lost; /* 0 before Linux 6.0 */
+};
+
+struct event_reading open_event_read(const struct open_event *one);

@@ -9,6 +9,7 @@
 #include "capture/host/system.h"
 #include "capture/perf/handler.h"
 #include "capture/perf/kernel_records.h"
+#include "capture/perf/multiplexing.h"
 #include "capture/perf/setup.h"
 #include "capture/perf/totals.h"
 #include "capture/target/running.h"
@@ -20,6 +21,7 @@ struct perf_state {
 	struct setup setup;
 	struct kernel_reader reader;
 	struct perf_handler handler;
+	struct multiplexing multiplexing;
 	bool starts_at_exec; /* the kernel enables the per-task events, the first time */
 };
 
@@ -62,6 +64,7 @@ static struct error *open_perf(struct recording *recording, void **state)
 static void close_perf(void *state)
 {
 	struct perf_state *perf = state;
+	multiplexing_deinit(&perf->multiplexing);
 	perf_handler_deinit(&perf->handler);
 	kernel_reader_deinit(&perf->reader);
 	setup_deinit(&perf->setup);
@@ -158,6 +161,7 @@ static void settle(void *state, bool enabled, int64_t now)
 static void flush(void *state, int64_t reached)
 {
 	struct perf_state *perf = state;
+	multiplexing_scale(&perf->multiplexing, &perf->handler);
 	if (perf_handler_has_waits(&perf->handler))
 		waits_account(&perf->handler.waits, &perf->recording->threads, reached - LONG_WAIT_NS,
 			      reached);
@@ -168,6 +172,8 @@ static void finish(void *state)
 	struct perf_state *perf = state;
 	totals_count_losses(&perf->handler, true);
 	totals_finish(&perf->handler);
+	multiplexing_scale(&perf->multiplexing, &perf->handler);
+	multiplexing_warn(&perf->multiplexing, perf->recording->builder);
 }
 
 static uint64_t count_lost(void *state)

@@ -6,5 +6,5 @@
 /* Divides the records that found their ring full into samples and others. It reads every open event, but only
  * if there has been a new loss or `is_final`. */
 void totals_count_losses(struct perf_handler *handler, bool is_final);
-/* Sets the counters of multiplexing and the recording's coverage, and warns of what the kernel held back. */
+/* Sets the recording's coverage, and warns of what the kernel held back. */
 void totals_finish(struct perf_handler *handler);

@@ -56,21 +56,29 @@ static void print_findings(const char *title, const struct diagnosis *diagnosis)
 	}
 }
 
+static struct finding feature(const char *subject, bool is_built_in, const char *library, const char *option)
+{
+	const char *remedy =
+		CAIRN_PORTABLE ? "install the package: the portable file cannot load libraries" : option;
+	return (struct finding){subject, is_built_in, library, is_built_in ? "" : remedy};
+}
+
 static void print_build(void)
 {
 	struct utsname system;
 	uname(&system);
-	printf("cairn " CAIRN_VERSION " on Linux %s, as user %u, with kernel.perf_event_paranoid=%d\n",
-	       system.release, geteuid(), perf_event_paranoid());
+	printf("cairn " CAIRN_VERSION "%s on Linux %s, as user %u, with kernel.perf_event_paranoid=%d\n",
+	       CAIRN_PORTABLE ? " (portable)" : "", system.release, geteuid(), perf_event_paranoid());
 	printf("Libraries: elfutils 0.%d, zstd %s, zlib %s, liblzma, libdeflate, xxHash, libiberty, libpfm4, "
 	       "yajl, PCRE2, ncurses\n\n",
 	       _ELFUTILS_VERSION, ZSTD_versionString(), zlibVersion());
 	struct finding features[] = {
-		{"bpf engine", CAIRN_BPF, "libbpf", CAIRN_BPF ? "" : "cmake -B build -DCAIRN_BPF=ON && make"},
-		{"CTF traces", CAIRN_CTF, "libbabeltrace2",
-		 CAIRN_CTF ? "" : "cmake -B build -DCAIRN_CTF=ON && make"},
-		{"annotate --asm", CAIRN_CAPSTONE, "Capstone",
-		 CAIRN_CAPSTONE ? "" : "cmake -B build -DCAIRN_CAPSTONE=ON && make"},
+		feature("bpf engine", CAIRN_BPF, "libbpf", "cmake -B build -DCAIRN_BPF=ON && make"),
+		feature("CTF traces", CAIRN_CTF, "libbabeltrace2", "cmake -B build -DCAIRN_CTF=ON && make"),
+		feature("annotate --asm", CAIRN_CAPSTONE, "Capstone",
+			"cmake -B build -DCAIRN_CAPSTONE=ON && make"),
+		feature("debuginfod", !CAIRN_PORTABLE, "libdebuginfod", NULL),
+		feature("cairn push", !CAIRN_PORTABLE, "libcurl", NULL),
 	};
 	print_findings("Built in", &(struct diagnosis){.findings = {features, ARRAY_LEN(features), 0}});
 }
