@@ -14,6 +14,8 @@ struct recorder_options {
 	int engine;   /* enum engine */
 	int sampling; /* enum sampling_scope */
 	bool off_cpu, no_command_lines;
+	name_vec calls, calls_in;   /* patterns of functions to probe; further binaries to look for them in */
+	const char *const *command; /* for TARGET_COMMAND; ends with NULL */
 	struct search_paths paths;
 	int32_t command_pid; /* for TARGET_COMMAND: a process that has yet to call exec */
 	bool delayed;	     /* that exec does not start the sampling */

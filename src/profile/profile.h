@@ -182,7 +182,8 @@ enum call_flag {
 };
 
 /* Each thread's calls are in order of entry, and the parent of a call's stack is the stack of the call that
- * it ran within. The threads' calls may interleave. */
+ * it ran within, or for probed calls an ancestor is: see call_nesting.h. The threads' calls may interleave.
+ */
 struct call {
 	int64_t start, duration; /* nanoseconds */
 	uint32_t stack;
@@ -247,6 +248,8 @@ struct profile {
 				 stored */
 	uint64_t cpu_time_ns; /* the target's, as the kernel counted it; 0 when unknown */
 	bool user_only;	      /* time in the kernel could not be sampled */
+	/* The calls are of chosen functions only, and their stacks are whole. */
+	bool has_probed_calls;
 	VEC(struct property) properties;
 	struct strset strings;
 	VEC(struct module) modules;

@@ -164,6 +164,25 @@ bool resolver_is_mapped(struct resolver *resolver, int32_t pid, uint64_t address
 	return address_space_find(&processes_get(&resolver->processes, pid)->space, address);
 }
 
+struct binary *resolver_find_binary(struct resolver *resolver, int32_t pid, uint64_t address,
+				    uint64_t *in_file)
+{
+	/* Only code is known to be mapped, and a file's variables follow its code. */
+	const struct address_space *space = &processes_get(&resolver->processes, pid)->space;
+	size_t after = PARTITION_POINT(i, space->mappings.len, space->mappings.data[i].start <= address);
+	if (!after)
+		return NULL;
+	uint64_t code = space->mappings.data[after - 1].start;
+	uint32_t site_id = resolver_site(resolver, pid, code);
+	struct site site = resolver->modules.sites.data[site_id];
+	const struct image *image = modules_image(&resolver->modules, site.module);
+	*in_file = site.address + (address - code);
+	for (size_t i = 0; image && i < image->segments.len; i++)
+		if (*in_file - image->segments.data[i].address < image->segments.data[i].memory_size)
+			return resolver->modules.all.data[site.module].binary;
+	return NULL;
+}
+
 void resolver_lookup(struct resolver *resolver, int32_t pid, uint64_t address, id_vec *frames)
 {
 	uint32_t site = resolver_site(resolver, pid, address);

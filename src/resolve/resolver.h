@@ -74,6 +74,16 @@ enum stack_end resolver_add_sample(struct resolver *resolver, const struct raw_s
  * sample, and may be called any number of times, across flushes and after the thread has gone. */
 struct stack_handle resolver_unwind(struct resolver *resolver, const struct raw_sample *sample);
 void resolver_add_at(struct resolver *resolver, struct stack_handle stack, const struct raw_sample *sample);
+/* The profile's stack and thread for a handle. This names its new addresses now, and not at the flush. */
+struct stack_place {
+	uint32_t stack, thread;
+};
+struct stack_place resolver_name_stack(struct resolver *resolver, struct stack_handle stack, int64_t time);
+/* The stack pointer of the outermost frame that was last unwound, which tells a fiber from its thread. */
+uint64_t resolver_stack_base(const struct resolver *resolver);
+/* The same stack, as if another thread had it: the one that a waker woke, say. */
+struct stack_handle resolver_lend_stack(struct resolver *resolver, struct stack_handle stack, int32_t pid,
+					int32_t tid);
 /* The last sample again, under another metric and weight, without unwinding it anew. */
 void resolver_repeat_sample(struct resolver *resolver, uint32_t metric, int64_t weight);
 /* Multiplies the weights of the metric's samples since the last flush. */
@@ -86,6 +96,10 @@ void resolver_finish(struct resolver *resolver);
 
 /* Whether a mapping of the process (or of the kernel) holds the address now. */
 bool resolver_is_mapped(struct resolver *resolver, int32_t pid, uint64_t address);
+/* The file that has this address of the process in its code or its variables, and the address as the file has
+ * it. NULL if there is none. It lasts until the next sample or mapping. */
+struct binary *resolver_find_binary(struct resolver *resolver, int32_t pid, uint64_t address,
+				    uint64_t *in_file);
 /* Names one address at once: replaces `frames` by the profile's frames for it, outermost first. There is
  * always at least one. */
 void resolver_lookup(struct resolver *resolver, int32_t pid, uint64_t address, id_vec *frames);

@@ -228,6 +228,27 @@ struct stack_handle resolver_unwind(struct resolver *resolver, const struct raw_
 	return (struct stack_handle){end, stack_path_end(path), thread_of(resolver, task, sample), join};
 }
 
+struct stack_place resolver_name_stack(struct resolver *resolver, struct stack_handle stack, int64_t time)
+{
+	struct namer *namer = &resolver->namer;
+	if (stack.stack >= namer->stack_of.len || namer->stack_of.data[stack.stack] == NO_ID)
+		namer_name_sites(namer);
+	return (struct stack_place){namer_stack(namer, &resolver->stacks, stack.stack, time), stack.thread};
+}
+
+uint64_t resolver_stack_base(const struct resolver *resolver)
+{
+	return resolver->unwinder.places.len ? vec_last(&resolver->unwinder.places).sp : 0;
+}
+
+struct stack_handle resolver_lend_stack(struct resolver *resolver, struct stack_handle stack, int32_t pid,
+					int32_t tid)
+{
+	stack.thread = thread_of(resolver, processes_task(&resolver->processes, pid, tid),
+				 &(struct raw_sample){.pid = pid, .tid = tid});
+	return stack;
+}
+
 static void add_last(struct resolver *resolver)
 {
 	size_t index = vec_push(&resolver->waiting, resolver->last);

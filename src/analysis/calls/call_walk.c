@@ -108,7 +108,7 @@ void call_walk(const struct view *view, const struct call_grouping *grouping,
 		if (!view->keeps_thread[call->thread])
 			continue;
 		open_calls *open = &threads[call->thread];
-		uint32_t caller = profile->stacks.data[call->stack].parent;
+		uint32_t caller = view->enclosing[call->stack];
 		while (open->len && vec_last(open).stack != caller)
 			close_call(&walk, open, call->thread);
 		open_call(&walk, open, *call);

@@ -1,8 +1,8 @@
 #include "analysis/tables/find_function.h"
 
 #include "analysis/tables/cost_table.h"
-#include "analysis/view/near_names.h"
 #include "base/pattern.h"
+#include "profile/near_names.h"
 
 enum { OTHERS_NAMED = 3 };
 

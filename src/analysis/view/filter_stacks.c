@@ -1,10 +1,10 @@
 #include "analysis/view/filters.h"
 
 #include "analysis/tables/find_function.h"
-#include "analysis/view/near_names.h"
 #include "analysis/view/own_code.h"
 #include "analysis/view/script_rules.h"
 #include "base/pattern.h"
+#include "profile/near_names.h"
 
 enum mark { FOCUSED = 1, IGNORED = 2, HIDDEN = 4, IN_MODULE = 8 };
 

@@ -1,8 +1,8 @@
 #include "analysis/view/filters.h"
 
-#include "analysis/view/near_names.h"
 #include "base/map.h"
 #include "base/pattern.h"
+#include "profile/near_names.h"
 
 /* Where the input does not name a process, its main thread does, or else its first. */
 static void name_processes(struct view *view)

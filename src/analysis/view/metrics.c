@@ -1,6 +1,7 @@
 #include "analysis/view/metrics.h"
 
 #include "base/strbuf.h"
+#include "profile/call_nesting.h"
 
 bool metrics_are_comparison(const struct profile *profile)
 {
@@ -21,8 +22,9 @@ struct metric_total *metric_totals(const struct profile *profile)
 		if (profile->metrics.data[i].kind != METRIC_TRACED)
 			continue;
 		totals[i].samples = profile->calls.len;
+		AUTO(free) uint32_t *enclosing = profile_enclosing_stacks(profile);
 		vec_foreach (call, &profile->calls)
-			if (profile->stacks.data[call->stack].parent == EMPTY_STACK)
+			if (enclosing[call->stack] == EMPTY_STACK)
 				totals[i].total += call->duration;
 	}
 	return totals;

@@ -75,7 +75,7 @@ static void add_spans(struct track *tracks, const struct view *view)
 		if (!view_clip_call(view, &call))
 			continue;
 		struct track *track = &tracks[call.thread];
-		return_to(track, &running[call.thread], view, profile->stacks.data[call.stack].parent);
+		return_to(track, &running[call.thread], view, view->enclosing[call.stack]);
 		switch_to(track, call.start, view->stack_of[call.stack]);
 		vec_push(&running[call.thread], call);
 	}

@@ -76,8 +76,9 @@ struct view {
 
 	const struct stacks *stacks; /* after the filters; made of the profile's frames */
 	struct stacks rewritten;
-	uint32_t *stack_of; /* for each stack of the profile: the view's, or NO_ID if it is filtered out */
-	bool *keeps_call;   /* for each stack of the profile: whether its innermost frame is still shown */
+	uint32_t *stack_of;  /* for each stack of the profile: the view's, or NO_ID if it is filtered out */
+	bool *keeps_call;    /* for each stack of the profile: whether its innermost frame is still shown */
+	uint32_t *enclosing; /* with calls, for each stack of the profile: see profile/call_nesting.h */
 	bool *keeps_thread;
 	bool *keeps_labels;		  /* for each set; NULL keeps all */
 	struct strset values;		  /* of the label that it is by. The first is NO_LABEL_NAME */

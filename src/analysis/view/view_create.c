@@ -3,6 +3,7 @@
 #include "analysis/view/metrics.h"
 #include "analysis/view/symbols.h"
 #include "base/map.h"
+#include "profile/call_nesting.h"
 
 static struct error *choose_metric(struct view *view)
 {
@@ -80,7 +81,7 @@ struct call_sum {
 static void tally_call_sum(struct view *view, struct map *index, const struct call_sum *sum)
 {
 	bool by_calls = view->options.weighting == WEIGHT_CALLS;
-	uint32_t caller = view->profile->stacks.data[sum->stack].parent;
+	uint32_t caller = view->enclosing[sum->stack];
 	if (view->stack_of[sum->stack] != NO_ID) {
 		struct tally *tally = tally_for(view, index, sum->thread, view->stack_of[sum->stack]);
 		uint64_t calls = view->keeps_call[sum->stack] ? sum->calls : 0;
@@ -99,7 +100,7 @@ static void tally_calls(struct view *view, struct map *index)
 	cost_t outermost = 0;
 	vec_foreach (whole, &view->profile->calls) {
 		struct call call = *whole;
-		outermost += view->profile->stacks.data[call.stack].parent == EMPTY_STACK ? call.duration : 0;
+		outermost += view->enclosing[call.stack] == EMPTY_STACK ? call.duration : 0;
 		if (!view_clip_call(view, &call))
 			continue;
 		uint32_t number = map_number(&numbers, id_pair(call.thread, call.stack));
@@ -149,6 +150,8 @@ struct error *view_create(const struct profile *profile, const struct view_optio
 	view->profile = profile;
 	view->options = *options;
 	TRY(choose_metric(view));
+	if (profile->calls.len)
+		view->enclosing = profile_enclosing_stacks(profile);
 	collect_symbols(view);
 	TRY(filter_threads(view));
 	TRY(filter_time(view));
@@ -171,6 +174,7 @@ void view_destroy(struct view *view)
 	stacks_deinit(&view->rewritten);
 	free(view->stack_of);
 	free(view->keeps_call);
+	free(view->enclosing);
 	free(view->keeps_thread);
 	free(view->keeps_labels);
 	strset_deinit(&view->values);

@@ -192,6 +192,25 @@ void debug_info_lookup(struct debug_info *info, uint64_t address, struct symtab 
 	vec_push(frames, frame_at(functions, function, line_table_find(unit->lines, address)));
 }
 
+void debug_info_list_inlined(struct debug_info *info, const struct symtab *symtab,
+			     struct function_table *functions, struct strset *names)
+{
+	if (!info->has_listed_units)
+		list_units(info);
+	vec_foreach (unit, &info->units) {
+		if (!open_unit(info, unit))
+			continue;
+		for (struct walk walk = walk_below(&unit->root); walk_next(&walk, true);) {
+			if (dwarf_tag(&walk.die) != DW_TAG_inlined_subroutine)
+				continue;
+			struct scope scope = {.die = walk.die, .function = NO_ID};
+			uint32_t function = name_scope(info, unit, &scope, symtab, functions);
+			if (function != NO_ID && !scope.is_own_part)
+				strset_add(names, str_from(functions->frames.data[function].name));
+		}
+	}
+}
+
 static bool has_inlined_call(struct unit *unit)
 {
 	for (struct walk walk = walk_below(&unit->root); walk_next(&walk, true);)

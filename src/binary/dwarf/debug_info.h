@@ -18,6 +18,10 @@ void debug_info_destroy(struct debug_info *info);
 void debug_info_lookup(struct debug_info *info, uint64_t address, struct symtab *symtab,
 		       struct function_table *functions, symbol_frame_vec *frames);
 
+/* Adds the name of each function that is inlined anywhere. */
+void debug_info_list_inlined(struct debug_info *info, const struct symtab *symtab,
+			     struct function_table *functions, struct strset *names);
+
 struct debug_survey {
 	unsigned version; /* the highest */
 	size_t units, missing_split_units;

@@ -205,3 +205,9 @@ uint32_t plt_function(struct plt *plt, uint64_t address, struct function_table *
 	char *symbol = xasprintf("%.*s@plt", STR_ARG(symbol_base_name(str_from(target))));
 	return function_table_add_symbol(functions, str_from(symbol));
 }
+
+void plt_read_all(struct plt *plt)
+{
+	if (plt->unread_sections.len)
+		read_stubs(plt);
+}

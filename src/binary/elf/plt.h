@@ -17,5 +17,7 @@ void plt_init(struct plt *plt, struct image *image, const struct symtab *symtab)
 void plt_deinit(struct plt *plt);
 /* The symbol that the stub at an address leads to, or NULL. */
 const char *plt_target(struct plt *plt, uint64_t address);
+/* Fills `stubs` and `targets`, unless that has been done. */
+void plt_read_all(struct plt *plt);
 /* The function "TARGET@plt", or NO_ID. */
 uint32_t plt_function(struct plt *plt, uint64_t address, struct function_table *functions);

@@ -55,15 +55,17 @@ static void add_symbols(struct symtab *symtab, const struct image *image, Elf_Da
 			continue;
 		bool is_local = GELF_ST_BIND(symbol.st_info) == STB_LOCAL;
 		bool is_static = is_local && GELF_ST_VISIBILITY(symbol.st_other) == STV_DEFAULT;
-		size_t id = vec_push(&symtab->symbols,
-				     (struct elf_symbol){.name = names.ptr + symbol.st_name,
-							 .file = is_static ? file : NULL,
-							 .address = start,
-							 .function = NO_ID,
-							 .next_alias = NO_ID,
-							 .is_local = is_local,
-							 .is_weak = GELF_ST_BIND(symbol.st_info) == STB_WEAK,
-							 .has_size = symbol.st_size > 0});
+		size_t id = vec_push(
+			&symtab->symbols,
+			(struct elf_symbol){.name = names.ptr + symbol.st_name,
+					    .file = is_static ? file : NULL,
+					    .address = start,
+					    .function = NO_ID,
+					    .next_alias = NO_ID,
+					    .is_local = is_local,
+					    .is_weak = GELF_ST_BIND(symbol.st_info) == STB_WEAK,
+					    .has_size = symbol.st_size > 0,
+					    .is_chooser = GELF_ST_TYPE(symbol.st_info) == STT_GNU_IFUNC});
 		uint64_t end = symbol.st_size ? start + MIN(symbol.st_size, code.end - start) : code.end;
 		vec_push(&symtab->ranges, (struct range){start, end, (uint32_t)id});
 	}

@@ -12,6 +12,7 @@ struct elf_symbol {
 	uint32_t function;   /* NO_ID until symtab_function() has demangled it */
 	uint32_t next_alias; /* another symbol of the same code, or NO_ID */
 	bool is_local, is_weak, has_size;
+	bool is_chooser; /* an ifunc: its code only picks the function that calls of this name go to */
 };
 
 /* Zero-initialized is empty. */

@@ -25,6 +25,11 @@ static struct error *check_options(const struct recorder_options *options, const
 {
 	if (options->rate.frequency && options->rate.period)
 		return error_usage("only one of -F and -c can be given");
+	if (options->calls.len &&
+	    (target->kind == TARGET_MACHINE || target->kind == TARGET_CGROUP || target->cpus.len))
+		return error_usage("--calls is for a command or -p, not for -a, --cgroup or -C");
+	if (options->calls.len && !(has_capability(CAP_PERFMON) && has_capability(CAP_BPF)))
+		return permission_error(PARANOIA_IRRELEVANT, "probe calls (--calls)");
 	if (options->off_cpu && target->cpus.len)
 		return error_usage("--off-cpu cannot go with -C: a wait may end on any CPU");
 	if (has_capability(CAP_PERFMON))

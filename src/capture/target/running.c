@@ -11,7 +11,7 @@
 enum { SLEEPER_STACK_BYTES = 256 << 10 }; /* the rest of a deeper stack is joined */
 
 /* "55d0c0a00000-55d0c0a21000 r-xp 00004000 fe:01 1835021   /usr/bin/cat" */
-static bool parse_mapping(struct str line, struct mapping_event *mapping)
+bool running_parse_mapping(struct str line, struct mapping_event *mapping)
 {
 	struct str range = str_next_word(&line), rights = str_next_word(&line);
 	struct str offset = str_next_word(&line), device = str_next_word(&line);
@@ -46,7 +46,7 @@ bool running_describe(int32_t pid, struct resolver *resolver, struct threads *th
 	}
 	for (struct str rest = strbuf_str(&maps); rest.len;) {
 		struct mapping_event mapping = {.pid = pid};
-		if (parse_mapping(str_split(&rest, '\n'), &mapping))
+		if (running_parse_mapping(str_split(&rest, '\n'), &mapping))
 			resolver_map(resolver, &mapping);
 	}
 	return !refused;

@@ -3,6 +3,8 @@
 
 #include "capture/stream/threads.h"
 
+/* Reads one line of /proc/PID/maps. False unless it maps code. */
+bool running_parse_mapping(struct str line, struct mapping_event *mapping);
 /* Reports the process's threads and mappings. False if its mappings may not be read. */
 bool running_describe(int32_t pid, struct resolver *resolver, struct threads *threads);
 /* A sample of a sleeping thread, with the few registers that the kernel shows. NULL if it is not asleep, is a

@@ -28,6 +28,12 @@ static const struct option_row options[] = {
 	 "Take a sample after this many events instead; for a clock, nanoseconds."},
 	{"off-cpu", 0, NULL, OPTION_FLAG, AT(recorder.off_cpu),
 	 "Also record where threads wait, as the metrics off-cpu and wall. Needs privileges."},
+	{"calls", 0, "RE", OPTION_LIST, AT(recorder.calls),
+	 "Also record every call of the matching functions, with its duration and stack; and waits, as with "
+	 "--off-cpu. "
+	 "Repeatable. Needs privileges."},
+	{"calls-in", 0, "FILE", OPTION_LIST, AT(recorder.calls_in),
+	 "Also look for those functions in this binary, which is loaded or run later. Repeatable."},
 	{"pid", 'p', "PID[,PID]", OPTION_LIST, AT(target.pids),
 	 "Record these running processes, and the threads and children that they start."},
 	{"children", 0, NULL, OPTION_FLAG, AT(target.children),

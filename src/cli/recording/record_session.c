@@ -191,6 +191,8 @@ static struct error *run(struct session *session, const char *const *command, co
 		TRY(prepare_command(session, command, caller));
 	note_command(&session->builder, command, !session->options->recorder.no_command_lines);
 	struct recorder_options recorder = session->options->recorder;
+	recorder.command = command;
+	recorder.off_cpu |= recorder.calls.len > 0; /* a slow call may have waited */
 	recorder.command_pid = session->child.pid;
 	recorder.delayed = session->options->delay > 0;
 	TRY(start(session, &recorder, caller));

@@ -4,6 +4,7 @@
 
 #include "base/map.h"
 #include "formats/cairn/chunk_reader.h"
+#include "profile/call_nesting.h"
 
 struct reader {
 	struct chunk_reader chunk;
@@ -14,6 +15,7 @@ struct reader {
 	struct map stack_moves;	  /* between the builder's ids */
 	VEC(struct label) labels; /* those from `next_label` on are in no set yet */
 	size_t next_label;
+	bool has_probed_calls;
 	int64_t shift; /* from the file's times to the builder's */
 	uint64_t counters[COUNTER_COUNT], cpu_time_ns;
 };
@@ -227,6 +229,7 @@ static void read_sample(struct reader *reader)
 
 static void read_call(struct reader *reader)
 {
+	reader->has_probed_calls |= reader->chunk.table == TABLE_PROBED_CALLS;
 	struct call call = {.start = get_time(reader)};
 	call.duration = (int64_t)chunk_get(&reader->chunk);
 	call.stack = get_id(reader, TABLE_STACKS);
@@ -270,6 +273,18 @@ static void move_samples(const struct reader *reader, size_t first)
 	}
 }
 
+static void settle_probed_calls(const struct reader *reader, size_t first)
+{
+	struct profile *profile = reader->builder->profile;
+	profile->has_probed_calls = true;
+	for (size_t i = first; reader->stack_moves.entries.len && i < profile->calls.len; i++) {
+		uint32_t to = map_get(&reader->stack_moves, profile->calls.data[i].stack);
+		if (to != NO_ID)
+			profile->calls.data[i].stack = to;
+	}
+	profile_order_calls(profile, first);
+}
+
 /* Merged files are lined up by the wall clock of the first that has one. */
 static void set_wall_zero(struct reader *reader, int64_t wall_zero)
 {
@@ -311,23 +326,15 @@ static void read_fact(struct reader *reader)
 static struct error *read_rows(struct reader *reader)
 {
 	static void (*const row_readers[TABLE_COUNT])(struct reader *) = {
-		[TABLE_STRINGS] = read_string,
-		[TABLE_MODULES] = read_module,
-		[TABLE_FUNCTIONS] = read_function,
-		[TABLE_FRAMES] = read_frame,
-		[TABLE_STACKS] = read_stack,
-		[TABLE_THREADS] = read_thread,
-		[TABLE_METRICS] = read_metric,
-		[TABLE_SAMPLES] = read_sample,
-		[TABLE_CALLS] = read_call,
-		[TABLE_EDGES] = read_edge,
-		[TABLE_WARNINGS] = read_warning,
-		[TABLE_FACTS] = read_fact,
-		[TABLE_STACK_MOVES] = read_stack_move,
-		[TABLE_PROCESSES] = read_process,
-		[TABLE_LABELS] = read_label,
-		[TABLE_LABEL_SETS] = read_label_set,
-		[TABLE_PROPERTIES] = read_property,
+		[TABLE_STRINGS] = read_string,	     [TABLE_MODULES] = read_module,
+		[TABLE_FUNCTIONS] = read_function,   [TABLE_FRAMES] = read_frame,
+		[TABLE_STACKS] = read_stack,	     [TABLE_THREADS] = read_thread,
+		[TABLE_METRICS] = read_metric,	     [TABLE_SAMPLES] = read_sample,
+		[TABLE_CALLS] = read_call,	     [TABLE_PROBED_CALLS] = read_call,
+		[TABLE_EDGES] = read_edge,	     [TABLE_WARNINGS] = read_warning,
+		[TABLE_FACTS] = read_fact,	     [TABLE_STACK_MOVES] = read_stack_move,
+		[TABLE_PROCESSES] = read_process,    [TABLE_LABELS] = read_label,
+		[TABLE_LABEL_SETS] = read_label_set, [TABLE_PROPERTIES] = read_property,
 	};
 	struct chunk_reader *chunk = &reader->chunk;
 	if (chunk->table >= TABLE_COUNT || !row_readers[chunk->table])
@@ -360,9 +367,11 @@ struct error *cairn_read(const struct source *source, struct builder *builder)
 		vec_push(&reader.ids[table], 0);
 	vec_push(&reader.ids[TABLE_PROCESSES], 0);
 	vec_push(&reader.ids[TABLE_LABEL_SETS], 0);
-	size_t first_sample = builder->profile->samples.len;
+	size_t first_sample = builder->profile->samples.len, first_call = builder->profile->calls.len;
 	struct error *err = read_chunks(&reader);
 	move_samples(&reader, first_sample);
+	if (reader.has_probed_calls)
+		settle_probed_calls(&reader, first_call);
 	err = error_wrap(err, "%s+0x%" PRIx64, source->path, reader.chunk.offset);
 	if (!reader.ids[TABLE_METRICS].len)
 		return err;

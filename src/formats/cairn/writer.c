@@ -202,7 +202,7 @@ static void write_tables(struct cairn_writer *writer, const struct profile *prof
 		{TABLE_LABELS, profile->labels.len, put_label},
 		{TABLE_LABEL_SETS, profile->label_sets.len, put_label_set},
 		{TABLE_SAMPLES, profile->samples.len, put_sample},
-		{TABLE_CALLS, profile->calls.len, put_call},
+		{profile->has_probed_calls ? TABLE_PROBED_CALLS : TABLE_CALLS, profile->calls.len, put_call},
 		{TABLE_EDGES, profile->edges.len, put_edge},
 		{TABLE_WARNINGS, profile->warnings.len, put_warning},
 		{TABLE_STACK_MOVES, profile->stack_moves.len, put_stack_move},
@@ -216,6 +216,7 @@ static void write_tables(struct cairn_writer *writer, const struct profile *prof
 		}
 		chunk_flush(&writer->chunk);
 	}
+	writer->written[TABLE_PROBED_CALLS] = 0;
 	writer->written[TABLE_SAMPLES] = writer->written[TABLE_CALLS] = writer->written[TABLE_EDGES] = 0;
 }
 

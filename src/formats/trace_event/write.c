@@ -109,7 +109,7 @@ static void write_call(struct writer *writer, const struct call *whole)
 	const struct view *view = writer->view;
 	struct lane *lane = &writer->lanes[whole->thread];
 	const struct stack *stack = &view->profile->stacks.data[whole->stack];
-	while (lane->slices.len && vec_last(&lane->slices).stack != stack->parent)
+	while (lane->slices.len && vec_last(&lane->slices).stack != view->enclosing[whole->stack])
 		end_slice(writer, whole->thread, vec_last(&lane->slices).end);
 	struct call call = *whole;
 	struct slice slice = {.frame = stack->frame, .stack = call.stack};

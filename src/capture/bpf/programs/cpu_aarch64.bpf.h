@@ -9,6 +9,7 @@
 #include "capture/bpf/protocol.h"
 
 #define RED_ZONE 16 /* the ABI has none, but Go keeps the frame pointer under the stack pointer */
+#define DWARF_PC 32
 #define PSR_MODE32_BIT 0x10
 
 /* The kernel's rt_sigframe lies under a frame record, and grows with the vector registers that it holds. */
@@ -44,6 +45,11 @@ static __always_inline __u64 thread_pointer(const struct thread_struct *thread)
 static __always_inline __u64 goroutine_register(const struct registers *user)
 {
 	return user->x[28];
+}
+
+static __always_inline __u64 return_address_at_entry(const struct registers *user)
+{
+	return user->x[30];
 }
 
 static __always_inline bool is_64_bit(const struct registers *user)

@@ -9,6 +9,7 @@
 #include "capture/bpf/protocol.h"
 
 #define RED_ZONE 128
+#define DWARF_PC 16
 #define USER_CS_64_BIT 0x33
 #define CPU_ENTRY_AREA 0xfffffe0000000000 /* 512 GiB that hold the stacks on which the kernel is entered */
 
@@ -36,6 +37,13 @@ static __always_inline __u64 thread_pointer(const struct thread_struct *thread)
 static __always_inline __u64 goroutine_register(const struct registers *user)
 {
 	return user->r14;
+}
+
+static __always_inline __u64 return_address_at_entry(const struct registers *user)
+{
+	__u64 address;
+	bpf_probe_read_user(&address, sizeof address, (void *)user->sp);
+	return address;
 }
 
 static __always_inline bool is_64_bit(const struct registers *user)

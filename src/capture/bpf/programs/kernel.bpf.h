@@ -42,6 +42,10 @@ struct pid {
 	struct upid numbers[1];
 };
 
+struct uprobe_task {
+	unsigned long vaddr, xol_vaddr;
+};
+
 struct task_struct {
 	unsigned int flags;
 	unsigned int in_execve : 1;
@@ -51,6 +55,7 @@ struct task_struct {
 	struct task_struct *group_leader, *real_parent;
 	struct pid *thread_pid;
 	unsigned long sas_ss_sp, sas_ss_size;
+	struct uprobe_task *utask;
 	struct thread_struct thread;
 };
 

@@ -13,6 +13,7 @@
 
 #include "capture/bpf/programs/extent.bpf.h"
 #include "capture/bpf/programs/python.bpf.h"
+#include "capture/bpf/programs/uprobe.bpf.h"
 
 struct {
 	__uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
@@ -178,6 +179,7 @@ static __always_inline bool sample_begin(struct sample *sample)
 	store_registers(header, sample->registers, &sample->task->thread);
 	if (sample->user == WIRE_USER_WHOLE || sample->user == WIRE_USER_GUESSED)
 		sample->is_urgent |= python_add_frames(sample->task, &sample->origin, pieces);
+	header->pc = header->registers[DWARF_PC] = pc_outside_uprobes(sample->task, sample->registers);
 	return true;
 }
 

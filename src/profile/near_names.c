@@ -1,4 +1,4 @@
-#include "analysis/view/near_names.h"
+#include "profile/near_names.h"
 
 #include <ctype.h>
 #include <sys/param.h>

@@ -1,0 +1,77 @@
+#include "profile/call_nesting.h"
+
+#include <sys/param.h>
+
+uint32_t *profile_enclosing_stacks(const struct profile *profile)
+{
+	const struct stacks *stacks = &profile->stacks;
+	AUTO(free) bool *has_calls = xcalloc(stacks->len, sizeof *has_calls);
+	for (size_t i = 0; profile->has_probed_calls && i < profile->calls.len; i++)
+		has_calls[profile->calls.data[i].stack] = true;
+	uint32_t *enclosing = xcalloc(stacks->len, sizeof *enclosing);
+	for (size_t i = 1; i < stacks->len; i++) {
+		uint32_t parent = stacks->data[i].parent;
+		enclosing[i] = has_calls[parent] || !profile->has_probed_calls ? parent : enclosing[parent];
+	}
+	return enclosing;
+}
+
+static int compare_entries(const void *left, const void *right)
+{
+	const struct call *a = left, *b = right;
+	if (a->start != b->start)
+		return COMPARE(a->start, b->start);
+	return a->duration != b->duration ? COMPARE(b->duration, a->duration) : COMPARE(a->stack, b->stack);
+}
+
+static void sort_calls(struct profile *profile, size_t first)
+{
+	qsort(profile->calls.data + first, profile->calls.len - first, sizeof(struct call), compare_entries);
+}
+
+/* Times have not been validated yet. */
+static int64_t end_of(const struct call *call)
+{
+	return (int64_t)((uint64_t)call->start + (uint64_t)call->duration);
+}
+
+static void add_missing_calls(struct profile *profile, size_t first)
+{
+	size_t count = profile->calls.len;
+	int64_t last = NO_TIME;
+	for (size_t i = first; i < count; i++)
+		last = MAX(last, end_of(&profile->calls.data[i]));
+	AUTO(free) uint32_t *enclosing = profile_enclosing_stacks(profile);
+	AUTO(free) uint32_t *innermost = xcalloc(profile->threads.len, sizeof *innermost);
+	/* A sound file lacks at most one call for each stack and thread; this bounds a damaged one. */
+	size_t most = 2 * count + profile->stacks.len;
+	for (size_t i = first; i < count; i++) {
+		struct call call = profile->calls.data[i];
+		uint32_t running = innermost[call.thread];
+		innermost[call.thread] = call.stack;
+		call.flags = CALL_OPEN;
+		call.duration = (int64_t)((uint64_t)last - (uint64_t)call.start);
+		/* An ancestor's id is lower, so the two paths meet by turns. */
+		for (call.stack = enclosing[call.stack];
+		     call.stack != running && profile->calls.len < most;) {
+			if (running > call.stack) {
+				running = enclosing[running];
+				continue;
+			}
+			vec_push(&profile->calls, call);
+			call.stack = enclosing[call.stack];
+		}
+	}
+	profile->counters[COUNTER_OPEN_CALLS] += profile->calls.len - count;
+}
+
+void profile_order_calls(struct profile *profile, size_t first)
+{
+	size_t count = profile->calls.len;
+	if (first == count)
+		return;
+	sort_calls(profile, first);
+	add_missing_calls(profile, first);
+	if (profile->calls.len > count)
+		sort_calls(profile, first);
+}
