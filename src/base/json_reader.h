@@ -19,28 +19,15 @@
  */
 #pragma once
 
-#include "base/input.h"
-#include "base/strbuf.h"
-
-enum json_type { JSON_NONE, JSON_NULL, JSON_BOOL, JSON_NUMBER, JSON_STRING, JSON_ARRAY, JSON_OBJECT };
-
-struct json_token {
-	uint32_t text, len; /* within `texts` */
-	uint32_t end;	    /* within the chunk */
-	uint8_t type;	    /* enum json_type; JSON_NONE closes an array or object, and a key is a string */
-};
+#include "base/json_tokens.h"
 
 struct json_reader {
-	struct input *input;
-	struct yajl_handle_t *parser;
-	VEC(struct json_token) tokens; /* of one chunk of the input */
-	struct strbuf texts;
-	size_t next;
-	uint64_t chunk_offset, taken;
+	struct json_tokenizer tokenizer;
+	const struct json_token *next, *end; /* those left of its chunk */
+	uint64_t taken;
 	uint32_t depth;
 	bool cut_short;
 	struct error *error;
-	struct error *error_ahead; /* of syntax, after the last of `tokens` */
 };
 
 void json_reader_init(struct json_reader *json, struct input *input);

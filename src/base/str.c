@@ -95,8 +95,22 @@ static bool strip_exponent(struct str *s, int64_t *exponent)
 	return true;
 }
 
+/* The common case, of a whole number without a sign. */
+static bool digits_to_fixed(struct str s, unsigned decimals, int64_t *value)
+{
+	uint64_t magnitude;
+	if (!str_to_u64(s, &magnitude))
+		return false;
+	for (unsigned i = 0; i < decimals; i++)
+		if (!push_digit(&magnitude, '0'))
+			return false;
+	return apply_sign(magnitude, false, value);
+}
+
 bool str_to_fixed(struct str s, unsigned decimals, int64_t *value)
 {
+	if (digits_to_fixed(s, decimals, value))
+		return true;
 	bool negative = strip_sign(&s);
 	int64_t exponent;
 	if (!strip_exponent(&s, &exponent))

@@ -55,6 +55,26 @@ static void reads_across_chunks(void **state)
 	assert_int_equal(sum.total, INT64_C(50005000000));
 }
 
+/* Past its first half megabyte, an input is scanned ahead on a second thread. */
+static void a_large_input_has_the_same_sums_and_faults(void **state)
+{
+	(void)state;
+	enum { ITEMS = 200000 };
+	SCOPED(strbuf_deinit) struct strbuf text = {0};
+	strbuf_add(&text, STR("{\"items\":["));
+	for (int i = 0; i < ITEMS; i++)
+		strbuf_printf(&text, "{\"\\u0076\":%d},", i);
+	struct sum sum;
+	assert_ok(sum_items(strbuf_str(&text), &sum));
+	assert_true(sum.cut_short);
+	assert_int_equal(sum.total, INT64_C(1000) * ITEMS * (ITEMS - 1) / 2);
+
+	AUTO(free) char *place = xasprintf("x.json: byte %zu:", text.len + 1);
+	strbuf_add(&text, STR("]]"));
+	AUTO(error_destroy) struct error *error = sum_items(strbuf_str(&text), &sum);
+	assert_non_null(strstr(error->message, place));
+}
+
 static void keeps_whole_records_of_a_cut_input(void **state)
 {
 	(void)state;
@@ -98,6 +118,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(skips_what_is_not_read),
 		cmocka_unit_test(reads_across_chunks),
+		cmocka_unit_test(a_large_input_has_the_same_sums_and_faults),
 		cmocka_unit_test(keeps_whole_records_of_a_cut_input),
 		cmocka_unit_test(says_where_it_failed),
 		cmocka_unit_test(sniffs_only_top_level_keys),

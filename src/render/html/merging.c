@@ -1,7 +1,5 @@
 #include "render/html/merging.h"
 
-#include "base/map.h"
-
 #define MOST_UNMERGED_SAMPLES 4000000
 #define MOST_STEPS 1500
 #define SECOND INT64_C(1000000000)
@@ -26,42 +24,45 @@ static int compare_stacks(const void *left, const void *right, void *context)
 	return COMPARE(id_pair(a->stack, a->labels), id_pair(b->stack, b->labels));
 }
 
-static void add_to_sums(page_samples *sums, struct map *index, const struct page_sample *sample)
+static void end_step(struct merger *merger)
 {
-	uint32_t *slot = map_slot(index, id_pair(sample->stack, sample->labels));
-	struct page_sample sum = *sample;
-	/* A sum that would overflow starts anew. */
-	if (*slot == NO_ID || __builtin_add_overflow(sample->weight, sums->data[*slot].weight, &sum.weight) ||
-	    __builtin_add_overflow(sample->count, sums->data[*slot].count, &sum.count))
-		*slot = (uint32_t)vec_push(sums, *sample);
-	else
-		sums->data[*slot] = sum;
-}
-
-static void spread(page_samples *sums, int64_t start, int64_t step)
-{
-	vec_sort(sums, compare_stacks, NULL);
+	vec_sort(&merger->sums, compare_stacks, NULL);
 	double whole = 0, so_far = 0;
-	vec_foreach (sum, sums)
+	vec_foreach (sum, &merger->sums)
 		whole += (double)cost_abs(sum->weight);
-	vec_foreach (sum, sums) {
+	vec_foreach (sum, &merger->sums) {
 		so_far += (double)cost_abs(sum->weight);
-		sum->time = start + (whole > 0 ? (int64_t)((double)(step - 1) * (so_far / whole)) : 0);
+		sum->time = merger->start +
+			    (whole > 0 ? (int64_t)((double)(merger->step - 1) * (so_far / whole)) : 0);
+		page_columns_add(merger->out, sum);
 	}
+	merger->sums.len = 0;
+	map_deinit(&merger->index);
+	merger->index = (struct map){0};
 }
 
-void merge_samples(page_samples *samples, int64_t step)
+void merger_add(struct merger *merger, const struct page_sample *sample)
 {
-	AUTO_VEC page_samples sums = {0};
-	size_t kept = 0;
-	for (size_t next = 0; next < samples->len; sums.len = 0) {
-		int64_t start = samples->data[next].time / step * step;
-		SCOPED(map_deinit) struct map index = {0};
-		for (; next < samples->len && samples->data[next].time - start < step; next++)
-			add_to_sums(&sums, &index, &samples->data[next]);
-		spread(&sums, start, step);
-		vec_foreach (sum, &sums)
-			samples->data[kept++] = *sum;
+	if (!merger->step) {
+		page_columns_add(merger->out, sample);
+		return;
 	}
-	samples->len = kept;
+	if (sample->time - merger->start >= merger->step) {
+		end_step(merger);
+		merger->start = sample->time / merger->step * merger->step;
+	}
+	uint32_t *slot = map_slot(&merger->index, id_pair(sample->stack, sample->labels));
+	struct page_sample sum = *sample, *sums = merger->sums.data;
+	/* A sum that would overflow starts anew. */
+	if (*slot == NO_ID || __builtin_add_overflow(sample->weight, sums[*slot].weight, &sum.weight) ||
+	    __builtin_add_overflow(sample->count, sums[*slot].count, &sum.count))
+		*slot = (uint32_t)vec_push(&merger->sums, *sample);
+	else
+		sums[*slot] = sum;
+}
+
+void merger_finish(struct merger *merger)
+{
+	end_step(merger);
+	vec_deinit(&merger->sums);
 }

@@ -10,7 +10,11 @@
 
 static inline void pack(struct strbuf *numbers, int64_t value)
 {
-	strbuf_add_uleb(numbers, ((uint64_t)value << 1) ^ (uint64_t)(value >> 63));
+	uint64_t zigzag = ((uint64_t)value << 1) ^ (uint64_t)(value >> 63);
+	if (zigzag < 0x80)
+		vec_push(numbers, (char)zigzag);
+	else
+		strbuf_add_uleb(numbers, zigzag);
 }
 
 /* It may be called again, for the integers that follow. */

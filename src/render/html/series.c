@@ -7,9 +7,6 @@
 #include "render/html/merging.h"
 #include "render/html/packing.h"
 
-/* Which columns a series has. */
-enum series_flag { TIMED = 1, TRACED = 2, LABELLED = 4, TICKED = 8, FREED = 16 };
-
 struct series {
 	uint32_t thread, metric;
 	unsigned flags;
@@ -26,8 +23,9 @@ struct writer {
 	int64_t origin; /* time 0 in the page, as for --time */
 	VEC(struct series) series;
 	struct map index;
-	VEC(struct run) samplings; /* in a diff: for each metric */
-	page_samples samples;	   /* of the series at hand */
+	VEC(struct run) samplings;   /* in a diff: for each metric */
+	struct page_columns columns; /* of the series at hand */
+	uint32_t last_series;	     /* that got a member */
 };
 
 static void writer_deinit(struct writer *writer)
@@ -41,18 +39,25 @@ static void writer_deinit(struct writer *writer)
 	vec_foreach (sampling, &writer->samplings)
 		run_deinit(sampling);
 	vec_deinit(&writer->samplings);
-	vec_deinit(&writer->samples);
+	page_columns_deinit(&writer->columns);
 }
 
-static void add_member(struct writer *writer, struct series series, uint32_t member)
+static uint64_t key_of(const struct series *series)
 {
-	if (writer->run->metrics.data[series.metric].shown_as == NO_ID)
-		return;
-	uint32_t *slot =
-		map_slot(&writer->index, id_pair(series.thread, series.metric * 2 * FREED + series.flags));
-	if (*slot == NO_ID)
-		*slot = (uint32_t)vec_push(&writer->series, series);
-	vec_push(&writer->series.data[*slot].members, member);
+	return id_pair(series->thread, series->metric * 2 * FREED + series->flags);
+}
+
+static inline void add_member(struct writer *writer, struct series series, uint32_t member)
+{
+	if (!writer->series.len || key_of(&writer->series.data[writer->last_series]) != key_of(&series)) {
+		if (writer->run->metrics.data[series.metric].shown_as == NO_ID)
+			return;
+		uint32_t *slot = map_slot(&writer->index, key_of(&series));
+		if (*slot == NO_ID)
+			*slot = (uint32_t)vec_push(&writer->series, series);
+		writer->last_series = *slot;
+	}
+	vec_push(&writer->series.data[writer->last_series].members, member);
 }
 
 static void gather_samples(struct writer *writer)
@@ -116,7 +121,7 @@ static struct page_sample import_sample(struct writer *writer, const struct samp
 		.count = (int64_t)MIN(sample_count(writer->view->profile, sample), INT64_MAX),
 		.tick = tick_of(writer, sample),
 		.stack = stack_import(&writer->stacks, sample->stack),
-		.labels = context_import_labels(&writer->context, sample->labels)};
+		.labels = sample->labels ? context_import_labels(&writer->context, sample->labels) : 0};
 }
 
 static int compare_times(const void *left, const void *right, void *context)
@@ -136,45 +141,29 @@ static void order_by_time(id_vec *members, const struct sample *samples)
 	}
 }
 
-static void import_samples(struct writer *writer, struct series *series)
+static void add_samples(struct writer *writer, struct series *series)
 {
 	const struct profile *profile = writer->view->profile;
-	order_by_time(&series->members, profile->samples.data);
-	writer->samples.len = 0;
-	vec_reserve(&writer->samples, series->members.len);
-	vec_foreach (i, &series->members)
-		vec_push(&writer->samples, import_sample(writer, &profile->samples.data[*i]));
 	/* A wait, and a change of a level, would lose their meaning with their times. */
-	bool is_plain = !(profile->metrics.data[series->metric].traits & (METRIC_SPAN | METRIC_LEVEL));
-	if (writer->output->time_step && series->flags == TIMED && is_plain)
-		merge_samples(&writer->samples, writer->output->time_step);
+	bool can_merge = series->flags == TIMED &&
+			 !(profile->metrics.data[series->metric].traits & (METRIC_SPAN | METRIC_LEVEL));
+	struct merger merger = {.step = can_merge ? writer->output->time_step : 0, .out = &writer->columns};
+	order_by_time(&series->members, profile->samples.data);
+	vec_foreach (i, &series->members) {
+		struct page_sample sample = import_sample(writer, &profile->samples.data[*i]);
+		merger_add(&merger, &sample);
+	}
+	merger_finish(&merger);
 }
 
-/* The metric's decimals, and the columns: stack, weight, count; and where the flags say so, the time since
- * the sample before, labels, tick, and the time since the block before was freed. */
-static void pack_samples(struct writer *writer, const struct series *series)
+/* After the heading come the metric's decimals, and the columns. */
+static void pack_samples(struct writer *writer, struct series *series)
 {
-	const page_samples *samples = &writer->samples;
-	struct strbuf *numbers = &writer->output->numbers;
-	unsigned flags = series->flags;
-	vec_foreach (sample, samples)
-		flags |= (sample->labels ? LABELLED : 0) | (sample->tick ? TICKED : 0);
-	pack_heading(writer, series, samples->len, flags);
-	pack(numbers, writer->view->profile->metrics.data[series->metric].decimals);
-	vec_foreach (sample, samples)
-		pack(numbers, sample->stack);
-	vec_foreach (sample, samples)
-		pack(numbers, sample->weight);
-	vec_foreach (sample, samples)
-		pack(numbers, sample->count);
-	for (size_t i = 0; flags & TIMED && i < samples->len; i++)
-		pack(numbers, samples->data[i].time - (i ? samples->data[i - 1].time : 0));
-	for (size_t i = 0; flags & LABELLED && i < samples->len; i++)
-		pack(numbers, samples->data[i].labels);
-	for (size_t i = 0; flags & TICKED && i < samples->len; i++)
-		pack(numbers, samples->data[i].tick);
-	for (size_t i = 0; flags & FREED && i < samples->len; i++)
-		pack(numbers, samples->data[i].freed - (i ? samples->data[i - 1].freed : 0));
+	page_columns_start(&writer->columns, series->flags);
+	add_samples(writer, series);
+	pack_heading(writer, series, writer->columns.length, writer->columns.flags);
+	pack(&writer->output->numbers, writer->view->profile->metrics.data[series->metric].decimals);
+	page_columns_pack(&writer->columns, &writer->output->numbers);
 }
 
 static struct call clipped_call(const struct view *view, uint32_t index)
@@ -233,11 +222,9 @@ void series_write(struct series_output *output, const struct page_run *run, size
 		if (profile->metrics.data[i].kind == METRIC_TRACED)
 			gather_calls(&writer, i);
 	vec_foreach (series, &writer.series) {
-		if (series->flags & TRACED) {
+		if (series->flags & TRACED)
 			pack_calls(&writer, series);
-			continue;
-		}
-		import_samples(&writer, series);
-		pack_samples(&writer, series);
+		else
+			pack_samples(&writer, series);
 	}
 }
