@@ -120,7 +120,7 @@ static void dispatch(struct recorder *recorder, struct record *record)
 	}
 	if (owner && owner->source->handle)
 		owner->source->handle(owner->state, &record);
-	free(record);
+	drain_give_back(recorder->drain, record);
 }
 
 void recorder_work(struct recorder *recorder)

@@ -3,7 +3,7 @@
 #include "capture/bpf/protocol.h"
 #include "capture/bpf/reassembly.h"
 #include "capture/host/cpus.h"
-#include "capture/perf/rings.h"
+#include "capture/perf/ring_reading.h"
 
 static void lists_of_cpus(void **state)
 {
@@ -135,6 +135,11 @@ static void keep_body(void *context, const struct perf_record *record)
 	strbuf_add(context, (struct str){record->body.at, record->body.left});
 }
 
+static struct str find_no_stack(const void *context, const struct perf_record *record)
+{
+	return (struct str){0};
+}
+
 static void a_record_that_runs_over_the_end_of_its_ring(void **state)
 {
 	struct {
@@ -147,8 +152,9 @@ static void a_record_that_runs_over_the_end_of_its_ring(void **state)
 	struct rings rings = {.each = {&(struct ring){.page = &memory.page}, 1, 1},
 			      .bytes = sizeof memory.data};
 	SCOPED(strbuf_deinit) struct strbuf bodies = {0};
-	rings_read(&rings, keep_body, &bodies);
-	strbuf_deinit(&rings.wrapped);
+	SCOPED(ring_reader_deinit) struct ring_reader reader;
+	ring_reader_init(&reader, &rings, find_no_stack, NULL);
+	ring_reader_read(&reader, keep_body, &bodies);
 	assert_str(strbuf_str(&bodies), "the end,then on.");
 	assert_int_equal(memory.page.data_tail, 72);
 }

@@ -16,7 +16,7 @@ void bells_add(struct bells *bells, int32_t pid, const struct rings *rings)
 		void *page = fd < 0 ? MAP_FAILED
 				    : mmap(NULL, 2 * (size_t)getpagesize(), PROT_READ, MAP_SHARED, fd, 0);
 		if (page != MAP_FAILED)
-			vec_push(&bells->each, (struct ring){take_fd(&fd), ring->cpu, page});
+			vec_push(&bells->each, (struct ring){.fd = take_fd(&fd), .page = page});
 	}
 }
 

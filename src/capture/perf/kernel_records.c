@@ -36,17 +36,30 @@ static void take_user_state(struct record *record, const struct event *event,
 	}
 }
 
-static void take_sample(struct kernel_reader *reader, const struct perf_record *raw)
+/* NULL if it is no sample of a known event, or is cut short. */
+static const struct event *decode_sample(const struct kernel_reader *reader, const struct perf_record *raw,
+					 struct perf_sample *sample)
 {
 	struct cursor identifier = raw->body;
-	const struct open_event *one = open_events_find(reader->opened, cursor_u64(&identifier));
-	if (!one)
-		return;
-	const struct event *event = event_of(reader->opened, one);
+	const struct open_event *one = raw->type == PERF_RECORD_SAMPLE
+					       ? open_events_find(reader->opened, cursor_u64(&identifier))
+					       : NULL;
+	const struct event *event = one ? event_of(reader->opened, one) : NULL;
+	return event && perf_sample_decode(&event->attr, raw, sample) ? event : NULL;
+}
+
+struct str kernel_reader_find_stack(const void *context, const struct perf_record *raw)
+{
 	struct perf_sample sample;
+	return decode_sample(context, raw, &sample) && sample.stack.len ? sample.stack : (struct str){0};
+}
+
+static void take_sample(struct kernel_reader *reader, const struct perf_record *raw)
+{
+	struct perf_sample sample;
+	const struct event *event = decode_sample(reader, raw, &sample);
 	/* Thread 0 is the idle loop, or one outside this PID namespace. */
-	if (event->stack_source == STACK_FROM_BPF || !perf_sample_decode(&event->attr, raw, &sample) ||
-	    !sample.tid)
+	if (!event || event->stack_source == STACK_FROM_BPF || !sample.tid)
 		return;
 	perf_chain_split(&reader->chain, sample.callchain, true);
 	struct record *record = record_batch_reserve(reader->batch, reader->chain.kernel.len, 1,

@@ -1,4 +1,4 @@
-/* Turns what the kernel wrote to a perf ring into records, without the unfilled part of a stack's copy. */
+/* Turns what the kernel wrote to a perf ring into records. */
 #pragma once
 
 #include "capture/perf/open_events.h"
@@ -10,5 +10,6 @@ struct kernel_reader {
 };
 
 void kernel_reader_deinit(struct kernel_reader *reader);
-/* For rings_read(); `context` is the reader. */
+/* For a ring_reader; `context` is the kernel_reader. */
+struct str kernel_reader_find_stack(const void *context, const struct perf_record *raw);
 void kernel_reader_take(void *context, const struct perf_record *raw);

@@ -3,16 +3,42 @@
 #include <errno.h>
 #include <sys/ioctl.h>
 
+#include "capture/host/close_later.h"
 #include "capture/host/cpus.h"
 #include "capture/host/permissions.h"
 #include "capture/host/system.h"
 
-enum { MOST_THREAD_SCANS = 8 };
+enum { MOST_THREAD_SCANS = 8, MOST_TRACEPOINTS_AWAITED = 16 };
 
 enum start { START_WHEN_TOLD, START_TASKS_AT_EXEC, START_ALL_AT_EXEC };
 
+/* A probe of Cairn's own must be closed before its definition can go. */
+static bool is_slow_to_close(const struct event *event)
+{
+	return event->attr.type == PERF_TYPE_TRACEPOINT && !event->tracepoint.own_probe;
+}
+
+/* The kernel waits for RCU as the last event of each tracepoint is closed, which for all system calls adds up
+ * to a quarter of a minute. */
+static void close_tracepoints_later(const struct open_events *opened, int *gate)
+{
+	size_t tracepoints = 0;
+	vec_foreach (event, opened->events)
+		tracepoints += is_slow_to_close(event);
+	if (tracepoints <= MOST_TRACEPOINTS_AWAITED)
+		return;
+	AUTO_VEC id_vec fds = {0};
+	vec_foreach (one, &opened->each)
+		if (is_slow_to_close(event_of(opened, one)))
+			vec_push(&fds, (uint32_t)one->fd);
+	*gate = close_later(&fds);
+}
+
 void open_events_deinit(struct open_events *opened)
 {
+	AUTO(close) int gate = -1;
+	if (opened->each.len)
+		close_tracepoints_later(opened, &gate);
 	vec_foreach (one, &opened->each)
 		close(one->fd);
 	vec_deinit(&opened->each);

@@ -10,6 +10,7 @@
 #include "capture/perf/handler.h"
 #include "capture/perf/kernel_records.h"
 #include "capture/perf/multiplexing.h"
+#include "capture/perf/ring_reading.h"
 #include "capture/perf/setup.h"
 #include "capture/perf/totals.h"
 #include "capture/target/running.h"
@@ -19,6 +20,7 @@
 struct perf_state {
 	struct recording *recording;
 	struct setup setup;
+	struct ring_reader rings;
 	struct kernel_reader reader;
 	struct perf_handler handler;
 	struct multiplexing multiplexing;
@@ -55,6 +57,7 @@ static struct error *open_perf(struct recording *recording, void **state)
 	recording->bpf = setup->bpf;
 	setup_describe(setup, &recording->description);
 	strbuf_add(&recording->remarks, strbuf_str(&setup->remarks));
+	ring_reader_init(&perf->rings, &setup->rings, kernel_reader_find_stack, &perf->reader);
 	perf->reader.opened = &setup->opened;
 	perf->starts_at_exec = recording->target->kind == TARGET_COMMAND && !recording->options->delayed;
 	perf_handler_init(&perf->handler, recording, &setup->opened);
@@ -66,6 +69,7 @@ static void close_perf(void *state)
 	struct perf_state *perf = state;
 	multiplexing_deinit(&perf->multiplexing);
 	perf_handler_deinit(&perf->handler);
+	ring_reader_deinit(&perf->rings);
 	kernel_reader_deinit(&perf->reader);
 	setup_deinit(&perf->setup);
 	free(perf);
@@ -120,7 +124,13 @@ static void read_rings(void *state, struct record_batch *batch)
 {
 	struct perf_state *perf = state;
 	perf->reader.batch = batch;
-	rings_read(&perf->setup.rings, kernel_reader_take, &perf->reader);
+	ring_reader_read(&perf->rings, kernel_reader_take, &perf->reader);
+}
+
+static void rescue(void *state)
+{
+	struct perf_state *perf = state;
+	ring_reader_rescue(&perf->rings);
 }
 
 static void handle(void *state, struct record **record)
@@ -189,6 +199,7 @@ const struct event_source perf_source = {.open = open_perf,
 					 .start = start,
 					 .list_fds = list_fds,
 					 .read = read_rings,
+					 .rescue = rescue,
 					 .handle = handle,
 					 .set_enabled = set_enabled,
 					 .settle = settle,

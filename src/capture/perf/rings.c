@@ -64,7 +64,7 @@ static struct error *open_rings(struct rings *rings, const id_vec *cpus, bool *t
 			*too_large = errno == EPERM || errno == ENOMEM;
 			return *too_large ? NULL : error_errno("cannot map a perf ring");
 		}
-		vec_push(&rings->each, (struct ring){take_fd(&fd), *cpu, page});
+		vec_push(&rings->each, (struct ring){.fd = take_fd(&fd), .cpu = *cpu, .page = page});
 	}
 	return NULL;
 }
@@ -88,41 +88,9 @@ void rings_deinit(struct rings *rings)
 {
 	close_rings(rings);
 	vec_deinit(&rings->each);
-	strbuf_deinit(&rings->wrapped);
 }
 
 uint32_t rings_copy_bytes(const struct rings *rings)
 {
 	return MAX(LEAST_COPY_BYTES, MIN(rings->bytes / LEAST_COPIES_IN_RING, MOST_COPY_BYTES));
-}
-
-/* Records are multiples of 8 bytes, so a header never wraps. */
-static struct str record_at(struct rings *rings, const struct ring *ring, uint64_t position)
-{
-	const char *data = (const char *)ring->page + ring->page->data_offset;
-	size_t at = position & (rings->bytes - 1), to_end = rings->bytes - at;
-	size_t size = ((const struct perf_event_header *)(data + at))->size;
-	if (size <= to_end)
-		return (struct str){data + at, size};
-	rings->wrapped.len = 0;
-	strbuf_add(&rings->wrapped, (struct str){data + at, to_end});
-	strbuf_add(&rings->wrapped, (struct str){data, size - to_end});
-	return strbuf_str(&rings->wrapped);
-}
-
-void rings_read(struct rings *rings, void (*take)(void *context, const struct perf_record *record),
-		void *context)
-{
-	vec_foreach (ring, &rings->each) {
-		uint64_t head = __atomic_load_n(&ring->page->data_head, __ATOMIC_ACQUIRE);
-		for (uint64_t tail = ring->page->data_tail; tail < head;) {
-			struct perf_record record = {
-				.body = cursor_over("perf ring", record_at(rings, ring, tail), 0)};
-			record.type = cursor_u32(&record.body);
-			record.misc = cursor_u16(&record.body);
-			tail += cursor_u16(&record.body);
-			take(context, &record);
-			__atomic_store_n(&ring->page->data_tail, tail, __ATOMIC_RELEASE);
-		}
-	}
 }

@@ -9,12 +9,13 @@ struct ring {
 	int fd; /* of an idle event that only owns the ring */
 	uint32_t cpu;
 	struct perf_event_mmap_page *page;
+	struct ring_copy *newest_copy; /* atomic; this and the next are for ring_reading.h */
+	uint64_t passed_on;	       /* the records before this position have been */
 };
 
 struct rings {
 	VEC(struct ring) each; /* in the order of the CPUs given */
 	size_t bytes;	       /* of data in each */
-	struct strbuf wrapped; /* a record that ran over a ring's end, in one piece */
 };
 
 enum ring_load { RINGS_FOR_TASKS, RINGS_FOR_SWITCHES, RINGS_FOR_STACKS };
@@ -26,7 +27,3 @@ struct error *rings_init(struct rings *rings, const id_vec *cpus, enum ring_load
 void rings_deinit(struct rings *rings);
 /* How much of a stack the kernel should copy, so that a ring holds enough samples. */
 uint32_t rings_copy_bytes(const struct rings *rings);
-
-/* Passes on every record that the rings hold. Its bytes last only during the call. */
-void rings_read(struct rings *rings, void (*take)(void *context, const struct perf_record *record),
-		void *context);

@@ -1,46 +1,28 @@
 #include "capture/stream/drain.h"
 
-#include <poll.h>
+#include <pthread.h>
 #include <sys/eventfd.h>
 #include <sys/param.h>
-#include <sys/resource.h>
-#include <sys/syscall.h>
 
 #include "base/clock.h"
-#include "base/parallel.h"
+#include "capture/stream/pacer.h"
+#include "capture/stream/queue.h"
 
-enum {
-	MOST_QUEUED_BYTES = 384 << 20,
-	TICK_MS = 20,
-	JOINING_TICK_MS = 8, /* a stack is completed from the live process, so the sooner the better */
-	HURRIED_TICK_MS = 1, /* this costs too much to keep up where nothing needs it */
-	HURRY_MS = 1000,
-	FIRST_ECHO_NS = 250000,
-	DRAIN_NICENESS = -15,
-	DRAIN_SLICE_NS = 300000,
-};
-
-struct record_list {
-	struct record *first, *last;
-	int64_t horizon; /* all earlier records are in the list, or have been */
-};
+enum { MOST_QUEUED_BYTES = 384 << 20 };
 
 struct drain {
 	const source_vec *sources;
-	bool joins; /* the perf engine completes stacks from the live process */
 	int64_t clock_offset;
-	int ready_fd, stop_fd;
-	pthread_t thread;
-	bool has_thread;
-	int64_t hurried_until_ms; /* atomic */
+	int ready_fd;
+	struct pacer *pacer;
 
 	pthread_mutex_t reading; /* guards the sources' rings and the batch */
 	struct record_batch batch;
 
-	pthread_mutex_t queueing;
-	struct record_list queue;
+	struct record_queue ready, spent;
+	int64_t horizon; /* atomic: all earlier records have been queued */
 
-	struct record_list taken; /* the consumer's */
+	struct record *taken; /* the consumer's */
 	int64_t reached;
 };
 
@@ -51,23 +33,20 @@ static int by_time(const void *left, const void *right, void *context)
 	return a->time != b->time ? COMPARE(a->time, b->time) : COMPARE(a->order, b->order);
 }
 
-static void queue_until(struct drain *drain, int64_t horizon)
+/* True if the consumer needs waking. */
+static bool queue_until(struct drain *drain, int64_t horizon)
 {
 	__auto_type records = &drain->batch.records;
 	vec_sort(records, by_time, NULL);
 	size_t count = PARTITION_POINT(i, records->len, records->data[i]->time < horizon);
-	struct record_list *queue = &drain->queue;
-	pthread_mutex_lock(&drain->queueing);
-	bool wakes = count && !queue->first;
+	bool wakes = false;
 	for (size_t i = 0; i < count; i++)
-		queue->last = *(queue->first ? &queue->last->next : &queue->first) = records->data[i];
-	queue->horizon = horizon;
-	pthread_mutex_unlock(&drain->queueing);
-	if (wakes)
-		eventfd_write(drain->ready_fd, 1);
+		wakes |= record_queue_push(&drain->ready, records->data[i]);
+	__atomic_store_n(&drain->horizon, horizon, __ATOMIC_RELEASE);
 	records->len -= count;
 	if (count)
 		memmove(records->data, records->data + count, records->len * sizeof *records->data);
+	return wakes;
 }
 
 static void read_source(const struct open_source *open, struct record_batch *batch)
@@ -80,69 +59,56 @@ static void read_source(const struct open_source *open, struct record_batch *bat
 			batch->records.data[i]->source = open->source;
 }
 
+static void free_all(struct record *first)
+{
+	for (struct record *next; first; first = next) {
+		next = first->next;
+		free(first);
+	}
+}
+
 int64_t drain_catch_up(struct drain *drain)
 {
 	pthread_mutex_lock(&drain->reading);
+	free_all(record_queue_take(&drain->spent));
 	int64_t horizon = monotonic_ns() - drain->clock_offset;
 	vec_foreach (open, drain->sources)
 		read_source(open, &drain->batch);
-	queue_until(drain, horizon);
+	bool wakes = queue_until(drain, horizon);
 	pthread_mutex_unlock(&drain->reading);
+	if (wakes) /* only now, as the consumer may preempt this thread */
+		eventfd_write(drain->ready_fd, 1);
 	return horizon;
 }
 
-/* Anyone may ask for a short time slice, which since Linux 6.12 lets a waking thread in sooner. A higher
- * priority needs privileges. */
-static void ask_for_promptness(void)
+static void read_sources(void *drain)
 {
-	struct {
-		uint32_t size, policy;
-		uint64_t flags;
-		int32_t nice;
-		uint32_t priority;
-		uint64_t slice_ns, deadline, period;
-	} attr = {.size = sizeof attr, .nice = getpriority(PRIO_PROCESS, 0), .slice_ns = DRAIN_SLICE_NS};
-	if (sched_getscheduler(0) == SCHED_OTHER)
-		syscall(SYS_sched_setattr, 0, &attr, 0);
-	setpriority(PRIO_PROCESS, gettid(), DRAIN_NICENESS);
+	drain_catch_up(drain);
+}
+
+static void rescue_sources(void *context)
+{
+	const struct drain *drain = context;
+	vec_foreach (open, drain->sources)
+		if (open->source->rescue)
+			open->source->rescue(open->state);
 }
 
 void drain_hurry(struct drain *drain)
 {
-	__atomic_store_n(&drain->hurried_until_ms, monotonic_ms() + HURRY_MS, __ATOMIC_RELAXED);
+	pacer_hurry(drain->pacer);
 }
 
-static int tick_ms(const struct drain *drain)
+static struct error *start_pacer(struct drain *drain, bool joins)
 {
-	bool is_hurried = monotonic_ms() < __atomic_load_n(&drain->hurried_until_ms, __ATOMIC_RELAXED);
-	return is_hurried ? HURRIED_TICK_MS : drain->joins ? JOINING_TICK_MS : TICK_MS;
-}
-
-static void *keep_draining(void *context)
-{
-	struct drain *drain = context;
-	pthread_setname_np(pthread_self(), "cairn-drain");
-	ask_for_promptness();
-	AUTO_VEC VEC(struct pollfd) fds = {0};
-	vec_push(&fds, (struct pollfd){drain->stop_fd, POLLIN, 0});
-	AUTO_VEC fd_vec urgent = {0};
+	if (drain->ready_fd < 0)
+		return error_errno("cannot make an eventfd");
+	struct pacer_options options = {
+		.read = read_sources, .rescue = rescue_sources, .context = drain, .joins = joins};
 	vec_foreach (open, drain->sources)
 		if (open->source->list_fds)
-			open->source->list_fds(open->state, &urgent);
-	vec_foreach (fd, &urgent)
-		vec_push(&fds, (struct pollfd){*fd, POLLIN, 0});
-	/* An exec wakes it, but the mappings that follow do not. So it looks again soon, and ever less often.
-	 */
-	for (int64_t echo_ns = NS_PER_SECOND; !fds.data[0].revents;) {
-		struct timespec timeout = {.tv_nsec = MIN(echo_ns, tick_ms(drain) * NS_PER_MS)};
-		bool was_woken = ppoll(fds.data, fds.len, &timeout, NULL) > 0;
-		echo_ns = was_woken ? FIRST_ECHO_NS : MIN(2 * echo_ns, NS_PER_SECOND);
-		vec_foreach (fd, &fds)
-			if (fd->revents & POLLHUP)
-				fd->fd = -1;
-		drain_catch_up(drain);
-	}
-	return NULL;
+			open->source->list_fds(open->state, &options.urgent_fds);
+	return pacer_create(options, &drain->pacer);
 }
 
 struct error *drain_create(const struct recording *recording, const source_vec *sources,
@@ -151,19 +117,11 @@ struct error *drain_create(const struct recording *recording, const source_vec *
 	size_t memory = (size_t)sysconf(_SC_PHYS_PAGES) * getpagesize();
 	struct drain *drain = xmalloc(sizeof *drain);
 	*drain = (struct drain){.sources = sources,
-				.joins = !recording->bpf,
 				.clock_offset = recording->clock_offset,
 				.ready_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
-				.stop_fd = eventfd(0, EFD_CLOEXEC),
 				.reading = PTHREAD_MUTEX_INITIALIZER,
-				.batch.budget = MIN(MOST_QUEUED_BYTES, memory / 8),
-				.queueing = PTHREAD_MUTEX_INITIALIZER};
-	if (drain->joins)
-		drain_hurry(drain); /* a short program gives no second chance */
-	struct error *err = drain->ready_fd < 0 || drain->stop_fd < 0
-				    ? error_errno("cannot make an eventfd")
-				    : start_background_thread(&drain->thread, keep_draining, drain);
-	drain->has_thread = !err;
+				.batch.budget = MIN(MOST_QUEUED_BYTES, memory / 8)};
+	struct error *err = start_pacer(drain, !recording->bpf);
 	if (err)
 		drain_destroy(drain);
 	else
@@ -175,16 +133,13 @@ void drain_destroy(struct drain *drain)
 {
 	if (!drain)
 		return;
-	if (drain->has_thread) {
-		eventfd_write(drain->stop_fd, 1);
-		pthread_join(drain->thread, NULL);
-	}
+	pacer_destroy(drain->pacer);
 	queue_until(drain, INT64_MAX);
-	for (struct record *record; (record = drain_next(drain));)
-		free(record);
+	free_all(drain->taken);
+	free_all(record_queue_take(&drain->ready));
+	free_all(record_queue_take(&drain->spent));
 	vec_deinit(&drain->batch.records);
 	close_at_exit(&drain->ready_fd);
-	close_at_exit(&drain->stop_fd);
 	free(drain);
 }
 
@@ -193,30 +148,37 @@ int drain_fd(const struct drain *drain)
 	return drain->ready_fd;
 }
 
+/* The descriptor is cleared before the last look, so that no record waits behind a silent one. */
 static void take_queue(struct drain *drain)
 {
-	pthread_mutex_lock(&drain->queueing);
-	drain->taken = drain->queue;
-	drain->queue.first = NULL;
+	if ((drain->taken = record_queue_take(&drain->ready)))
+		return;
 	eventfd_t wakeups;
-	if (!drain->taken.first) {
-		eventfd_read(drain->ready_fd, &wakeups);
-		drain->reached = drain->taken.horizon;
-	}
-	pthread_mutex_unlock(&drain->queueing);
+	eventfd_read(drain->ready_fd, &wakeups);
+	int64_t horizon = __atomic_load_n(&drain->horizon, __ATOMIC_ACQUIRE);
+	if ((drain->taken = record_queue_take(&drain->ready)))
+		eventfd_write(drain->ready_fd, 1);
+	else
+		drain->reached = horizon;
 }
 
 struct record *drain_next(struct drain *drain)
 {
-	if (!drain->taken.first)
+	if (!drain->taken)
 		take_queue(drain);
-	struct record *record = drain->taken.first;
+	struct record *record = drain->taken;
 	if (!record)
 		return NULL;
-	drain->taken.first = record->next;
+	drain->taken = record->next;
 	drain->reached = MAX(drain->reached, record->time);
 	record_batch_release(&drain->batch, record);
 	return record;
+}
+
+void drain_give_back(struct drain *drain, struct record *record)
+{
+	if (record)
+		record_queue_push(&drain->spent, record);
 }
 
 int64_t drain_reached(const struct drain *drain)

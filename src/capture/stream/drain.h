@@ -1,6 +1,6 @@
 /*
- * The thread that keeps the kernel's rings empty, whatever the resolver is busy with, and the queue that it
- * fills: all rings merged in order of time, within a budget of memory.
+ * Keeps the kernel's rings empty from threads of its own, whatever the resolver is busy with, and fills a
+ * queue: all rings merged in order of time, within a budget of memory.
  *
  * A record is written before anything that depends on it can happen. So once all rings have been read, the
  * records from before the reading began are in their final order; later ones wait for the next round.
@@ -20,6 +20,9 @@ void drain_destroy(struct drain *drain);
 int drain_fd(const struct drain *drain);
 /* Hands over the next record, or gives NULL. */
 struct record *drain_next(struct drain *drain);
+/* Frees a record, or NULL, on the thread that made it: free() here would take that thread's lock in malloc.
+ */
+void drain_give_back(struct drain *drain, struct record *record);
 /* The time up to which drain_next() has given all records. */
 int64_t drain_reached(const struct drain *drain);
 /* Makes the records come sooner for a while, so that more stacks can be joined. */

@@ -24,6 +24,9 @@ struct event_source {
 	/* Adds all records written so far, with times of CLOCK_MONOTONIC as the kernel stamps them. A source
 	 * whose BPF program writes to the engine's rings needs none. */
 	void (*read)(void *state, struct record_batch *batch);
+	/* Makes room in small rings while `read` is held up. Any thread calls it at any time, so it takes no
+	 * lock. */
+	void (*rescue)(void *state);
 
 	/* One of its own records, in order of time. To keep it, TAKE(*record) and free() it later. */
 	void (*handle)(void *state, struct record **record);

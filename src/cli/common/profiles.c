@@ -81,10 +81,15 @@ void mention_other_metrics(const struct view *view)
 	const struct profile *profile = view->profile;
 	if (profile->metrics.len < 2 || view->options.metric)
 		return;
+	enum { MOST_NAMED_METRICS = 10 };
 	AUTO(free) struct metric_total *totals = metric_totals(profile);
 	SCOPED(strbuf_deinit) struct strbuf others = {0};
 	for (uint32_t i = 0; i < profile->metrics.len; i++) {
 		const struct metric *metric = &profile->metrics.data[i];
+		if (i == MOST_NAMED_METRICS) {
+			strbuf_printf(&others, ", and more that 'cairn info' lists");
+			break;
+		}
 		if (i != view->metric)
 			strbuf_printf(&others, "%s%s (%s %s)", others.len ? ", " : "",
 				      profile_string(profile, metric->name),

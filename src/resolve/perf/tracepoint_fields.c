@@ -70,6 +70,14 @@ static void add_elements(struct tracepoint_fields *fields, const struct tep_form
 	}
 }
 
+/* Recent kernels add what a system call's buffer holds, as __buf_val. A profile keeps no such data. */
+static bool is_user_buffer(const struct tep_format_field *parsed)
+{
+	struct str name = str_from(parsed->name);
+	return str_starts_with(name, STR("__")) && str_ends_with(name, STR("_val")) &&
+	       str_find(name, STR("buf"));
+}
+
 static void add_field(struct tracepoint_fields *fields, const struct tep_format_field *parsed)
 {
 	struct field field = {.name = keep_name(fields, parsed->name),
@@ -113,7 +121,8 @@ struct error *tracepoint_fields_create(struct str format, bool swap, struct trac
 		fields->id = (uint64_t)event->id;
 		fields->swap = swap;
 		for (const struct tep_format_field *field = event->format.fields; field; field = field->next)
-			add_field(fields, field);
+			if (!is_user_buffer(field))
+				add_field(fields, field);
 	}
 	library.free(parser);
 	return parsed ? NULL : error_new("the tracepoint's format is damaged");

@@ -1,0 +1,27 @@
+/*
+ * The threads that decide when the rings are read, and see to it that they get a CPU in time.
+ *
+ * One thread reads by its clock and when a descriptor wakes it. With privileges it runs at a high priority.
+ * An ordinary user's gets no more of a CPU than each of the target's threads, which among thousands is too
+ * little for the perf engine's small rings. So there, others stand by in turn, and make room in the rings
+ * that are filling up.
+ */
+#pragma once
+
+#include "capture/stream/source.h"
+
+struct pacer_options {
+	void (*read)(void *context);
+	void (*rescue)(void *context); /* for the threads that stand by */
+	void *context;
+	fd_vec urgent_fds; /* taken over */
+	bool joins;	   /* stacks are completed from the live process, so the sooner the better */
+};
+
+struct pacer;
+
+struct error *pacer_create(struct pacer_options options, struct pacer **result);
+/* Waits for the threads to end. */
+void pacer_destroy(struct pacer *pacer);
+/* Has the rings read every millisecond, for a while. */
+void pacer_hurry(struct pacer *pacer);
