@@ -1,8 +1,8 @@
 #include "binary/diagnose.h"
 
-#include "base/text.h"
 #include "binary/binary.h"
 #include "binary/binary_private.h"
+#include "binary/locate/remedy.h"
 
 struct examination {
 	struct diagnosis *diagnosis;
@@ -110,15 +110,6 @@ static void examine_debug_info(struct examination *exam)
 						     : "no inlined calls (was it optimized?)");
 }
 
-static void describe_remedy(struct strbuf *out, const char *path)
-{
-	strbuf_printf(out, "your own program: build with -g (Rust: debug = 1), or name its debug file's "
-			   "folder with --debug-dir\n"
-			   "a package: install its debug package, which Debian's 'find-dbgsym-packages ");
-	text_add_shell(out, str_from(path));
-	strbuf_printf(out, "' names, or set DEBUGINFOD_URLS");
-}
-
 struct error *diagnose_binary(const struct search_paths *paths, const char *path, code_examiner *examine_code,
 			      struct diagnosis *diagnosis)
 {
@@ -133,7 +124,8 @@ struct error *diagnose_binary(const struct search_paths *paths, const char *path
 		return error_new("%s: this ELF file has no code to run", path);
 
 	struct examination exam = {.diagnosis = diagnosis, .binary = binary};
-	describe_remedy(&exam.get_debug_info, real_path);
+	binary_symtab(binary);
+	remedy_for_debug_info(&exam.get_debug_info, real_path ?: path, binary->has_full_symbols);
 	examine_build_id(&exam);
 	examine_unwind_tables(&exam);
 	if (examine_code)

@@ -116,6 +116,22 @@ static struct error *load_path(const char *path, const struct read_options *opti
 	return load_input(input, options, builder);
 }
 
+bool load_recognizes(const char *path)
+{
+	struct stat status;
+	if (stat(path, &status) < 0)
+		return strcmp(path, "-") == 0;
+	if (S_ISDIR(status.st_mode))
+		return recognize_folder(path)->sniff_folder(path) > FIT_POSSIBLE;
+	if (!S_ISREG(status.st_mode))
+		return true;
+	AUTO(input_destroy) struct input *input = NULL;
+	error_destroy(input_open(path, &input));
+	struct str head = input ? str_head(input_peek(input, SNIFF_BYTES), SNIFF_BYTES) : STR("");
+	const struct format *format = head.len ? recognize(head) : NULL;
+	return format && format->sniff(head) > FIT_POSSIBLE;
+}
+
 struct error *load_profile(const char *const *paths, size_t count, const struct read_options *options,
 			   struct profile **result)
 {

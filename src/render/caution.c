@@ -40,9 +40,9 @@ static void add_causes_of_missing(struct strbuf *out, const struct gap *gap)
 			" Time in the kernel is missing, as only user space was sampled: record with sudo, "
 			"or with kernel.perf_event_paranoid=1, and without :u.");
 	if (could_explain(gap, COUNTER_LOST))
-		strbuf_printf(
-			out, " %" PRIu64 " samples were lost to full buffers: lower -F, or record with sudo.",
-			counters[COUNTER_LOST]);
+		strbuf_printf(out, " %" PRIu64 " %s lost to full buffers: lower -F, or record with sudo.",
+			      counters[COUNTER_LOST],
+			      counters[COUNTER_LOST] == 1 ? "sample was" : "samples were");
 	if (counters[COUNTER_THROTTLED])
 		strbuf_printf(out, " The kernel throttled sampling: lower -F, or raise "
 				   "kernel.perf_event_max_sample_rate.");

@@ -74,11 +74,21 @@ struct cost_text quantity_text(const struct view *view, cost_t cost)
 	return unit_text(view->unit, cost, view->decimals);
 }
 
+struct str noun_for_count(const char *plural, const char *count)
+{
+	struct str noun = str_from(plural);
+	if (strcmp(count, "1") == 0)
+		str_strip_suffix(&noun, str_ends_with(noun, STR("sses")) || str_ends_with(noun, STR("ches"))
+						? STR("es")
+						: STR("s"));
+	return noun;
+}
+
 void quantity_add_phrase(struct strbuf *out, const struct view *view, cost_t cost)
 {
 	strbuf_add(out, str_from(quantity_text(view, cost).digits));
 	if (unit_is_shown(view->unit))
 		return;
 	strbuf_add_char(out, ' ');
-	strbuf_add(out, str_from(view_unit_noun(view)));
+	strbuf_add(out, noun_for_count(view_unit_noun(view), quantity_text(view, cost).digits));
 }

@@ -14,7 +14,10 @@ struct cost_text unit_text(const char *unit, cost_t cost, unsigned decimals);
 /* Whether that text says what the unit is. */
 bool unit_is_shown(const char *unit);
 
-/* The same for a cost of the view. */
+/* "samples", or "sample" if the count reads "1". */
+struct str noun_for_count(const char *plural, const char *count);
+
+/* unit_text() for a cost of the view. */
 struct cost_text quantity_text(const struct view *view, cost_t cost);
 /* What to call it in a sentence: "1.23 s", "45 samples", "12.3G cycles". */
 void quantity_add_phrase(struct strbuf *out, const struct view *view, cost_t cost);

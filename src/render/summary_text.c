@@ -5,6 +5,8 @@
 #include "analysis/tables/cost_table.h"
 #include "analysis/tables/wait_table.h"
 #include "analysis/view/metrics.h"
+#include "base/text.h"
+#include "binary/locate/remedy.h"
 #include "profile/vocabulary.h"
 #include "render/caution.h"
 #include "render/name_fit.h"
@@ -14,15 +16,6 @@
 
 enum { BRIEF_FUNCTIONS = 5, BRIEF_MODULES = 3, BRIEF_NAME_WIDTH = 72, LISTED_MODULES = 12 };
 #define LABEL "%-12s"
-
-static const char *const remedies[MODULE_STATE_COUNT] = {
-	[MODULE_SYMBOLS] = "For lines and inlined frames, build with -g or install the -dbgsym package.",
-	[MODULE_STRIPPED] =
-		"For names, install the -dbgsym package, set DEBUGINFOD_URLS, or pass --debug-dir.",
-	[MODULE_MISSING] =
-		"For a file that was not found, pass --sysroot or --debug-dir; for a kernel, --kallsyms.",
-	[MODULE_DAMAGED] = "For a damaged file, pass --debug-dir with a good copy.",
-};
 
 static const char *plural(cost_t count, const char *ending)
 {
@@ -57,7 +50,11 @@ static void write_counters(const struct profile *profile, const char *label, enu
 	for (size_t i = first; i <= last; i++) {
 		if (!profile->counters[i])
 			continue;
-		fprintf(out, LABEL "%" PRIu64 " %s\n", label, profile->counters[i], counter_terms[i].phrase);
+		struct cost_text count = cost_text(profile->counters[i], 0);
+		struct str rest = str_from(counter_terms[i].phrase), word = str_next_word(&rest);
+		AUTO(free) char *noun = xstrndup(word.ptr, word.len);
+		fprintf(out, LABEL "%s %.*s%.*s\n", label, count.digits,
+			STR_ARG(noun_for_count(noun, count.digits)), STR_ARG(rest));
 		label = "";
 	}
 }
@@ -98,9 +95,10 @@ static void write_metrics(const struct view *view, FILE *out)
 	AUTO(free) struct metric_total *totals = metric_totals(profile);
 	for (size_t i = 0; i < profile->metrics.len; i++) {
 		const struct metric *metric = &profile->metrics.data[i];
-		fprintf(out, LABEL "%s: %s %s", i ? "" : "Metrics", profile_string(profile, metric->name),
-			cost_text(totals[i].total, metric->decimals).digits,
-			profile_string(profile, metric->unit));
+		struct cost_text total = cost_text(totals[i].total, metric->decimals);
+		struct str unit = noun_for_count(profile_string(profile, metric->unit), total.digits);
+		fprintf(out, LABEL "%s: %s %.*s", i ? "" : "Metrics", profile_string(profile, metric->name),
+			total.digits, STR_ARG(unit));
 		if (totals[i].samples && metric->kind != METRIC_COUNTED)
 			fprintf(out, " in %s %s%s", cost_text(totals[i].samples, 0).digits,
 				metric->kind == METRIC_TRACED ? "call" : "sample",
@@ -109,31 +107,59 @@ static void write_metrics(const struct view *view, FILE *out)
 	}
 }
 
+static void add_remedy(struct strbuf *out, const char *path, enum module_state state)
+{
+	if (state == MODULE_DAMAGED)
+		strbuf_add(out, STR("pass --debug-dir with a good copy"));
+	else if (path[0] == '[')
+		strbuf_add(out, str_starts_with(str_from(path), STR("[kernel"))
+					? STR("pass --kallsyms with a copy of that kernel's /proc/kallsyms")
+					: STR(""));
+	else if (state == MODULE_MISSING)
+		strbuf_add(out, STR("pass --sysroot or --debug-dir with a copy"));
+	else
+		remedy_for_debug_info(out, path, state == MODULE_SYMBOLS);
+}
+
+/* Nothing gives lines to what is not a file, such as [kernel.kallsyms] and [vdso]. */
+static bool lacks_something(const char *path, enum module_state state)
+{
+	return state == MODULE_SYMBOLS ? path[0] != '[' : state >= MODULE_STRIPPED && state <= MODULE_DAMAGED;
+}
+
 static void write_modules(const struct view *view, const struct census *census, FILE *out)
 {
 	const struct profile *profile = view->profile;
 	size_t lacking = 0;
-	bool seen[MODULE_STATE_COUNT] = {0};
+	SCOPED(strset_deinit) struct strset remedies = {0};
+	AUTO_VEC id_vec remedy_of = {0}, listed = {0};
 	vec_foreach (share, &census->modules) {
 		const struct module *module = &profile->modules.data[share->module];
-		/* Nothing gives lines to what is not a file, such as [kernel.kallsyms] and [vdso]. */
-		bool is_file = profile_string(profile, module->path)[0] != '[';
-		if (!remedies[module->state] || (module->state == MODULE_SYMBOLS && !is_file))
+		const char *path = profile_string(profile, module->path);
+		if (!lacks_something(path, module->state) || lacking++ >= LISTED_MODULES)
 			continue;
-		if (!lacking)
+		SCOPED(strbuf_deinit) struct strbuf remedy = {0}, printable = {0};
+		add_remedy(&remedy, path, module->state);
+		text_add_printable(&printable, strbuf_str(&remedy));
+		vec_push(&remedy_of, strset_add(&remedies, strbuf_str(&printable)));
+		vec_push(&listed, share->module);
+		if (lacking == 1)
 			fputs("\nModules that lack something, with the share that passes through them:\n",
 			      out);
-		seen[module->state] = true;
-		if (lacking++ < LISTED_MODULES)
-			fprintf(out, "  %6.2f%%  %-21s %s\n", cost_percent(share->total, view->total),
-				module_state_terms[module->state].phrase,
-				profile_string(profile, module->path));
+		fprintf(out, "  %6.2f%%  %-21s %s\n", cost_percent(share->total, view->total),
+			module_state_terms[module->state].phrase, path);
 	}
 	if (lacking > LISTED_MODULES)
 		fprintf(out, "  and %zu more, which --format json lists\n", lacking - LISTED_MODULES);
-	for (size_t i = 0; i < MODULE_STATE_COUNT; i++)
-		if (seen[i])
-			fprintf(out, "%s\n", remedies[i]);
+	for (uint32_t remedy = 0; remedy < remedies.items.len; remedy++) {
+		if (!remedies.items.data[remedy].len)
+			continue;
+		for (size_t i = 0, named = 0; i < listed.len; i++)
+			if (remedy_of.data[i] == remedy)
+				fprintf(out, "%s%s", named++ ? ", " : "For ",
+					profile_module_name(profile, listed.data[i]));
+		fprintf(out, ": %s\n", remedies.items.data[remedy].ptr);
+	}
 }
 
 static void write_field(const struct profile *profile, const char *label, uint32_t string, FILE *out)

@@ -8,7 +8,8 @@ import pytest
 
 from harness import CAIRN, SANITIZED, cairn, folded, run, tool
 
-COMMANDS = ["record", "report", "flame", "view", "top", "diff", "annotate", "convert", "info", "doctor"]
+COMMANDS = ["record", "report", "flame", "view", "top", "diff", "annotate", "script", "convert", "info", "list",
+            "doctor"]
 
 
 @pytest.fixture
@@ -33,7 +34,7 @@ def test_version_and_overview():
     ([], "a command is needed"),
     (["frob"], "unknown command 'frob'"),
     (["report", "--frob"], "unknown option '--frob'"),
-    (["report", "--per"], "did you mean '--per-thread'"),
+    (["report", "--per-th"], "did you mean '--per-thread'"),
     (["report", "--sort"], "'--sort' needs a value"),
     (["report", "--max-depth", "0"], "above 0"),
     (["info", "--format", "xml"], "takes text|json"),

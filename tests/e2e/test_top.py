@@ -65,6 +65,16 @@ def test_choosing_threads(top):
     top.wait_for("10.00% 10.00% 100 worker-10/12 d", absent=["chosen"])
 
 
+def test_help_fits_a_small_terminal(top):
+    top.resize(50, 24)
+    top.wait_for("? help q quit\n", absent=["drill down"])
+    top.press("?")
+    top.wait_for("choose a thread", "Any key shows more", absent=["this help"])
+    top.press("x")
+    top.wait_for("q quit\n", "Any key closes the help")
+    top.press("x")
+
+
 def test_help_and_a_terminal_too_small_to_be_of_use(top):
     top.press("?")
     top.wait_for("q quit\n", "Any key closes the help")

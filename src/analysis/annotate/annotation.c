@@ -37,7 +37,8 @@ void annotation_costs(const struct annotation *annotation, enum grouping groupin
 	cost_table_init(table, annotation->view, grouping, annotation->view->options.per_thread);
 	size_t kept = 0;
 	vec_foreach (row, &table->rows)
-		if (row->symbol == annotation->options.symbol)
+		if (annotation->options.file ? row->file == annotation->options.file
+					     : row->symbol == annotation->options.symbol)
 			table->rows.data[kept++] = *row;
 	table->rows.len = kept;
 	vec_sort(&table->rows, compare_places, NULL);
@@ -131,7 +132,9 @@ static void add_file(struct annotation *annotation, const struct cost_row *begin
 	const struct function *function =
 		&profile->functions.data[annotation->view->symbols.data[annotation->options.symbol].function];
 	size_t line_count = source_for(annotation, begin->file)->lines.len;
-	uint64_t context = MIN(annotation->options.context, line_count), reached = 0;
+	uint64_t context =
+			 annotation->options.file ? line_count : MIN(annotation->options.context, line_count),
+		 reached = 0;
 	uint32_t declared =
 		function->file == begin->file && function->line <= line_count ? function->line : 0;
 	annotation_add_heading(annotation, begin->thread,
@@ -158,7 +161,7 @@ static void add_file(struct annotation *annotation, const struct cost_row *begin
 void annotation_add_source(struct annotation *annotation)
 {
 	SCOPED(cost_table_deinit) struct cost_table table;
-	annotation_costs(annotation, BY_LINE, &table);
+	annotation_costs(annotation, annotation->options.file ? BY_PLACE : BY_LINE, &table);
 	const struct cost_row *rows = table.rows.data;
 	bool has_lines = false;
 	for (size_t begin = 0, end = 0; begin < table.rows.len; begin = end) {
@@ -169,6 +172,7 @@ void annotation_add_source(struct annotation *annotation)
 	}
 	if (!has_lines)
 		add_note(annotation,
-			 "the profile has no lines for this function; they need a program built with -g, and "
-			 "a format that keeps them");
+			 "the profile has no lines for this %s; they need a program built with -g, and "
+			 "a format that keeps them",
+			 annotation->options.file ? "file" : "function");
 }

@@ -1,4 +1,5 @@
-/* One function's source lines or instructions, each with its cost. Inlined copies count with the original. */
+/* A function's source lines or instructions, or a whole source file, each line with its cost. Inlined copies
+ * count with the original. */
 #pragma once
 
 #include "analysis/annotate/source_file.h"
@@ -22,6 +23,7 @@ struct annotation_entry {
 
 struct annotation_options {
 	uint32_t symbol;
+	uint32_t file;	  /* a string; if not 0, this is shown in place of the symbol */
 	uint64_t context; /* the lines shown around each that has a cost */
 	struct source_paths sources;
 	const struct search_paths *binaries;
@@ -49,7 +51,7 @@ struct error *annotation_add_assembly(struct annotation *annotation);
 
 /* For those two. */
 
-/* The function's rows, by thread and then by place. */
+/* The function's or the file's rows, by thread and then by place. */
 void annotation_costs(const struct annotation *annotation, enum grouping grouping, struct cost_table *table);
 /* Takes any bytes. */
 struct str annotation_keep_text(struct annotation *annotation, struct str text);

@@ -15,6 +15,7 @@ enum grouping {
 	BY_CGROUP,
 	BY_LABEL,   /* the view's `by_label` */
 	BY_ADDRESS, /* a function at one address */
+	BY_PLACE,   /* a line of a file, whatever its function */
 	BY_CALL,    /* a function under one caller */
 };
 

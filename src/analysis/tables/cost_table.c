@@ -12,6 +12,9 @@ static struct cost_row blank_row(const struct cost_table *table, uint32_t stack_
 						     : view->profile->frames.data[stack->frame];
 	const struct function *function = &view->profile->functions.data[frame.function];
 	struct cost_row row = {.symbol = NO_ID, .thread = NO_ID, .kind = frame.kind};
+	if (table->grouping == BY_PLACE)
+		return (struct cost_row){
+			.symbol = NO_ID, .thread = NO_ID, .file = frame.file, .line = frame.line};
 	if (table->grouping != BY_FILE)
 		row.module = function->module;
 	if (table->grouping == BY_FILE || table->grouping == BY_LINE)

@@ -166,7 +166,7 @@ static struct error *explain_unknown(const struct request *request, bool was_ref
 	if (strpbrk(request->given, "*?["))
 		return error_usage("no tracepoint matches '%s'; they are named as in sched:sched_switch",
 				   request->given);
-	return error_usage("unknown event '%.*s'; 'cairn doctor' lists the common events that work here, and "
+	return error_usage("unknown event '%.*s'; 'cairn list' shows those that work here, and "
 			   "tracepoints are named as in sched:sched_switch",
 			   STR_ARG(request->name));
 }

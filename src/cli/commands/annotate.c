@@ -1,6 +1,8 @@
+#include "analysis/annotate/subject.h"
 #include "base/output.h"
 #include "cli/common/option_rows.h"
 #include "cli/messages.h"
+#include "formats/load.h"
 #include "render/report/annotation.h"
 
 struct settings {
@@ -25,6 +27,8 @@ static const struct option_row options[] = {
 };
 
 static const struct example examples[] = {
+	{"cairn annotate", "Show the lines of the hottest function."},
+	{"cairn annotate src/parser.c", "Show the cost of every line of a file."},
 	{"cairn annotate parse_line", "Show the cost of each line of parse_line in the last recording."},
 	{"cairn annotate 'Matrix::multiply' perf.data --asm", "Show the cost of each instruction."},
 	{"cairn annotate main --source-map /build/app=.",
@@ -35,17 +39,23 @@ static const struct example examples[] = {
 static struct error *run(struct invocation *invocation)
 {
 	const struct settings *settings = invocation->settings;
-	if (!invocation->argument_count)
-		return error_usage("the name of a function is needed");
+	const char *first = invocation->arguments[0], *name = first && !load_recognizes(first) ? first : NULL;
 	TRY(source_paths_check(&settings->annotation.sources));
 	SCOPED(output_deinit) struct output output;
 	TRY(output_init(&output, settings->output));
+	SCOPED(pager_deinit) struct pager pager;
+	pager_init(&pager, &output, !invocation->avoids_pager);
 	SCOPED(opened_profile_deinit) struct opened_profile opened;
-	TRY(opened_profile_init(&opened, invocation->shared, invocation->arguments + 1,
-				invocation->argument_count - 1));
+	TRY(opened_profile_init(&opened, invocation->shared, invocation->arguments + (name != NULL),
+				invocation->argument_count - (name != NULL)));
 	struct annotation_options wanted = settings->annotation;
 	wanted.binaries = &invocation->shared->read.paths;
-	TRY(choose_function(opened.view, invocation->arguments[0], &wanted.symbol));
+	SCOPED(strbuf_deinit) struct strbuf remark = {0};
+	TRY(annotation_choose(opened.view, name, &remark, &wanted));
+	if (remark.len)
+		say("%s", strbuf_cstr(&remark));
+	if (wanted.file && settings->assembly)
+		return error_usage("--asm needs a function, but '%s' is a source file", name);
 	SCOPED(annotation_deinit) struct annotation annotation;
 	annotation_init(&annotation, opened.view, &wanted);
 	if (settings->assembly)
@@ -62,12 +72,14 @@ static struct error *run(struct invocation *invocation)
 const struct command annotate_command = {
 	.name = "annotate",
 	.summary = "show the cost of a function's source lines or instructions",
-	.arguments = "FUNCTION [FILE...]",
+	.arguments = "[FUNCTION | SOURCE] [FILE...]",
 	.description =
 		"Shows a function's source with the cost of each line, as a percentage of the whole profile. "
 		"Self is what the line's own code cost; total adds what it calls. Inlined copies of the "
 		"function count too.\n\n"
-		"FUNCTION is a name or, if no function has that name, a pattern.",
+		"FUNCTION is a name or, if no function has that name, a pattern. Without it, the "
+		" function with most self cost is shown. With the name of a SOURCE file, all of that file "
+		"is.",
 	.examples = examples,
 	.options = options,
 	.defaults = &defaults,

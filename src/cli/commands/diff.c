@@ -134,6 +134,8 @@ static struct error *run(struct invocation *invocation)
 	TRY(settle_settings(&settings));
 	SCOPED(output_deinit) struct output output;
 	TRY(output_init(&output, settings.table.output));
+	SCOPED(pager_deinit) struct pager pager;
+	pager_init(&pager, &output, !invocation->avoids_pager);
 	SCOPED(compared_runs_deinit) struct compared_runs runs = {0};
 	TRY(compared_runs_init(&runs, invocation->shared, settings.paths, settings.normalize));
 	SCOPED(diff_deinit) struct diff diff;

@@ -5,6 +5,7 @@
 #include <zstd.h>
 
 #include "base/privilege.h"
+#include "base/strset.h"
 #include "base/text.h"
 #include "capture/checkup.h"
 #include "capture/host/permissions.h"
@@ -42,17 +43,32 @@ static void print_detail(const char *detail)
 	print_wrapped(strbuf_str(&printable), DETAIL_COLUMN);
 }
 
-/* A remedy is not wrapped, so that its commands can be pasted. */
-static void print_findings(const char *title, const struct diagnosis *diagnosis)
+/* A remedy is not wrapped, so that its commands can be pasted. Lines that are in `given` are not repeated. */
+static void print_remedy(struct str remedy, struct strset *given)
+{
+	bool repeats = false, adds = false;
+	while (remedy.len) {
+		struct str line = str_trim(str_split(&remedy, '\n'));
+		size_t known = given->items.len;
+		if (strset_add(given, line) < known) {
+			repeats = true;
+			continue;
+		}
+		adds = true;
+		printf("%9s", "");
+		print_line(line);
+	}
+	if (repeats)
+		printf("%9s%s\n", "", adds ? "(or as above)" : "(as above)");
+}
+
+static void print_findings(const char *title, const struct diagnosis *diagnosis, struct strset *given)
 {
 	print_line(str_from(title));
 	vec_foreach (finding, &diagnosis->findings) {
 		printf("  %-4s %-*s ", finding->is_good ? "ok" : "no", SUBJECT_WIDTH, finding->subject);
 		print_detail(finding->detail);
-		for (struct str rest = str_from(finding->remedy); rest.len;) {
-			printf("%9s", "");
-			print_line(str_trim(str_split(&rest, '\n')));
-		}
+		print_remedy(str_from(finding->remedy), given);
 	}
 }
 
@@ -63,7 +79,7 @@ static struct finding feature(const char *subject, bool is_built_in, const char 
 	return (struct finding){subject, is_built_in, library, is_built_in ? "" : remedy};
 }
 
-static void print_build(void)
+static void print_build(struct strset *given)
 {
 	struct utsname system;
 	uname(&system);
@@ -80,21 +96,23 @@ static void print_build(void)
 		feature("debuginfod", !CAIRN_PORTABLE, "libdebuginfod", NULL),
 		feature("cairn push", !CAIRN_PORTABLE, "libcurl", NULL),
 	};
-	print_findings("Built in", &(struct diagnosis){.findings = {features, ARRAY_LEN(features), 0}});
+	print_findings("Built in", &(struct diagnosis){.findings = {features, ARRAY_LEN(features), 0}},
+		       given);
 }
 
-static void print_checkup(const char *title, void (*check)(struct diagnosis *diagnosis))
+static void print_checkup(const char *title, void (*check)(struct diagnosis *diagnosis), struct strset *given)
 {
 	SCOPED(diagnosis_deinit) struct diagnosis diagnosis = {0};
 	check(&diagnosis);
 	putchar('\n');
-	print_findings(title, &diagnosis);
+	print_findings(title, &diagnosis, given);
 }
 
 static struct error *run(struct invocation *invocation)
 {
 	if (invocation->argument_count)
 		TRY(privilege_give_up());
+	SCOPED(strset_deinit) struct strset given = {0};
 	for (size_t i = 0; i < invocation->argument_count; i++) {
 		SCOPED(diagnosis_deinit) struct diagnosis diagnosis = {0};
 		TRY(diagnose_binary(invocation->settings, invocation->arguments[i], survey_untabled_code,
@@ -102,24 +120,24 @@ static struct error *run(struct invocation *invocation)
 		checkup_runtime_in(invocation->arguments[i], &diagnosis);
 		if (i)
 			putchar('\n');
-		print_findings(invocation->arguments[i], &diagnosis);
+		print_findings(invocation->arguments[i], &diagnosis, &given);
 	}
 	if (!invocation->argument_count) {
-		print_build();
-		print_checkup("Recording", checkup_abilities);
-		print_checkup("Events", checkup_events);
-		print_checkup("Runtimes", checkup_runtimes);
+		print_build(&given);
+		print_checkup("Recording", checkup_abilities, &given);
+		print_checkup("Events", checkup_events, &given);
+		print_checkup("Runtimes", checkup_runtimes, &given);
 	}
 	return NULL;
 }
 
 const struct command doctor_command = {
 	.name = "doctor",
-	.summary = "say what can be recorded here, and how to mend the rest",
+	.summary = "say what can be recorded here, and how to fix the rest",
 	.arguments = "[BINARY...]",
 	.description = "Shows the version and the features built in, and tries each engine and event as this "
 		       "user on this kernel. For each that does not work it gives the reason, and the "
-		       "command that mends it.\n\n"
+		       "command that fixes it.\n\n"
 		       "Given a program or library, it says instead whether that file has unwind tables, "
 		       "symbols and inline information, and how to get what it lacks.",
 	.examples = examples,

@@ -25,9 +25,11 @@ static struct error *run(struct invocation *invocation)
 	const struct settings *settings = invocation->settings;
 	SCOPED(output_deinit) struct output output;
 	TRY(output_init(&output, settings->output));
+	SCOPED(pager_deinit) struct pager pager;
+	pager_init(&pager, &output, !invocation->avoids_pager);
 	SCOPED(opened_profile_deinit) struct opened_profile opened;
-	TRY(opened_profile_init(&opened, invocation->shared, invocation->arguments,
-				invocation->argument_count));
+	TRY(opened_profile_init_quietly(&opened, invocation->shared, invocation->arguments,
+					invocation->argument_count));
 	(settings->as_json ? summary_write_json : summary_write_text)(opened.view, output.file);
 	return output_commit(&output);
 }

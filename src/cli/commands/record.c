@@ -43,9 +43,9 @@ static const struct option_row options[] = {
 	 "Record a cgroup, such as a container's or a service's. Needs privileges."},
 	{"cpus", 'C', "CPUS", OPTION_TEXT, AT(target.cpus),
 	 "Sample on these CPUs only, such as 0-3,8. Alone, it records all that runs on them."},
-	{"duration", 'd', "SECONDS", OPTION_NUMBER, AT(duration),
-	 "Stop after sampling for this long. A command that still runs is sent SIGTERM."},
-	{"delay", 0, "SECONDS", OPTION_NUMBER, AT(delay), "Wait this long before the first sample."},
+	{"duration", 'd', "SECONDS", OPTION_SECONDS, AT(duration),
+	 "Stop after sampling for this long: 10, 500ms or 2m. A command that still runs is sent SIGTERM."},
+	{"delay", 0, "SECONDS", OPTION_SECONDS, AT(delay), "Wait this long before the first sample."},
 	{"engine", 0, "auto|bpf|perf", OPTION_CHOICE, AT(recorder.engine),
 	 "How stacks are copied. Default: bpf where it is permitted, else perf."},
 	{"sampling", 0, "auto|cpu|task", OPTION_CHOICE, AT(recorder.sampling),
@@ -55,6 +55,7 @@ static const struct option_row options[] = {
 	 "Leave the processes' arguments out of the profile, as they can hold secrets."},
 	{"debug-dir", 0, "DIR", OPTION_LIST, AT(recorder.paths.debug_dirs),
 	 "Also look here for debug files. Repeatable."},
+	{"quiet", 'q', NULL, OPTION_FLAG, AT(is_quiet), "Print only errors, and no summary."},
 	{"view", 0, NULL, OPTION_FLAG, offsetof(struct settings, view),
 	 "Open the profile in the browser afterwards."},
 	{0},
@@ -109,7 +110,7 @@ static struct error *run(struct invocation *invocation)
 		return NULL;
 	}
 	TRY(caller_enter(&caller));
-	struct error *err = summarize(settings.session.output);
+	struct error *err = settings.session.is_quiet ? NULL : summarize(settings.session.output);
 	caller_leave(&caller);
 	if (err || !settings.view)
 		return err;

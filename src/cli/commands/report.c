@@ -78,6 +78,8 @@ static struct error *run(struct invocation *invocation)
 	TRY(check(settings));
 	SCOPED(output_deinit) struct output output;
 	TRY(output_init(&output, settings->table.output));
+	SCOPED(pager_deinit) struct pager pager;
+	pager_init(&pager, &output, !invocation->avoids_pager);
 	SCOPED(opened_profile_deinit) struct opened_profile opened;
 	TRY(opened_profile_init(&opened, invocation->shared, invocation->arguments,
 				invocation->argument_count));
@@ -89,6 +91,8 @@ static struct error *run(struct invocation *invocation)
 		return error_new("--sort calls needs a trace, but '%s' is sampled", opened.view->metric_name);
 	report.title = opened.name;
 	report.style = style_for(output.file, settings->table.format, opened.view);
+	report.is_brief =
+		report.style.format == REPORT_TEXT && !settings->table.limit && !settings->table.all;
 	report.limit = table_limit(&settings->table);
 	if (report.min_percent < 0)
 		report.min_percent =

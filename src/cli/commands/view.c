@@ -15,7 +15,7 @@ static const struct option_row options[] = {
 	{"title", 0, "TEXT", OPTION_TEXT, AT(page.title), "The page's title. Default: the input's name."},
 	{"embed-source", 0, NULL, OPTION_FLAG, AT(page.embed_source),
 	 "Put the hot source files in the page. Without this, it holds no source code."},
-	{"time-step", 0, "SECONDS", OPTION_NUMBER, AT(page.time_step),
+	{"time-step", 0, "SECONDS", OPTION_SECONDS, AT(page.time_step),
 	 "Keep times only this finely, for a smaller page. Default: only above 4 million samples."},
 	SOURCE_OPTION_ROWS(AT(page.sources)),
 	{0},

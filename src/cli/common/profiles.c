@@ -76,6 +76,20 @@ const struct option_row read_option_rows[] = {
 	{0},
 };
 
+/* It is not if the file itself says what to show, or if all else is empty or made of the same samples. */
+static bool choice_is_in_doubt(const struct view *view, const struct metric_total *totals)
+{
+	const struct profile *profile = view->profile;
+	bool is_merged = strchr(profile_string(profile, profile->format), '+');
+	if (profile->metrics.data[view->metric].name == profile->preferred_metric && !is_merged)
+		return false;
+	for (uint32_t i = 0; i < profile->metrics.len; i++)
+		if (i != view->metric && totals[i].samples &&
+		    !(profile->metrics.data[i].traits & METRIC_DERIVED))
+			return true;
+	return false;
+}
+
 void mention_other_metrics(const struct view *view)
 {
 	const struct profile *profile = view->profile;
@@ -83,18 +97,21 @@ void mention_other_metrics(const struct view *view)
 		return;
 	enum { MOST_NAMED_METRICS = 10 };
 	AUTO(free) struct metric_total *totals = metric_totals(profile);
+	if (!choice_is_in_doubt(view, totals))
+		return;
 	SCOPED(strbuf_deinit) struct strbuf others = {0};
-	for (uint32_t i = 0; i < profile->metrics.len; i++) {
+	for (uint32_t i = 0, named = 0; i < profile->metrics.len; i++) {
 		const struct metric *metric = &profile->metrics.data[i];
-		if (i == MOST_NAMED_METRICS) {
+		if (totals[i].samples && named++ == MOST_NAMED_METRICS) {
 			strbuf_printf(&others, ", and more that 'cairn info' lists");
 			break;
 		}
-		if (i != view->metric)
-			strbuf_printf(&others, "%s%s (%s %s)", others.len ? ", " : "",
+		if (i != view->metric && totals[i].samples)
+			strbuf_printf(&others, "%s%s (%s %s%s)", others.len ? ", " : "",
 				      profile_string(profile, metric->name),
 				      cost_text(totals[i].samples, 0).digits,
-				      metric->kind == METRIC_TRACED ? "calls" : "samples");
+				      metric->kind == METRIC_TRACED ? "call" : "sample",
+				      totals[i].samples == 1 ? "" : "s");
 	}
 	say("showing %s; --metric chooses from the others: %s", view->metric_name, strbuf_cstr(&others));
 }
@@ -104,8 +121,9 @@ static struct error *load(const struct profile_options *options, const char *con
 {
 	static const char *const default_path = DEFAULT_PROFILE;
 	if (!count && access(default_path, F_OK) < 0 && errno == ENOENT)
-		return error_new("there is no " DEFAULT_PROFILE " here; name a file, or make one with "
-				 "'cairn record -- COMMAND'");
+		return error_new("there is no " DEFAULT_PROFILE " here; name a file%s, or make one with "
+				 "'cairn record -- COMMAND'",
+				 access("perf.data", F_OK) == 0 ? ", such as perf.data" : "");
 	/* A folder is a trace, whose time goes to decoding: huge pages would only cost it memory. */
 	struct stat first;
 	if (!count || stat(paths[0], &first) < 0 || !S_ISDIR(first.st_mode))

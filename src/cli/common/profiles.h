@@ -30,5 +30,5 @@ struct error *opened_profile_init_quietly(struct opened_profile *opened,
 					  size_t count);
 void opened_profile_deinit(struct opened_profile *opened);
 
-/* Names the metrics that the view leaves out, unless its options chose one. */
+/* Names the metrics that the view leaves out, if its options chose none and the choice is in doubt. */
 void mention_other_metrics(const struct view *view);

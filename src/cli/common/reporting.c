@@ -16,7 +16,7 @@ uint64_t table_limit(const struct table_settings *settings)
 
 bool wants_colour(FILE *file)
 {
-	return isatty(fileno(file)) && !str_from(getenv("NO_COLOR")).len &&
+	return isatty(shown_on(file)) && !str_from(getenv("NO_COLOR")).len &&
 	       !str_equal(str_from(getenv("TERM")), STR("dumb"));
 }
 
@@ -24,7 +24,7 @@ bool wants_colour(FILE *file)
 static unsigned terminal_width(FILE *file)
 {
 	struct winsize size;
-	return ioctl(fileno(file), TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
+	return ioctl(shown_on(file), TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
 }
 
 struct report_style style_for(FILE *file, enum report_format format, const struct view *view)

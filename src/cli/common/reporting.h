@@ -1,6 +1,7 @@
 /* What the commands that print tables share. */
 #pragma once
 
+#include "cli/common/pager.h"
 #include "cli/common/profiles.h"
 #include "render/report/sheet.h"
 

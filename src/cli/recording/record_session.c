@@ -140,8 +140,9 @@ static struct error *start(struct session *session, const struct recorder_option
 	if (!recorder->delayed)
 		recorder_resume(session->recorder);
 	bool waits_for_user = !session->child.pid && !(session->options->duration > 0);
-	say("recording with %s%s", recorder_describe(session->recorder),
-	    waits_for_user ? "; Ctrl-C ends it" : "");
+	if (!session->options->is_quiet)
+		say("recording with %s%s", recorder_describe(session->recorder),
+		    waits_for_user ? "; Ctrl-C ends it" : "");
 	if (is_private)
 		say("other users' command lines can hold secrets, so %s; --no-command-lines leaves them out",
 		    session->file.is_regular ? "only you can read the file" : "keep the profile private");

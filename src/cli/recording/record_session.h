@@ -9,6 +9,7 @@ struct session_options {
 	struct target_options target;
 	struct recorder_options recorder;
 	double duration, delay; /* in seconds; 0 for none */
+	bool is_quiet;
 };
 
 struct session_result {

@@ -18,6 +18,7 @@ struct invocation {
 	const struct profile_options *shared; /* see cli/common/profiles.h */
 	const char *const *arguments;	      /* what is not an option; ends with NULL */
 	size_t argument_count;
+	bool avoids_pager;
 	int exit_status; /* used if the command returns no error */
 };
 

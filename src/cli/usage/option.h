@@ -1,7 +1,7 @@
 /* One option of a command, as a row of its table. */
 #pragma once
 
-#include <stddef.h>
+#include "base/error.h"
 
 /* What an option stores at its offset. */
 enum option_type {
@@ -13,6 +13,7 @@ enum option_type {
 	OPTION_COUNT,	  /* uint64_t, above 0 */
 	OPTION_WHOLE,	  /* uint64_t */
 	OPTION_NUMBER,	  /* double, not negative */
+	OPTION_SECONDS,	  /* likewise, and the text may have units: 500ms, 1h30m */
 	OPTION_CHOICE,	  /* int: the position of the word in `argument`, which is "one|two|three" */
 	OPTION_GROUPING,  /* likewise, and the NAME of a last word "label:NAME" goes to the view's options */
 };
@@ -25,3 +26,8 @@ struct option_row {
 	size_t offset;
 	const char *help;
 };
+
+struct view_options;
+/* Checks what the user typed for this option, and stores it in `value`. */
+struct error *option_store(const struct option_row *row, const char *text, void *value,
+			   struct view_options *view);

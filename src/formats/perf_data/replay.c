@@ -111,7 +111,7 @@ static void add_warnings(const struct replay *replay)
 			     path, replay->cut_by_copy, replay->samples);
 	if (replay->unreadable)
 		builder_warn(replay->builder,
-			     "%s: %" PRIu64 " samples fit none of the file's events, and are left out", path,
+			     "%s: left out the samples that fit none of the file's events: %" PRIu64, path,
 			     replay->unreadable);
 }
 

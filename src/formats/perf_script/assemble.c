@@ -72,9 +72,22 @@ static struct chain_step step_into(struct assembler *assembler, const struct sca
 
 static uint32_t make_thread(struct builder *builder, const struct script_columns *columns)
 {
-	uint32_t name = builder_string(builder, columns->comm);
+	uint32_t name =
+		str_equal(columns->comm, STR(UNKNOWN_NAME)) ? 0 : builder_string(builder, columns->comm);
 	return builder_thread(builder,
 			      (struct thread){.pid = columns->pid, .tid = columns->tid, .name = name});
+}
+
+/* The text has no units. These are the events whose periods perf, or `cairn script`, gives in nanoseconds. */
+static bool counts_nanoseconds(struct str event)
+{
+	static const char *const names[] = {"cpu-clock", "task-clock", "offcpu-time", METRIC_OFF_CPU,
+					    METRIC_WALL, "cpu",	       "time"};
+	struct str name = str_split(&event, ':');
+	for (size_t i = 0; i < ARRAY_LEN(names); i++)
+		if (str_equal(name, str_from(names[i])))
+			return true;
+	return str_starts_with(name, STR("cpu-clock/")) || str_starts_with(name, STR("task-clock/"));
 }
 
 static uint32_t make_metric(struct builder *builder, const struct script_columns *columns)
@@ -82,7 +95,7 @@ static uint32_t make_metric(struct builder *builder, const struct script_columns
 	struct str event = columns->event, unit = STR("events");
 	if (columns->period < 0)
 		unit = STR("samples");
-	else if (str_starts_with(event, STR("cpu-clock")) || str_starts_with(event, STR("task-clock")))
+	else if (counts_nanoseconds(event))
 		unit = STR(UNIT_NANOSECONDS);
 	return builder_metric(builder, event.len ? event : unit, unit, METRIC_SAMPLED);
 }

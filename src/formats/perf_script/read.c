@@ -10,6 +10,7 @@
 #include "base/bounds.h"
 #include "base/parallel.h"
 #include "formats/perf_script/assemble.h"
+#include "formats/perf_script/write.h"
 
 enum { PIECE_BYTES = 1 << 20, MOST_THREADS = 8, MOST_HELD = 4 /* pieces, by each thread */ };
 
@@ -207,4 +208,5 @@ const struct format perf_script_format = {
 	.depth_limit = LIMITED_BY_PERF,
 	.sniff = sniff_script,
 	.read = read_script,
+	.write = script_write,
 };

@@ -124,10 +124,11 @@ struct error *v8_profile_add_samples(const struct v8_profile *profile, struct bu
 		add_counted_samples(&tree);
 	import_mark_truncated(builder, first_sample);
 	if (times->len && times->len < profile->samples.len)
-		builder_warn(builder, "%zu samples of the CPU profile have no time, and are left out",
+		builder_warn(builder, "left out the samples of the CPU profile that have no time: %zu",
 			     profile->samples.len - times->len);
 	if (tree.orphans)
-		builder_warn(builder, "%" PRIu64 " samples name a node that the CPU profile does not have",
+		builder_warn(builder,
+			     "samples that name a node which the CPU profile does not have: %" PRIu64,
 			     tree.orphans);
 	return NULL;
 }

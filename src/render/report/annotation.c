@@ -82,11 +82,14 @@ static void fill(void *context, size_t index, struct cell *cells)
 		simplify(entry, cells);
 }
 
-static struct cost_row function_row(const struct annotation *annotation)
+static struct cost_row subject_row(const struct annotation *annotation)
 {
 	SCOPED(cost_table_deinit) struct cost_table table;
-	annotation_costs(annotation, BY_FUNCTION, &table);
-	struct cost_row sum = {.name = annotation->view->symbols.data[annotation->options.symbol].name};
+	uint32_t file = annotation->options.file;
+	annotation_costs(annotation, file ? BY_FILE : BY_FUNCTION, &table);
+	struct cost_row sum = {
+		.name = file ? profile_str(annotation->view->profile, file)
+			     : annotation->view->symbols.data[annotation->options.symbol].name};
 	vec_foreach (row, &table.rows) {
 		sum.module = row->module;
 		sum.self += row->self;
@@ -98,10 +101,10 @@ static struct cost_row function_row(const struct annotation *annotation)
 static void write_json(const struct annotation *annotation, const struct sheet *sheet, FILE *out)
 {
 	const struct view *view = annotation->view;
-	struct cost_row function = function_row(annotation);
+	struct cost_row function = subject_row(annotation);
 	SCOPED(report_json_deinit) struct json_writer json;
 	report_json_init(&json, view, out);
-	json_begin_object(&json, "function");
+	json_begin_object(&json, annotation->options.file ? "file" : "function");
 	json_str(&json, "name", function.name);
 	json_string(&json, "module", profile_module_name(view->profile, function.module));
 	json_number(&json, "self", cost_text(function.self, view->decimals).digits);
@@ -114,7 +117,7 @@ static void write_header(const struct annotation *annotation, const char *title,
 			 const struct report_style *style, FILE *out)
 {
 	const struct view *view = annotation->view;
-	struct cost_row function = function_row(annotation);
+	struct cost_row function = subject_row(annotation);
 	header_write_text(view, title, style, out);
 	fprintf(out, "%.*s%s%s: self %.2f%%, total %.2f%%\n", STR_ARG(function.name),
 		function.module ? " in " : "", profile_module_name(view->profile, function.module),

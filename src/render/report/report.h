@@ -20,6 +20,7 @@ struct report_options {
 	int statistics;		/* enum statistics: what text shows of a trace's calls */
 	uint32_t symbol;	/* the function to look at, or 0 */
 	bool is_plain;		/* the user chose no grouping or order, so waits are shown by who waited */
+	bool is_brief;		/* the user chose no length, so a long table ends where the self cost does */
 	bool fractal;		/* a tree's percentages are of the parent */
 	double min_percent;	/* of the whole; what has less is left out */
 	uint64_t limit;		/* of a table's rows; 0 for none */

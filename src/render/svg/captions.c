@@ -209,7 +209,8 @@ static void add_cautions(struct strbuf *out, const struct view *view)
 	if (caution.gap.len)
 		strbuf_printf(out, " · Caution: %s (see below)", strbuf_cstr(&caution.gap));
 	if (view->profile->counters[COUNTER_LOST])
-		strbuf_printf(out, " · %" PRIu64 " samples lost", view->profile->counters[COUNTER_LOST]);
+		strbuf_printf(out, " · %" PRIu64 " sample%s lost", view->profile->counters[COUNTER_LOST],
+			      view->profile->counters[COUNTER_LOST] == 1 ? "" : "s");
 }
 
 void caption_add_subtitle(struct strbuf *out, const struct flame_graph *graph)

@@ -287,7 +287,8 @@ void session_press(struct session *session, int key)
 		return;
 	}
 	if (session->shows_help) {
-		session->shows_help = false;
+		session->help_start = key == ESCAPE || key == 'q' ? 0 : session->help_next;
+		session->shows_help = session->help_start;
 		return;
 	}
 	for (const struct key_binding *binding = key_bindings; binding->act && key; binding++)

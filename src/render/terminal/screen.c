@@ -34,17 +34,36 @@ void screen_scroll_to(struct session *session, size_t position, size_t count)
 	*top = MAX(*top + rows, position + 1) - rows;
 }
 
-static void draw_help(const struct session *session)
+/* Removes and gives the words that fit. */
+static struct str next_help_line(struct str *text, size_t width)
 {
-	int row = HEADINGS_ROW;
-	for (const struct key_binding *binding = key_bindings; binding->act && row < LINES - 1; binding++) {
-		if (!binding->label)
-			continue;
-		struct pen pen = {.session = session, .row = row++};
-		pen_put_right(&pen, TINT_STRONG, binding->label, KEY_LABEL_WIDTH);
-		pen.column += 2;
-		pen_put(&pen, A_NORMAL, str_from(binding->help));
+	struct str line = str_head(*text, width);
+	const char *blank = line.len < text->len ? str_find_last_char(str_head(*text, width + 1), ' ') : NULL;
+	if (blank)
+		line = str_between(line.ptr, blank);
+	*text = str_trim(str_skip(*text, line.len));
+	return line;
+}
+
+/* Wraps the help to the screen's width, and draws the page of it that starts at the session's line. */
+static void draw_help(struct session *session)
+{
+	int line = 0, rows = MAX(LINES - 1 - HEADINGS_ROW, 1);
+	size_t width = (size_t)MAX(COLS - KEY_LABEL_WIDTH - 2, 1);
+	for (const struct key_binding *binding = key_bindings; binding->act; binding++) {
+		const char *label = binding->label;
+		for (struct str rest = str_from(binding->help); rest.len; line++, label = "") {
+			struct str text = next_help_line(&rest, width);
+			if (line < session->help_start || line >= session->help_start + rows)
+				continue;
+			struct pen pen = {.session = session,
+					  .row = HEADINGS_ROW + line - session->help_start};
+			pen_put_right(&pen, TINT_STRONG, label, KEY_LABEL_WIDTH);
+			pen.column += 2;
+			pen_put(&pen, A_NORMAL, text);
+		}
 	}
+	session->help_next = session->help_start + rows < line ? session->help_start + rows : 0;
 }
 
 static const char *live_state(const struct session *session)
@@ -92,15 +111,17 @@ static void draw_status(const struct session *session)
 	SCOPED(strbuf_deinit) struct strbuf text = {0};
 	struct str message = strbuf_str(session->is_typing ? &session->query : &session->message);
 	text_add_printable(&text, str_split(&message, '\n'));
+	struct str hints = STR("Enter drill down  Esc back  c callers  s source  / search  ? help  q quit");
 	if (session->is_typing)
 		pen_put(&pen, A_BOLD, STR("Search: "));
 	if (session->is_typing || text.len)
 		pen_put(&pen, A_BOLD, strbuf_str(&text));
 	else if (session->shows_help)
-		pen_put(&pen, A_DIM, STR("Any key closes the help"));
-	else
 		pen_put(&pen, A_DIM,
-			STR("Enter drill down  Esc back  c callers  s source  / search  ? help  q quit"));
+			session->help_next ? STR("Any key shows more; Esc closes")
+					   : STR("Any key closes the help"));
+	else
+		pen_put(&pen, A_DIM, (size_t)COLS >= hints.len ? hints : STR("? help  q quit"));
 }
 
 void screen_draw(struct session *session)

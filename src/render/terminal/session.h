@@ -51,6 +51,8 @@ struct session {
 	VEC(struct place) places; /* the last is the present one */
 	struct strbuf query;
 	struct pattern *pattern;
+	int help_start,
+		help_next; /* the first lines of the page of help that is shown, and of the next or 0 */
 	bool is_typing, shows_help, shows_assembly, is_paused, has_quit;
 	bool needs_views; /* a choice has changed, and session_make_views() is due */
 	struct strbuf message;

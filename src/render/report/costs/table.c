@@ -5,7 +5,7 @@
 #include "render/report/costs/wait_rows.h"
 #include "render/report/header.h"
 
-enum { WAITS_BESIDE_FUNCTIONS = 10 };
+enum { WAITS_BESIDE_FUNCTIONS = 10, SHORT_TABLE_ROWS = 10 };
 
 struct table_report {
 	struct cost_table table;
@@ -49,15 +49,23 @@ static void prune(struct cost_table *table, const struct report_options *options
 {
 	size_t kept = 0;
 	cost_t omitted = 0;
+	bool is_brief =
+		options->is_brief && options->order == ORDER_SELF && table->rows.len > SHORT_TABLE_ROWS;
 	vec_foreach (row, &table->rows) {
-		if (report_omits(table->view, options,
+		if ((is_brief && !row->self && !row->calls) ||
+		    report_omits(table->view, options,
 				 options->order == ORDER_SELF ? row->self : row->total) ||
 		    (options->limit && kept == options->limit))
 			omitted += row->self;
 		else
 			table->rows.data[kept++] = *row;
 	}
-	if (kept < table->rows.len)
+	if (kept < table->rows.len && is_brief && !omitted)
+		strbuf_printf(footer,
+			      "Left out: %zu of %zu rows, which have no self cost. --sort total or --all "
+			      "shows them.",
+			      table->rows.len - kept, table->rows.len);
+	else if (kept < table->rows.len)
 		strbuf_printf(footer, "Left out: %zu of %zu rows, with %.2f%% of the self cost.%s",
 			      table->rows.len - kept, table->rows.len,
 			      cost_percent(omitted, table->view->total),
