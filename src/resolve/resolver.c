@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "resolve/modules/module_warnings.h"
+#include "resolve/modules/moved_code.h"
 #include "resolve/modules/placement.h"
 #include "resolve/naming/late_names.h"
 #include "resolve/stacks/dead_ends.h"
@@ -91,6 +92,9 @@ static struct mapping mapping_for(struct modules *modules, struct process *proce
 		if (image || !is_in_memory)
 			return place_mapping(event, module, image);
 	}
+	struct mapping moved;
+	if (find_moved_code(modules, &process->space, event, &moved))
+		return moved;
 	return place_as_it_ran(event, jit_module_of(modules, process));
 }
 

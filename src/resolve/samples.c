@@ -132,15 +132,22 @@ static enum stack_end unwind_sample(struct resolver *resolver, struct task *task
 
 	struct lookup lookup = {&resolver->modules, process, &resolver->scripts};
 	scripts_begin_sample(process, sample->tid, sample->time);
-	if (!resolver->modules.cpu) {
+	const struct cpu *cpu = resolver->modules.cpu;
+	if (!cpu || (snapshot->is_32_bit && !cpu->narrow)) {
 		vec_push(&unwinder->sites, resolver_site(resolver, sample->pid, snapshot->pc));
 		return END_OTHER_CPU;
+	}
+	struct snapshot narrow;
+	if (snapshot->is_32_bit) {
+		narrow = cpu_narrow_snapshot(cpu, snapshot);
+		snapshot = &narrow;
+		cpu = cpu->narrow;
 	}
 	struct code_map map = {find_site_and_rule, &lookup, process->generation, step_in_runtime,
 			       derivations_analyst(&resolver->derivations)};
 	resolver->derivations.tid = sample->tid;
 	resolver->derivations.time = sample->time;
-	enum stack_end end = unwind(unwinder, resolver->modules.cpu, snapshot, &map);
+	enum stack_end end = unwind(unwinder, cpu, snapshot, &map);
 	if (end == END_NO_RULE)
 		derivations_count_dead_end(&resolver->derivations, vec_last(&unwinder->sites),
 					   unwinder->obstacle);

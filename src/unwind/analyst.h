@@ -11,7 +11,7 @@ struct derivation_request {
 	const struct cpu *cpu;
 	uint32_t site;
 	bool is_in_call;
-	bool lacks_frame_pointer; /* the tables need it, and the sample does not have it */
+	bool has_failed_tables; /* they lead nowhere, or need a frame pointer that the sample lacks */
 };
 
 struct derivation {

@@ -2,7 +2,7 @@
 
 #include "base/cursor.h"
 
-static const struct cpu *const cpus[] = {&x86_64_cpu, &arm64_cpu};
+static const struct cpu *const cpus[] = {&x86_64_cpu, &i386_cpu, &arm64_cpu};
 
 const struct cpu *cpu_find(uint16_t machine)
 {
@@ -29,6 +29,18 @@ struct calls cpu_calls_before(const struct cpu *cpu, struct str code, uint64_t r
 		}
 	}
 	return calls;
+}
+
+struct snapshot cpu_narrow_snapshot(const struct cpu *cpu, const struct snapshot *snapshot)
+{
+	struct snapshot narrow = *snapshot;
+	narrow.known = 0;
+	for (unsigned bit = 0; bit < cpu->narrow->perf_bits; bit++) {
+		uint8_t from = cpu->dwarf_of_perf_bit[bit], to = cpu->narrow->dwarf_of_perf_bit[bit];
+		narrow.registers[to] = (uint32_t)snapshot->registers[from];
+		narrow.known |= (snapshot->known >> from & 1) << to;
+	}
+	return narrow;
 }
 
 bool cpu_load_perf_registers(const struct cpu *cpu, uint64_t mask, struct str values,

@@ -16,7 +16,10 @@ struct code_context {
 /* Code that linkers make, often without unwind rules. */
 enum linker_code { LINKER_NONE, LINKER_PLT };
 
+struct program;
+
 struct cpu {
+	const struct cpu *narrow;   /* that of the 32-bit programs which it runs, or NULL */
 	uint16_t machine;	    /* EM_X86_64 and so on */
 	uint8_t word_size;	    /* 4 or 8; the low byte comes first */
 	uint8_t stack_alignment;    /* at a call, as the ABI has it */
@@ -48,11 +51,13 @@ struct cpu {
 	struct rule (*rule_from_code)(struct code_context code, enum linker_code origin);
 	/* Whether the second byte of `code` is where a fiber's entry function returns to. */
 	bool (*is_before_fiber_exit)(struct str code);
+	/* For generated code that never returns, and so defeats the flow analysis. It may be NULL. */
+	struct rule (*rule_in_generated_code)(struct program *program, uint64_t address);
 	/* The rule in a Go function whose tables say that it has moved the stack pointer by `size`. */
 	struct rule (*go_rule)(uint32_t size);
 };
 
-extern const struct cpu x86_64_cpu, arm64_cpu;
+extern const struct cpu x86_64_cpu, i386_cpu, arm64_cpu;
 
 /* NULL for a CPU that Cairn cannot unwind. */
 const struct cpu *cpu_find(uint16_t machine);
@@ -70,6 +75,9 @@ struct calls {
 
 /* `code` ends at `return_address`. */
 struct calls cpu_calls_before(const struct cpu *cpu, struct str code, uint64_t return_address);
+
+/* The snapshot of a 32-bit program, with its registers numbered as `cpu->narrow` has them. */
+struct snapshot cpu_narrow_snapshot(const struct cpu *cpu, const struct snapshot *snapshot);
 
 /* Sets the pc and registers of `snapshot` from a perf sample. `values` holds 8 bytes, in this machine's byte
  * order, for each bit of `mask`. False if they lack the pc or the stack pointer. */

@@ -1,9 +1,7 @@
 #include "unwind/generated_code.h"
 
-#include <sys/uio.h>
-
 #include "base/clock.h"
-#include "base/privilege.h"
+#include "base/process_memory.h"
 #include "binary/elf/frame_table.h"
 #include "unwind/dwarf/cfi.h"
 #include "unwind/flow/rows.h"
@@ -34,9 +32,10 @@ struct generated_code {
 	bool is_stale;
 	struct flow_analysis *flow;
 	VEC(struct chunk) chunks;
-	struct map pages;   /* chunks by address */
-	struct rows dumped; /* the others */
-	struct map failures;
+	struct map pages;	       /* chunks by address */
+	struct rows dumped;	       /* the others */
+	struct map failures;	       /* of the flow analysis, by address */
+	VEC(struct rule) last_resorts; /* for those */
 	struct arena arena;
 	size_t kept_bytes;
 };
@@ -55,6 +54,7 @@ static void forget(struct generated_code *code)
 	map_deinit(&code->pages);
 	rows_deinit(&code->dumped);
 	map_deinit(&code->failures);
+	vec_deinit(&code->last_resorts);
 	arena_deinit(&code->arena);
 	code->is_stale = false;
 	code->kept_bytes = 0;
@@ -106,11 +106,7 @@ static const struct chunk *dumped_chunk(struct generated_code *code, uint64_t ad
 static void read_page(struct generated_code *code, struct chunk *page)
 {
 	char bytes[PAGE_BYTES + CODE_OVERLAP];
-	struct iovec remote[] = {{(void *)(uintptr_t)page->address, PAGE_BYTES},
-				 {(void *)(uintptr_t)(page->address + PAGE_BYTES), CODE_OVERLAP}};
-	WITH_PRIVILEGE(TO_INSPECT_PROCESSES);
-	ssize_t size =
-		process_vm_readv(code->moment.tid, &(struct iovec){bytes, sizeof bytes}, 1, remote, 2, 0);
+	ssize_t size = read_process_memory(code->moment.tid, page->address, bytes, sizeof bytes);
 	page->read_at = clock_ns(CLOCK_MONOTONIC);
 	if (size <= 0 || ((size_t)size == page->size && memcmp(bytes, page->bytes, page->size) == 0))
 		return;
@@ -192,12 +188,19 @@ struct rule generated_code_rule(struct generated_code *code, struct code_moment 
 	struct rule rule;
 	if (rule_from_tables(code, address, &rule))
 		return rule;
-	uint32_t failure = map_get(&code->failures, address);
-	if (failure != NO_ID)
-		return (struct rule){.kind = RULE_NONE, .obstacle = (uint8_t)failure};
+	uint32_t known = map_get(&code->failures, address);
+	if (known != NO_ID)
+		return code->last_resorts.data[known];
 	rule = flow_rule(code->flow, address, is_in_call);
-	if (rule.kind == RULE_NONE)
-		*map_slot(&code->failures, address) = rule.obstacle;
+	if (rule.kind != RULE_NONE)
+		return rule;
+	if (code->cpu->rule_in_generated_code) {
+		struct program program = program_of(code);
+		struct rule other = code->cpu->rule_in_generated_code(&program, address);
+		rule = other.kind == RULE_NONE ? rule : other;
+	}
+	code->last_resorts.len = code->failures.entries.len;
+	*map_slot(&code->failures, address) = (uint32_t)vec_push(&code->last_resorts, rule);
 	return rule;
 }
 

@@ -19,5 +19,6 @@ struct snapshot {
 	uint64_t known;				/* bit n: registers[n] is valid */
 	const struct stack_piece *pieces;	/* in any order, but found fastest when ascending */
 	size_t piece_count;
-	bool may_join; /* if the copy runs out, try to complete the stack from the live process */
+	bool is_32_bit; /* the registers are still numbered as on the kernel's CPU */
+	bool may_join;	/* if the copy runs out, try to complete the stack from the live process */
 };

@@ -12,6 +12,8 @@
 #define STRETCH_INSTRUCTIONS 256
 #define FUNCTIONS_LISTED 5
 #define GOOD_PERCENT 99
+/* One instruction in this many bytes of code, which is likelier to be a constant than to be sampled. */
+#define NEGLIGIBLE_SHARE 4096
 
 /* A function, or without a symbol a run of instructions, that got no rules. */
 struct trouble {
@@ -26,7 +28,7 @@ struct survey {
 	struct program program;
 	struct flow_analysis *flow;
 	struct arena arena;
-	uint64_t instructions, failures;
+	uint64_t code_bytes, instructions, failures;
 	VEC(struct trouble) troubles;
 };
 
@@ -104,6 +106,7 @@ static void add_finding(struct survey *survey, struct diagnosis *diagnosis)
 		      (double)(int)(percent * 10) / 10,
 		      survey->instructions >= MAX_SURVEYED_INSTRUCTIONS ? "the first " : "",
 		      survey->instructions);
+	bool is_good = percent >= GOOD_PERCENT || survey->failures < survey->code_bytes / NEGLIGIBLE_SHARE;
 	vec_sort(&survey->troubles, compare_troubles, NULL);
 	for (size_t i = 0; i < survey->troubles.len && i < FUNCTIONS_LISTED; i++) {
 		const struct trouble *trouble = &survey->troubles.data[i];
@@ -117,7 +120,7 @@ static void add_finding(struct survey *survey, struct diagnosis *diagnosis)
 	}
 	if (survey->troubles.len > FUNCTIONS_LISTED)
 		strbuf_printf(&remedy, "\n  and %zu more", survey->troubles.len - FUNCTIONS_LISTED);
-	vec_push(&diagnosis->findings, (struct finding){"code without tables", percent >= GOOD_PERCENT,
+	vec_push(&diagnosis->findings, (struct finding){"code without tables", is_good,
 							arena_copy(&diagnosis->arena, strbuf_str(&detail)),
 							arena_copy(&diagnosis->arena, strbuf_str(&remedy))});
 }
@@ -136,6 +139,8 @@ void survey_untabled_code(struct binary *binary, struct diagnosis *diagnosis)
 		for (uint64_t at = range->start;
 		     at < range->end && survey.instructions < MAX_SURVEYED_INSTRUCTIONS;)
 			at = survey_stretch(&survey, at, range->end);
+	vec_foreach (range, &code)
+		survey.code_bytes += range->end - range->start;
 	if (survey.instructions)
 		add_finding(&survey, diagnosis);
 	vec_deinit(&survey.troubles);

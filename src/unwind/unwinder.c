@@ -286,12 +286,16 @@ static enum stack_end step_by_derived(struct unwinder *unwinder, struct rule der
 	return counted(unwinder, derived.is_derived ? BY_INSTRUCTIONS : BY_RULE, end);
 }
 
-static enum stack_end step_by_instructions(struct unwinder *unwinder, bool lacks_frame_pointer,
-					   const struct code_map *map)
+static struct derivation derive(struct unwinder *unwinder, bool has_failed_tables, const struct code_map *map)
 {
 	struct derivation_request request = {unwinder->machine.cpu, vec_last(&unwinder->sites),
-					     !unwinder->is_stopped, lacks_frame_pointer};
-	struct derivation derivation = map->analyst.derive(map->analyst.context, request);
+					     !unwinder->is_stopped, has_failed_tables};
+	return map->analyst.derive(map->analyst.context, request);
+}
+
+static enum stack_end step_by_instructions(struct unwinder *unwinder, const struct code_map *map)
+{
+	struct derivation derivation = derive(unwinder, false, map);
 	unwinder->obstacle = derivation.rule.obstacle;
 	enum stack_end end = derivation.rule.kind == RULE_NONE
 				     ? END_NO_RULE
@@ -304,12 +308,17 @@ static enum stack_end step_by_instructions(struct unwinder *unwinder, bool lacks
 	return counted(unwinder, BY_POINTER, end);
 }
 
-/* Of a thread that sleeps, /proc gives only the stack pointer and the pc. */
-static bool lacks_frame_pointer(struct unwinder *unwinder)
+/* Hand-written tables often overlook a push, or a routine that is called within the function. And of a thread
+ * that sleeps, /proc gives only the stack pointer and the pc, while the tables may need the frame pointer. */
+static __attribute__((noinline)) enum stack_end
+step_past_tables(struct unwinder *unwinder, enum stack_end failure, const struct code_map *map)
 {
-	uint64_t value;
-	return unwinder->rule.kind == RULE_OFFSETS &&
-	       machine_register(&unwinder->machine, unwinder->rule.cfa_register, &value) == OUTCOME_INVALID;
+	if (failure != END_NO_MAPPING && failure != END_BAD_RULE)
+		return failure;
+	struct derivation derivation = derive(unwinder, true, map);
+	enum stack_end end =
+		derivation.rule.kind == RULE_NONE ? failure : step_by_derived(unwinder, derivation.rule, map);
+	return end == KEEP_GOING ? end : failure;
 }
 
 /* clang-format off */
@@ -319,7 +328,7 @@ static __attribute__((noinline)) enum stack_end step_unusually(struct unwinder *
 	switch (unwinder->rule.kind) {
 	case RULE_EXPRESSIONS:      return counted(unwinder, BY_EXPRESSION, step_by_expressions(unwinder, map));
 	case RULE_RUNTIME:          return step_by_runtime(unwinder, map);
-	case RULE_NONE:             return step_by_instructions(unwinder, false, map);
+	case RULE_NONE:             return step_by_instructions(unwinder, map);
 	case RULE_OUTERMOST:        return END_COMPLETE;
 	case RULE_OTHER_STACK:      return counted(unwinder, BY_POINTER, step_by_pointer(unwinder, END_NO_RULE, map));
 	case RULE_OTHER_STACK_BARE: return counted(unwinder, BY_POINTER, step_under_pointer(unwinder, map));
@@ -338,8 +347,8 @@ static enum stack_end climb(struct unwinder *unwinder, const struct code_map *ma
 		enum stack_end end = __builtin_expect(unwinder->rule.kind == RULE_OFFSETS, 1)
 					     ? counted(unwinder, BY_RULE, step_by_offsets(unwinder, map))
 					     : step_unusually(unwinder, map);
-		if (__builtin_expect(end == END_BAD_RULE, 0) && lacks_frame_pointer(unwinder))
-			end = step_by_instructions(unwinder, true, map);
+		if (__builtin_expect(end != KEEP_GOING, 0) && unwinder->rule.kind == RULE_OFFSETS)
+			end = step_past_tables(unwinder, end, map);
 		if (end != KEEP_GOING)
 			return end;
 	}

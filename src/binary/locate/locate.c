@@ -2,8 +2,12 @@
 
 #include <inttypes.h>
 #include <sys/auxv.h>
+#include <sys/param.h>
 
+#include "base/process_memory.h"
 #include "binary/locate/search.h"
+
+#define MAX_VDSO_BYTES (32 << 10)
 
 static struct error *check_binary(const struct search *search, struct image *image)
 {
@@ -40,9 +44,15 @@ static void try_own_vdso(struct search *search, const struct binary_request *req
 {
 	const Elf64_Ehdr *header = (const Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR);
 	bool is_32_bit_process = request->end && request->end <= UINT32_MAX;
-	if (!header || is_32_bit_process)
+	if (!header || (is_32_bit_process && request->pid <= 0))
 		return;
 	struct str bytes = {(const char *)header, header->e_shoff + header->e_shnum * sizeof(Elf64_Shdr)};
+	char copy[MAX_VDSO_BYTES];
+	if (is_32_bit_process) { /* it has another */
+		ssize_t size = read_process_memory(request->pid, request->start, copy,
+						   MIN(request->end - request->start, sizeof copy));
+		bytes = (struct str){copy, (size_t)MAX(size, 0)};
+	}
 	struct image *image = NULL;
 	error_destroy(image_from_memory(bytes, "[vdso]", &image));
 	if (image)

@@ -48,7 +48,6 @@ enum wire_user {
 	WIRE_USER_NONE, /* a kernel thread, or a process without its memory in exit or exec */
 	WIRE_USER_WHOLE,
 	WIRE_USER_GUESSED, /* the stack's top is unknown, and the copy stopped at `reach` */
-	WIRE_USER_32_BIT,
 	WIRE_USER_UNSAVED, /* not copied, or the kernel was interrupted while it saved the registers */
 };
 
@@ -70,7 +69,8 @@ struct wire_header {
 	struct wire_origin origin;
 	__u64 event_id, period, cgroup_id;
 	__u32 passed_over; /* thinned samples that this one stands for too */
-	__u32 user;	   /* enum wire_user */
+	__u16 user;	   /* enum wire_user */
+	__u16 is_32_bit;
 	__u32 pieces, bytes, stack_bytes, kernel_frames;
 	__u64 pc, known; /* as in struct snapshot */
 	__u64 registers[WIRE_REGISTERS];

@@ -36,13 +36,13 @@ static void set_origin(struct record *record, const struct wire_origin *origin, 
 static void set_user_state(struct record *record, const struct wire_header *header)
 {
 	record->end = header->user == WIRE_USER_NONE	  ? END_KERNEL_ONLY
-		      : header->user == WIRE_USER_32_BIT  ? END_OTHER_CPU
 		      : header->user == WIRE_USER_UNSAVED ? END_NO_USER_STACK
 							  : END_UNKNOWN;
 	record->guessed_bytes = header->user == WIRE_USER_GUESSED ? header->stack_bytes : 0;
 	memcpy(record->snapshot.registers, header->registers, sizeof header->registers);
 	record->snapshot.known = header->known;
 	record->snapshot.pc = header->pc;
+	record->snapshot.is_32_bit = header->is_32_bit;
 	record->snapshot.may_join = true;
 }
 

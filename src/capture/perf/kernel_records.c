@@ -27,9 +27,10 @@ static void take_user_state(struct record *record, const struct event *event,
 	if (!cpu_load_perf_registers(cpu, event->attr.sample_regs_user, registers, snapshot) ||
 	    !snapshot->pc) {
 		record->end = END_KERNEL_ONLY;
-	} else if (sample->registers_abi != PERF_SAMPLE_REGS_ABI_64) {
+	} else if (sample->registers_abi != PERF_SAMPLE_REGS_ABI_64 && !cpu->narrow) {
 		record->end = END_OTHER_CPU;
 	} else {
+		snapshot->is_32_bit = sample->registers_abi != PERF_SAMPLE_REGS_ABI_64;
 		snapshot->may_join = true;
 		if (sample->stack.len)
 			record_add_stack(record, snapshot->registers[cpu->stack_pointer], sample->stack);

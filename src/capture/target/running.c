@@ -84,6 +84,7 @@ struct record *running_sample_sleeper(int32_t pid, int32_t tid)
 	snapshot->pc = snapshot->registers[cpu->program_counter] = pc;
 	snapshot->registers[cpu->stack_pointer] = sp;
 	snapshot->known = UINT64_C(1) << cpu->program_counter | UINT64_C(1) << cpu->stack_pointer;
+	snapshot->is_32_bit = cpu->narrow && (sp | pc) <= UINT32_MAX;
 	snapshot->may_join = true;
 	return record;
 }

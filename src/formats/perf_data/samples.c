@@ -36,9 +36,10 @@ static enum stack_end take_snapshot(const struct replay *replay, const struct pe
 	if (sample->registers_abi == PERF_SAMPLE_REGS_ABI_NONE)
 		return replay->chain.kernel.len ? END_KERNEL_ONLY : END_NO_USER_STACK;
 	const struct cpu *cpu = cpu_find(replay->header->machine);
-	if (!cpu || sample->registers_abi != PERF_SAMPLE_REGS_ABI_64)
+	bool is_32_bit = sample->registers_abi != PERF_SAMPLE_REGS_ABI_64;
+	if (!cpu || (is_32_bit && !cpu->narrow))
 		return END_OTHER_CPU;
-	*snapshot = (struct snapshot){.pieces = piece, .piece_count = 1};
+	*snapshot = (struct snapshot){.pieces = piece, .piece_count = 1, .is_32_bit = is_32_bit};
 	struct str values = {sample->registers.at, sample->registers.left};
 	if (!cpu_load_perf_registers(cpu, attr->sample_regs_user, values, snapshot))
 		return END_NO_USER_STACK;

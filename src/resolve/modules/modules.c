@@ -185,9 +185,10 @@ static struct rule find_rule(struct modules *modules, const struct site *site)
 	if (module->kind != CODE_FILE)
 		return (struct rule){.kind = RULE_NONE};
 	const struct image *image = binary_image(module->binary);
-	if (!image || image->machine != modules->cpu->machine)
+	const struct cpu *cpu = image ? cpu_find(image->machine) : NULL;
+	if (!cpu || (cpu != modules->cpu && cpu != modules->cpu->narrow))
 		return (struct rule){.kind = RULE_MISSING_FILE};
-	struct rule rule = binary_rule(modules->cpu, module->binary, site->address, &modules->arena);
+	struct rule rule = binary_rule(cpu, module->binary, site->address, &modules->arena);
 	return rule.kind == RULE_NONE && image->is_debug_only ? (struct rule){.kind = RULE_MISSING_FILE}
 							      : rule;
 }

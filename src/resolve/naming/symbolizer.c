@@ -1,10 +1,12 @@
 #include "resolve/naming/symbolizer.h"
 
 #include "binary/sources.h"
+#include "resolve/naming/untabled_source.h"
 
 const struct symbol_source *const symbol_sources[] = {
 	&go_source,	  /* before DWARF, which is slower and knows no more */
 	&elf_source,	  /* DWARF, symbol tables and PLT stubs */
+	&untabled_source, /* after those, whose guesses it corrects */
 	&kallsyms_source, /* Linux, its modules and its BPF programs */
 	&jitdump_source,  /* before the map, which has neither times nor lines */
 	&perf_map_source, NULL,

@@ -20,7 +20,7 @@ static struct flow_analysis *flow_of(struct code_module *module, bool avoids_fra
 		return *flow;
 	struct program program = binary_program(cpu, module->binary, true);
 	if (avoids_frame_pointer)
-		program.table_rule = NULL; /* they are what asked for it */
+		program.table_rule = NULL; /* they have failed */
 	return *flow = flow_create(program, avoids_frame_pointer);
 }
 
@@ -44,7 +44,7 @@ static struct derivation derive(void *context, struct derivation_request request
 							       request.is_in_call),
 					   .trusts_frame_pointer = true};
 	}
-	struct flow_analysis *flow = flow_of(module, request.lacks_frame_pointer);
+	struct flow_analysis *flow = flow_of(module, request.has_failed_tables);
 	if (!flow)
 		return (struct derivation){{.kind = RULE_NONE, .obstacle = OBSTACLE_UNREADABLE}, true};
 	if (site->rule.obstacle)

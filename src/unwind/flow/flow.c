@@ -15,7 +15,6 @@
 #define MAX_REFERENCES_TRIED 24
 #define MAX_JUMPS_FOLLOWED 2
 #define MAX_PIECES_TRIED 256
-#define MAX_FUNCTION_BYTES (1 << 20)
 #define MAX_GAP_BYTES (32 << 10)
 
 struct flow_analysis {
@@ -162,37 +161,12 @@ static void try_pieces(struct flow_analysis *flow, struct range function, bool i
 	}
 }
 
-/* A function takes the addresses of its own labels, and those of other functions. */
-static bool is_from_other_function(const struct flow_analysis *flow, const struct reference *reference)
-{
-	const struct reference *end = flow->references.data + flow->references.len, *other = reference;
-	struct rule rule;
-	if (program_table_rule(&flow->findings.program, reference->source, &rule))
-		return true;
-	if (reference->source > reference->target) {
-		while (++other < end && other->target <= reference->source)
-			if (other->kind == REFERENCE_CALL)
-				return true;
-		return false;
-	}
-	while (other-- > flow->references.data && other->target > reference->source)
-		if (other->kind == REFERENCE_CALL)
-			return true;
-	return false;
-}
-
-static bool is_entry(const struct flow_analysis *flow, const struct reference *reference)
-{
-	return reference->kind == REFERENCE_CALL || reference->kind == REFERENCE_POINTER ||
-	       (reference->kind == REFERENCE_ADDRESS && is_from_other_function(flow, reference));
-}
-
 /* The target of the first reference from number `at` on that may start a function, or a limit. */
 static uint64_t next_entry(const struct flow_analysis *flow, size_t at, uint64_t address)
 {
 	for (; at < flow->references.len && flow->references.data[at].target - address < MAX_FUNCTION_BYTES;
 	     at++)
-		if (is_entry(flow, &flow->references.data[at]))
+		if (flow->references.data[at].is_entry)
 			return flow->references.data[at].target;
 	return address + MAX_GAP_BYTES;
 }
@@ -234,7 +208,7 @@ static void try_references(struct flow_analysis *flow, uint64_t first,
 		if (address - reference->target > MAX_FUNCTION_BYTES ||
 		    program_table_rule(&flow->findings.program, reference->target, &rule))
 			break;
-		if (!is_entry(flow, reference)) {
+		if (!reference->is_entry) {
 			if (reference->kind == REFERENCE_JUMP && tried++ < MAX_REFERENCES_TRIED)
 				try_jump(flow, reference, jumps_left);
 			continue;

@@ -1,9 +1,12 @@
 #include "unwind/flow/references.h"
 
+#include <sys/param.h>
+
 #include "base/bounds.h"
 
 /* Nearer ones stay within a function. */
 #define SHORTEST_FAR_JUMP 128
+#define MAX_LABELS 1024 /* of one function */
 
 struct sweep {
 	struct program *program;
@@ -15,7 +18,7 @@ struct sweep {
 static void add(struct sweep *sweep, enum reference_kind kind, uint64_t source, uint64_t target)
 {
 	if (ranges_at(&sweep->code, target))
-		vec_push(sweep->references, (struct reference){target, source, kind});
+		vec_push(sweep->references, (struct reference){target, source, kind, false});
 }
 
 static void note_references(struct sweep *sweep, uint64_t address, const struct instruction *instruction)
@@ -55,6 +58,38 @@ static int compare_references(const void *left, const void *right, void *context
 	return first_verdict(verdicts, ARRAY_LEN(verdicts));
 }
 
+/* A function takes the addresses of its own labels and jumps to them, but nothing calls them. */
+static bool is_from_other_function(const reference_vec *references, const struct program *program,
+				   const struct reference *reference)
+{
+	struct rule rule;
+	uint64_t low = MIN(reference->source, reference->target),
+		 high = MAX(reference->source, reference->target);
+	if (high - low > MAX_FUNCTION_BYTES || program_table_rule(program, reference->source, &rule))
+		return true;
+	size_t at = PARTITION_POINT(i, references->len, references->data[i].target <= low);
+	for (size_t left = MAX_LABELS; at < references->len && references->data[at].target <= high && left;
+	     at++, left--)
+		if (references->data[at].kind == REFERENCE_CALL)
+			return true;
+	return false;
+}
+
+uint64_t references_function_start(const reference_vec *references, struct program *program, uint64_t address)
+{
+	size_t at = PARTITION_POINT(i, references->len, references->data[i].target <= address);
+	for (size_t left = MAX_LABELS; at-- && left; left--) {
+		const struct reference *reference = &references->data[at];
+		struct code_symbol symbol;
+		if (program_symbol(program, reference->target, &symbol) && symbol.has_size)
+			return symbol.end <= address ? program_skip_padding(program, symbol.end) : 0;
+		if (reference->is_entry || (reference->kind == REFERENCE_JUMP &&
+					    is_from_other_function(references, program, reference)))
+			return reference->target;
+	}
+	return 0;
+}
+
 void references_find(struct program *program, reference_vec *references)
 {
 	struct sweep sweep = {program, .references = references};
@@ -83,6 +118,10 @@ void references_find(struct program *program, reference_vec *references)
 		}
 	}
 	references->len = kept;
+	vec_foreach (reference, references)
+		reference->is_entry = reference->kind == REFERENCE_ADDRESS
+					      ? is_from_other_function(references, program, reference)
+					      : reference->kind != REFERENCE_JUMP;
 	vec_deinit(&sweep.starts);
 	vec_deinit(&sweep.code);
 }

@@ -45,9 +45,6 @@ static __always_inline void find_user_stack(struct sample *sample)
 	if (BPF_CORE_READ_BITFIELD_PROBED(task, in_execve) &&
 	    bpf_probe_read_user(&word, sizeof word, (void *)sp) != 0)
 		return;
-	sample->user = WIRE_USER_32_BIT;
-	if (!is_64_bit(sample->registers))
-		return;
 	sample->user = WIRE_USER_WHOLE;
 	if (sp - task->sas_ss_sp < task->sas_ss_size) {
 		sample->alternate = (struct extent){sp - RED_ZONE, task->sas_ss_sp + task->sas_ss_size};
@@ -176,6 +173,7 @@ static __always_inline bool sample_begin(struct sample *sample)
 	header->event_id = 0, header->period = 1, header->passed_over = 0;
 	header->cgroup_id = bpf_get_current_cgroup_id();
 	header->user = sample->user, header->stack_bytes = pieces->bytes;
+	header->is_32_bit = !is_64_bit(sample->registers);
 	store_registers(header, sample->registers, &sample->task->thread);
 	if (sample->user == WIRE_USER_WHOLE || sample->user == WIRE_USER_GUESSED)
 		sample->is_urgent |= python_add_frames(sample->task, &sample->origin, pieces);

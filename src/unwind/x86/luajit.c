@@ -1,0 +1,82 @@
+/*
+ * A trace is jumped to, and never returns. It runs in the interpreter's frame, which has a fixed size, and
+ * moves the stack pointer further for its own spills. A trace that loops does that just before it stores its
+ * number in the VM's state, and any other undoes it just before the jump at its end.
+ */
+#include "unwind/x86/luajit.h"
+
+#include "base/cursor.h"
+
+/* CFRAME_SIZE_JIT in lj_frame.h. */
+#define FRAME_BYTES 96
+#define MAX_TRACE_BYTES (16 << 10)
+#define MAX_TRACE_NUMBER 0xffff
+
+/* movl $number,offset(%r14), or in builds with 32-bit pointers at an absolute address. */
+static bool stores_trace_number(struct str code)
+{
+	if (!str_strip_prefix(&code, STR("\x41\xc7\x86")) && !str_strip_prefix(&code, STR("\xc7\x04\x25")))
+		return false;
+	struct cursor operands = cursor_over("trace", code, 0);
+	cursor_skip(&operands, sizeof(int32_t));
+	return cursor_u32(&operands) - 1 < MAX_TRACE_NUMBER;
+}
+
+/* What the instruction adds to the stack pointer. */
+static int64_t stack_change(const struct cpu *cpu, const struct instruction *instruction)
+{
+	const struct effect *effect = &instruction->effects[0];
+	bool adds = instruction->effect_count == 1 && effect->kind == EFFECT_COPY &&
+		    effect->reg == cpu->stack_pointer && effect->base == cpu->stack_pointer;
+	return adds ? effect->offset : 0;
+}
+
+static int64_t spills_at_head(struct program *program, uint64_t head)
+{
+	static const uint8_t lengths[] = {4, 7};
+	struct instruction before;
+	for (size_t i = 0; i < ARRAY_LEN(lengths); i++)
+		if (program_decode(program, head - lengths[i], &before) && before.length == lengths[i] &&
+		    stack_change(program->cpu, &before))
+			return -stack_change(program->cpu, &before);
+	return 0;
+}
+
+/* Negative if the address is not in the trace. */
+static int64_t spills_at(struct program *program, uint64_t head, uint64_t address)
+{
+	int64_t given_back = 0;
+	struct instruction next;
+	for (uint64_t at = head; at - head < MAX_TRACE_BYTES && program_decode(program, at, &next);
+	     at += next.length) {
+		if (next.flow == FLOW_RETURN || next.flow == FLOW_TRAP)
+			break;
+		if (next.flow != FLOW_JUMP) {
+			given_back = stack_change(program->cpu, &next);
+			continue;
+		}
+		if (address >= at + next.length)
+			break;
+		return !given_back ? spills_at_head(program, head) : address < at ? given_back : 0;
+	}
+	return -1;
+}
+
+struct rule x86_64_luajit_rule(struct program *program, uint64_t address)
+{
+	uint64_t head = address;
+	for (struct str code; !stores_trace_number(code = program_bytes(program, head)); head--)
+		if (!code.len || address - head == MAX_TRACE_BYTES)
+			return (struct rule){.kind = RULE_NONE};
+	int64_t spills = spills_at(program, head, address);
+	if (spills < 0 || spills > MAX_TRACE_BYTES)
+		return (struct rule){.kind = RULE_NONE};
+	/* The interpreter has pushed %rbp, %rbx, %r15 and %r14, and stored %r12 and %r13 at the frame's end.
+	 */
+	return (struct rule){.kind = RULE_OFFSETS,
+			     .is_derived = true,
+			     .cfa_register = program->cpu->stack_pointer,
+			     .cfa_offset = (int32_t)spills + FRAME_BYTES,
+			     .return_slot = -1,
+			     .saved = {-1, -2, -9, -10, -4, -3}};
+}
