@@ -51,8 +51,8 @@ struct cpu {
 	struct rule (*rule_from_code)(struct code_context code, enum linker_code origin);
 	/* Whether the second byte of `code` is where a fiber's entry function returns to. */
 	bool (*is_before_fiber_exit)(struct str code);
-	/* For generated code that never returns, and so defeats the flow analysis. It may be NULL. */
-	struct rule (*rule_in_generated_code)(struct program *program, uint64_t address);
+	/* For the code of a runtime that defeats the flow analysis; else RULE_NONE. It may be NULL. */
+	struct rule (*rule_in_runtime)(struct program *program, uint64_t address, bool is_generated);
 	/* The rule in a Go function whose tables say that it has moved the stack pointer by `size`. */
 	struct rule (*go_rule)(uint32_t size);
 };

@@ -194,11 +194,7 @@ struct rule generated_code_rule(struct generated_code *code, struct code_moment 
 	rule = flow_rule(code->flow, address, is_in_call);
 	if (rule.kind != RULE_NONE)
 		return rule;
-	if (code->cpu->rule_in_generated_code) {
-		struct program program = program_of(code);
-		struct rule other = code->cpu->rule_in_generated_code(&program, address);
-		rule = other.kind == RULE_NONE ? rule : other;
-	}
+	rule = flow_rule_in_runtime(code->flow, address, true, rule);
 	code->last_resorts.len = code->failures.entries.len;
 	*map_slot(&code->failures, address) = (uint32_t)vec_push(&code->last_resorts, rule);
 	return rule;

@@ -132,7 +132,7 @@ def test_a_32_bit_program_in_perf_data(tmp_path):
     own_cache = environment(HOME=str(tmp_path))
     run(tool("perf"), "record", "-e", "cpu-clock", "-F", "1999", "--call-graph", "dwarf", "-m", "8M",
         "-o", tmp_path / "perf.data", portable("32-bit"), env=own_cache)
-    cairn("convert", tmp_path / "perf.data", "-o", tmp_path / "read.cairn", env=own_cache)
+    cairn("convert", "--to", "cairn", tmp_path / "perf.data", "-o", tmp_path / "read.cairn", env=own_cache)
     assert_scenes(user_stacks(tmp_path / "read.cairn"))
 
 

@@ -50,6 +50,8 @@ static struct derivation derive(void *context, struct derivation_request request
 	if (site->rule.obstacle)
 		return (struct derivation){{.kind = RULE_NONE, .obstacle = site->rule.obstacle}, false};
 	struct rule rule = flow_rule(flow, site->address, request.is_in_call);
+	if (rule.kind == RULE_NONE)
+		rule = flow_rule_in_runtime(flow, site->address, false, rule);
 	site->rule.obstacle = rule.obstacle;
 	return (struct derivation){rule, false};
 }

@@ -275,6 +275,16 @@ struct rule flow_rule(struct flow_analysis *flow, uint64_t address, bool is_in_c
 	return *rule;
 }
 
+struct rule flow_rule_in_runtime(struct flow_analysis *flow, uint64_t address, bool is_generated,
+				 struct rule failure)
+{
+	struct program *program = &flow->findings.program;
+	struct rule rule = program->cpu->rule_in_runtime
+				   ? program->cpu->rule_in_runtime(program, address, is_generated)
+				   : failure;
+	return rule.kind == RULE_NONE ? failure : rule;
+}
+
 bool flow_has_rule(const struct flow_analysis *flow, uint64_t address)
 {
 	return is_solved(flow, address);

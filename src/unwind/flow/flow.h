@@ -21,6 +21,9 @@ DEFINE_AUTO(flow_destroy, struct flow_analysis *)
 /* The address is that of an instruction, or if `is_in_call`, of the last byte of a call. Gives a RULE_NONE
  * with the obstacle if nothing can be proved. What the rule points to lasts as long as `flow`. */
 struct rule flow_rule(struct flow_analysis *flow, uint64_t address, bool is_in_call);
+/* What the CPU knows of a runtime whose code has given `failure`, or else that. */
+struct rule flow_rule_in_runtime(struct flow_analysis *flow, uint64_t address, bool is_generated,
+				 struct rule failure);
 /* Whether an earlier answer has brought the rule for this address too. */
 bool flow_has_rule(const struct flow_analysis *flow, uint64_t address);
 

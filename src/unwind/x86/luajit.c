@@ -9,6 +9,8 @@
 
 /* CFRAME_SIZE_JIT in lj_frame.h. */
 #define FRAME_BYTES 96
+#define SAVED_AT_EXIT_BYTES 256
+#define MAX_INNER_JUMP 256
 #define MAX_TRACE_BYTES (16 << 10)
 #define MAX_TRACE_NUMBER 0xffff
 
@@ -42,6 +44,14 @@ static int64_t spills_at_head(struct program *program, uint64_t head)
 	return 0;
 }
 
+static bool stays_in_trace(struct program *program, uint64_t address, const struct instruction *jump)
+{
+	struct instruction first;
+	return jump->target - address <= MAX_INNER_JUMP &&
+	       !stores_trace_number(program_bytes(program, jump->target)) &&
+	       program_decode(program, jump->target, &first) && !stack_change(program->cpu, &first);
+}
+
 /* Negative if the address is not in the trace. */
 static int64_t spills_at(struct program *program, uint64_t head, uint64_t address)
 {
@@ -51,7 +61,7 @@ static int64_t spills_at(struct program *program, uint64_t head, uint64_t addres
 	     at += next.length) {
 		if (next.flow == FLOW_RETURN || next.flow == FLOW_TRAP)
 			break;
-		if (next.flow != FLOW_JUMP) {
+		if (next.flow != FLOW_JUMP || stays_in_trace(program, at, &next)) {
 			given_back = stack_change(program->cpu, &next);
 			continue;
 		}
@@ -62,21 +72,41 @@ static int64_t spills_at(struct program *program, uint64_t head, uint64_t addres
 	return -1;
 }
 
-struct rule x86_64_luajit_rule(struct program *program, uint64_t address)
+/* The interpreter has pushed %rbp, %rbx, %r15 and %r14, and stored %r12 and %r13 at the frame's end. */
+static struct rule under_interpreter(const struct cpu *cpu, int64_t bytes)
+{
+	return (struct rule){.kind = RULE_OFFSETS,
+			     .is_derived = true,
+			     .cfa_register = cpu->stack_pointer,
+			     .cfa_offset = (int32_t)bytes + FRAME_BYTES,
+			     .return_slot = -1,
+			     .saved = {-1, -2, -9, -10, -4, -3}};
+}
+
+static struct rule rule_in_trace(struct program *program, uint64_t address)
 {
 	uint64_t head = address;
 	for (struct str code; !stores_trace_number(code = program_bytes(program, head)); head--)
 		if (!code.len || address - head == MAX_TRACE_BYTES)
 			return (struct rule){.kind = RULE_NONE};
 	int64_t spills = spills_at(program, head, address);
-	if (spills < 0 || spills > MAX_TRACE_BYTES)
+	return spills < 0 || spills > MAX_TRACE_BYTES ? (struct rule){.kind = RULE_NONE}
+						      : under_interpreter(program->cpu, spills);
+}
+
+/* lj_vm_exit_handler saves all registers under the trace's frame, calls lj_trace_exit, and goes on with
+ * mov L->cframe,%rcx; and $-4,%rcx. The rule holds for a trace without spills, as most are. For others it
+ * points among the spills, and is refused for finding no return address. */
+static struct rule rule_in_exit_handler(struct program *program, uint64_t address)
+{
+	struct str code = program_bytes(program, address + 1);
+	if (!str_strip_prefix(&code, STR("\x48\x8b\x4d")) ||
+	    !str_starts_with(str_skip(code, 1), STR("\x48\x83\xe1\xfc")))
 		return (struct rule){.kind = RULE_NONE};
-	/* The interpreter has pushed %rbp, %rbx, %r15 and %r14, and stored %r12 and %r13 at the frame's end.
-	 */
-	return (struct rule){.kind = RULE_OFFSETS,
-			     .is_derived = true,
-			     .cfa_register = program->cpu->stack_pointer,
-			     .cfa_offset = (int32_t)spills + FRAME_BYTES,
-			     .return_slot = -1,
-			     .saved = {-1, -2, -9, -10, -4, -3}};
+	return under_interpreter(program->cpu, SAVED_AT_EXIT_BYTES);
+}
+
+struct rule x86_64_luajit_rule(struct program *program, uint64_t address, bool is_generated)
+{
+	return is_generated ? rule_in_trace(program, address) : rule_in_exit_handler(program, address);
 }

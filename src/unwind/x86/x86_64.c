@@ -87,6 +87,6 @@ const struct cpu x86_64_cpu = {
 	.longest_call = 8,
 	.rule_from_code = rule_from_code,
 	.is_before_fiber_exit = is_before_fiber_exit,
-	.rule_in_generated_code = x86_64_luajit_rule,
+	.rule_in_runtime = x86_64_luajit_rule,
 	.go_rule = go_rule,
 };

@@ -40,8 +40,8 @@ ROUTINE leaves_rbp
 ROUTINE realigns_by_register
 	push rbx
 	mov rbx, rsp
-	sub rsp, 10000
-	and rsp, -4096
+	sub rsp, 1000
+	and rsp, -1024
 	SPIN
 	mov rsp, rbx
 	pop rbx
@@ -94,7 +94,7 @@ ROUTINE is_tail_called
 ROUTINE uses_jump_table
 	push rbx
 	push r14
-	lea rbx, [.cases]
+	lea rbx, [cases]
 	SPIN
 	movsxd rax, dword [rbx]
 	add rax, rbx
@@ -109,8 +109,6 @@ ROUTINE uses_jump_table
 	pop r14
 	pop rbx
 	ret
-.cases:
-	dd .first - .cases, .second - .cases
 
 extern called_back
 ROUTINE calls_back
@@ -133,6 +131,10 @@ ROUTINE hides_its_frame
 	SPIN
 	add rsp, [frame_size]
 	ret
+
+section .rodata
+cases:
+	dd uses_jump_table.first - cases, uses_jump_table.second - cases
 
 section .data
 frame_size:

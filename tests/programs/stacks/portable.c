@@ -2,7 +2,6 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
@@ -22,7 +21,8 @@ static volatile long sink, bytes = 100;
 
 FRAME int compare(const void *left, const void *right)
 {
-	return memcmp(left, right, sizeof(int));
+	unsigned a = *(const unsigned *)left % 1009, b = *(const unsigned *)right % 1009;
+	return (a > b) - (a < b);
 }
 
 FRAME void sorting(void)
