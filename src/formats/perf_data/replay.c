@@ -39,6 +39,10 @@ static void replay_mapping(struct replay *replay, const struct perf_record *reco
 		return;
 	struct str build_id_path = mapping.path;
 	place_kernel(&mapping, &build_id_path);
+	/* perf lists the vDSO of 32-bit processes under a name of its own. */
+	if (str_equal(mapping.path, STR("[vdso]")) && mapping.start <= UINT32_MAX &&
+	    perf_header_build_id(replay->header, STR("[vdso32]")).len)
+		build_id_path = STR("[vdso32]");
 	if (!mapping.build_id.len)
 		mapping.build_id = perf_header_build_id(replay->header, build_id_path);
 	SCOPED(strbuf_deinit) struct strbuf running = {0};
