@@ -59,7 +59,7 @@ browserTest("noise is grey, the scale is fixed, and a tiny newcomer reads as new
   assert.deepEqual([await tintAt(page, 0.3), await tintAt(page, 0.9)], ["grey", "blue"]);
   assert.match(await textOf(page, ".legend"), /−50%.*noise.*\+50%/s);
   await page.keyboard.press("3");
-  assert.match((await rowsOf(page)).find(({ name }) => name === "tiny").cells[2], /^~?new$/);
+  assert.match((await rowsOf(page)).find(({ name }) => name === "tiny").cells[2], /^(~ )?new$/);
 });
 
 browserTest("verdicts and means are those of the table, with one run a side or several", async (open) => {

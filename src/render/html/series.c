@@ -173,7 +173,21 @@ static struct call clipped_call(const struct view *view, uint32_t index)
 	return call;
 }
 
-/* Columns: stack, duration, flags, and the time since the entry before. */
+/* For each call, how many places before it is the one that it ran within; or 0. */
+static void pack_callers(struct writer *writer, const id_vec *members)
+{
+	const struct call *calls = writer->view->profile->calls.data;
+	AUTO_VEC id_vec open = {0};
+	for (uint32_t i = 0; i < members->len; i++) {
+		uint32_t enclosing = writer->view->enclosing[calls[members->data[i]].stack];
+		while (open.len && calls[members->data[vec_last(&open)]].stack != enclosing)
+			open.len--;
+		pack(&writer->output->numbers, open.len ? i - vec_last(&open) : 0);
+		vec_push(&open, i);
+	}
+}
+
+/* Columns: stack, duration, flags, the time since the entry before, and the caller. */
 static void pack_calls(struct writer *writer, const struct series *series)
 {
 	const struct call *calls = writer->view->profile->calls.data;
@@ -191,6 +205,7 @@ static void pack_calls(struct writer *writer, const struct series *series)
 		pack(numbers, start - previous);
 		previous = start;
 	}
+	pack_callers(writer, &series->members);
 }
 
 static void writer_init(struct writer *writer, struct series_output *output, const struct page_run *run,

@@ -24,6 +24,10 @@ export interface Lane {
   itemAt(last: number, from: number): number;
   outer(item: number): number;
   pathOf(item: number): number;
+  /** Its row, from 1. */
+  depthOf(item: number): number;
+  /** The greatest depth among what the filters keep. */
+  readonly rowCount: number;
   /** An item that `itemAt` or `outer` gave for `first` and for `last`, from its start at one to its end at the other. */
   measure(item: number, first: number, last: number): Measure;
 }
@@ -99,6 +103,7 @@ export function costOfPath({ stack, self }: Tallies, paths: Paths, path: number)
 
 class SampleLane implements Lane {
   readonly start: Float64Array;
+  readonly rowCount: number;
   private readonly end: Float64Array;
 
   constructor(
@@ -107,6 +112,8 @@ class SampleLane implements Lane {
     private readonly paths: Paths,
   ) {
     ({ start: this.start, end: this.end } = spansOf(profile, series));
+    const { kept, depth, ofStack } = paths;
+    this.rowCount = series.stack.reduce((most, stack) => Math.max(most, kept[stack] * depth[ofStack[stack]]), 0);
   }
 
   /** What is narrower than the column does not break up a long wait. */
@@ -127,6 +134,10 @@ class SampleLane implements Lane {
     return path;
   }
 
+  depthOf(path: number): number {
+    return this.paths.depth[path];
+  }
+
   measure(path: number, first: number, last: number): Measure {
     const { start, end } = this;
     const within = markBelow(this.paths, path);
@@ -143,14 +154,28 @@ class SampleLane implements Lane {
   }
 }
 
+/** Where only some functions were probed, the frames between their calls take no rows. */
 class CallLane implements Lane {
   readonly start: Float64Array;
+  readonly rowCount: number = 0;
+  private readonly depth: Int32Array;
 
   constructor(
     readonly series: CallSeries,
     private readonly paths: Paths,
   ) {
     this.start = series.time;
+    this.depth = new Int32Array(series.stack.length);
+    for (let call = 0; call < this.depth.length; call++) {
+      const caller = series.caller[call];
+      const isOwnBox = this.pathOf(call) !== (caller < 0 ? 0 : this.pathOf(caller));
+      this.depth[call] = (caller < 0 ? 0 : this.depth[caller]) + Number(isOwnBox);
+      if (paths.kept[series.stack[call]]) this.rowCount = Math.max(this.rowCount, this.depth[call]);
+    }
+  }
+
+  depthOf(call: number): number {
+    return this.depth[call];
   }
 
   standingFor(_atEdge: number, last: number): number {

@@ -83,14 +83,14 @@ function addWaits(sums: Accumulator, series: SampleSeries, range: Interval, coun
 }
 
 /** Each call adds its time to its own stack and takes it from its caller's, which leaves self times. */
-function addCalls(sums: Accumulator, series: CallSeries, { profile, paths, range, counts }: Selection): void {
+function addCalls(sums: Accumulator, series: CallSeries, { paths, range, counts }: Selection): void {
   for (let i = 0; i < series.stack.length; i++) {
     const time = timeWithin(series, i, range);
     if (time === OUTSIDE) continue;
     const stack = series.stack[i];
-    const caller = profile.stacks.parent[stack];
+    const caller = series.caller[i];
     sums.add(stack, counts ? paths.shown[stack] : time, paths.shown[stack]);
-    if (caller && !counts) sums.add(caller, -time, 0);
+    if (caller >= 0 && !counts) sums.add(series.stack[caller], -time, 0);
   }
 }
 

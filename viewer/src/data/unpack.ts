@@ -58,17 +58,12 @@ function readSamples(numbers: Numbers, head: SeriesHead, length: number, flags: 
   };
 }
 
-function readCalls(numbers: Numbers, head: SeriesHead, length: number, { parent }: Stacks): CallSeries {
+function readCalls(numbers: Numbers, head: SeriesHead, length: number): CallSeries {
   const stack = numbers.fill(new Int32Array(length));
   const duration = numbers.fill(new Float64Array(length));
   const inexact = numbers.fill(new Uint8Array(length));
   const time = numbers.runningSums(length);
-  const caller = new Int32Array(length);
-  for (let i = 0; i < length; i++) {
-    let open = i - 1;
-    while (open >= 0 && stack[open] !== parent[stack[i]]) open = caller[open];
-    caller[i] = open;
-  }
+  const caller = numbers.fill(new Int32Array(length)).map((distance, call) => (distance ? call - distance : -1));
   return { ...head, traced: true, stack, duration, inexact, time, caller };
 }
 
@@ -76,7 +71,8 @@ function readCalls(numbers: Numbers, head: SeriesHead, length: number, { parent 
 function readSeries(
   numbers: Numbers,
   { seriesCount, runs }: Header,
-  { threads, processes, stacks }: Pick<Profile, "threads" | "processes" | "stacks">,
+  threads: Thread[],
+  processes: Process[],
 ): Series[] {
   const series = Array.from({ length: seriesCount }, () => {
     const head = {
@@ -86,7 +82,7 @@ function readSeries(
       run: runs[numbers.next()],
     };
     const [length, flags] = [numbers.next(), numbers.next()];
-    return flags & TRACED ? readCalls(numbers, head, length, stacks) : readSamples(numbers, head, length, flags);
+    return flags & TRACED ? readCalls(numbers, head, length) : readSamples(numbers, head, length, flags);
   });
   const { compare } = new Intl.Collator("en", { numeric: true });
   return series.sort((a, b) => (a.thread === b.thread ? 0 : compare(a.thread.label, b.thread.label)));
@@ -170,7 +166,7 @@ export async function unpack(json: string, packed: string): Promise<Profile> {
   const symbols = readSymbols(numbers, text);
   const frames = readFrames(numbers, text, symbols);
   const stacks = readStacks(numbers);
-  const all = readSeries(numbers, header, { threads, processes, stacks });
+  const all = readSeries(numbers, header, threads, processes);
   const isOfBlocks = (series: Series): series is SampleSeries => !series.traced && series.freed !== null;
   return {
     about: header.about,

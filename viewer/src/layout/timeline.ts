@@ -1,6 +1,5 @@
 /** Lays out lanes by asking what ran in each column of pixels, so the number of samples hardly matters. */
 import { Lane, NOTHING, lastBefore } from "../data/lanes";
-import { Paths } from "../data/paths";
 import { Box, ROW_HEIGHT, Viewport, placeAt } from "./viewport";
 
 export const AXIS_HEIGHT = 22;
@@ -26,27 +25,20 @@ export interface Stretch {
   last: number;
 }
 
-function rowCount({ series }: Lane, { depth, ofStack, kept }: Paths): number {
-  let rows = 0;
-  for (const stack of series.stack) if (kept[stack] && depth[ofStack[stack]] > rows) rows = depth[ofStack[stack]];
-  return rows;
-}
-
 /** Leaves out the lanes that have nothing to show. */
-export function stackTracks(lanes: Lane[], paths: Paths): Track[] {
+export function stackTracks(lanes: Lane[]): Track[] {
   let bottom = AXIS_HEIGHT;
   return lanes.flatMap((lane) => {
-    const rows = rowCount(lane, paths);
-    if (!rows) return [];
+    if (!lane.rowCount) return [];
     const top = bottom;
-    bottom += HEADING_HEIGHT + rows * ROW_HEIGHT + LANE_GAP;
+    bottom += HEADING_HEIGHT + lane.rowCount * ROW_HEIGHT + LANE_GAP;
     return { lane, top, bottom };
   });
 }
 
-/** Where a track has the row of a path. */
-export function rowTop({ top }: Track, paths: Paths, path: number): number {
-  return top + HEADING_HEIGHT + (paths.depth[path] - 1) * ROW_HEIGHT;
+/** Where a track has the row of an item. */
+export function rowTop({ top, lane }: Track, item: number): number {
+  return top + HEADING_HEIGHT + (lane.depthOf(item) - 1) * ROW_HEIGHT;
 }
 
 /** The top of the first row from `y` on, downwards or with -1 upwards; or of the last row that way. */
@@ -65,10 +57,10 @@ export function tracksInView(tracks: Track[], { top, height }: Viewport): Track[
 }
 
 /** Adds the track's boxes to `boxes`. */
-export function layOutTrack(boxes: Box<Stretch>[], { lane, top }: Track, paths: Paths, viewport: Viewport): void {
+export function layOutTrack(boxes: Box<Stretch>[], { lane, top }: Track, viewport: Viewport): void {
   const { window, width, height } = viewport;
   const firstRowY = top + HEADING_HEIGHT - viewport.top;
-  const depthOf = (item: number) => (item === NOTHING ? 0 : paths.depth[lane.pathOf(item)]);
+  const depthOf = (item: number) => (item === NOTHING ? 0 : lane.depthOf(item));
   // The boxes that reach the present column, the outermost first.
   const open: Box<Stretch>[] = [];
   let previous = -1;

@@ -52,7 +52,7 @@ export class Figures {
   changeShare(costs: Costs, which: "self" | "total"): string {
     const [before, after] = [costs[`${which}Before`], costs[which]];
     const whole = this.model.graph().costs.totalBefore;
-    const mark = this.isNoise(costs, which) ? "~" : "";
+    const mark = this.isNoise(costs, which) ? "~ " : "";
     const isTooSmall = Math.abs(after - before) < LEAST_SHOWN_CHANGE * Math.abs(whole) || !whole;
     if (isTooSmall && !before !== !after) return mark + (after ? "new" : "gone");
     return mark + signed(after - before, (magnitude) => formatPercent(magnitude, whole));

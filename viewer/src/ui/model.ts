@@ -107,11 +107,7 @@ function times(profile: Profile, state: () => State, chosen: Chosen) {
     ),
     tracks: derived(
       () => [seriesOnAxis(), paths()],
-      (all, paths) =>
-        stackTracks(
-          all.map((each) => makeLane(profile, paths, each)),
-          paths,
-        ),
+      (all, paths) => stackTracks(all.map((each) => makeLane(profile, paths, each))),
     ),
     wakeups: lazy(() => new Wakeups(profile)),
     hasHeap,

@@ -32,11 +32,12 @@ export function statsOfFunction({ model }: Context, symbol: number, thread: Thre
   return durationStats(model.selection(), model.calls(), (path) => paths.symbol[path] === symbol, thread);
 }
 
-/** The changes that scroll the timeline to a thread's row of a path, or without one to its heading. */
-export function scrollingTo({ model }: Context, thread: Thread, path = 0): Partial<State> {
+/** The changes that scroll the timeline to a thread's call, or without one to its heading. */
+export function scrollingTo({ model }: Context, thread: Thread, call?: number): Partial<State> {
   const track = model.tracks().find(({ lane }) => lane.series.thread === thread);
-  const top = track && Math.max(rowTop(track, model.paths(), path) - ROWS_OF_CONTEXT * ROW_HEIGHT, track.top);
-  return { timelineTop: top ? top - AXIS_HEIGHT : 0 };
+  if (!track) return { timelineTop: 0 };
+  const row = call === undefined ? 0 : rowTop(track, call);
+  return { timelineTop: Math.max(row - ROWS_OF_CONTEXT * ROW_HEIGHT, track.top) - AXIS_HEIGHT };
 }
 
 /** Opens the timeline on one call, with a margin on each side. */
@@ -48,7 +49,7 @@ export function showCall(context: Context, { series, index }: Call): void {
   context.store.set({
     view: "timeline",
     ...selecting({ symbol: paths.symbol[path], thread: series.thread }),
-    ...scrollingTo(context, series.thread, path),
+    ...scrollingTo(context, series.thread, index),
     window: [start - margin, start + duration + margin],
     box: [series.thread.id, start, start + duration],
   });

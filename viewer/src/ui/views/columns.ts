@@ -64,7 +64,7 @@ export function costColumns<Row extends Costs>(
   return [
     amount,
     minor(numberColumn("Before", before, figures.cost)),
-    { ...share, width: 84, title: explained("Change", "Of the whole before; ~ marks noise"), cell: changeCell },
+    { ...share, width: 88, title: explained("Change", "Of the whole before; ~ marks noise"), cell: changeCell },
   ];
 }
 

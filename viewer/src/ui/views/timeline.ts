@@ -79,7 +79,7 @@ export class TimelineView extends Chart<Stretch> implements View {
     const palette = this.context.palette();
     const tracks = tracksInView(model.tracks(), viewport);
     const boxes: Box<Stretch>[] = [];
-    for (const track of tracks) layOutTrack(boxes, track, model.paths(), viewport);
+    for (const track of tracks) layOutTrack(boxes, track, viewport);
     paintFrames(pen, boxes, this.looks(), palette);
     for (const { lane, top } of tracks)
       paintHeading(pen, lane.series.thread.label, top - viewport.top, viewport.width, palette);
