@@ -83,6 +83,14 @@ uint64_t privilege_begin(enum purpose purpose)
 	return before;
 }
 
+uint64_t privilege_suspend(void)
+{
+	uint64_t before = switched_on;
+	if (before)
+		switch_to(0);
+	return before;
+}
+
 void privilege_end(const uint64_t *before)
 {
 	if (switched_on != *before)

@@ -33,3 +33,8 @@ void privilege_end(const uint64_t *before);
 #define WITH_PRIVILEGE(purpose)                                                         \
 	__attribute__((unused)) SCOPED(privilege_end) const uint64_t before_##purpose = \
 		privilege_begin(purpose)
+
+/* The reverse, for code that parses a file and may be reached from such a scope. */
+uint64_t privilege_suspend(void);
+#define WITHOUT_PRIVILEGE \
+	__attribute__((unused)) SCOPED(privilege_end) const uint64_t suspended_ = privilege_suspend()

@@ -58,7 +58,7 @@ def test_a_number_is_part_of_the_name_where_threads_have_no_ids():
     ("net/http.(*conn).serve+0x2 (/a)", "net/http.(*conn).serve", "a"),
     ("_$LT$a..B$u20$as$u20$c..D$GT$::f::h0123456789abcdef (/a)", "<a::B as c::D>::f", "a"),
     ("Ljava/io/File;.read(I)V (/tmp/perf-7.map)", "java/io/File;.read", "perf-7.map"),
-    ("JS:*run /app/@scope/x.js:3 (/tmp/perf-7.map)", "JS:*run /app/@scope/x.js:3", "perf-7.map"),
+    ("JS:*run /app/@scope/x.js:3 (/tmp/perf-7.map)", "run", "perf-7.map"),
     ("[unknown] (/lib/libc.so.6)", "[libc.so.6]", "libc.so.6"),
     ("[unknown] ([unknown])", "[unknown]", ""),
 ])

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "base/clock.h"
+#include "base/privilege.h"
 #include "capture/calls/command_files.h"
 #include "capture/calls/function_code.h"
 #include "capture/calls/protocol.h"
@@ -54,6 +55,7 @@ static struct error *attach(struct probed_files *files, const struct probed_file
 
 static struct error *plan_file(struct probed_files *files, const struct binary_request *request)
 {
+	WITHOUT_PRIVILEGE;
 	AUTO(binary_destroy)
 	struct binary *binary = binary_create(&files->recording->options->paths, request);
 	const struct image *image = binary_image(binary);
@@ -106,6 +108,7 @@ static struct error *plan_process(struct probed_files *files, int32_t pid)
 
 static struct error *plan_named_files(struct probed_files *files)
 {
+	WITHOUT_PRIVILEGE;
 	const struct recorder_options *options = files->recording->options;
 	SCOPED(strset_deinit) struct strset paths = {0};
 	if (files->recording->target->kind == TARGET_COMMAND) {

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <signal.h>
 
+#include "base/privilege.h"
 #include "binary/elf/symtab.h"
 #include "capture/events/tracefs.h"
 
@@ -61,6 +62,7 @@ static bool find_address(struct image *image, struct str function, uint64_t *add
 
 static struct error *find_offset(int fd, const char *path, struct str function, uint64_t *offset)
 {
+	WITHOUT_PRIVILEGE;
 	AUTO(image_destroy) struct image *image = NULL;
 	TRY(image_from_fd(fcntl(fd, F_DUPFD_CLOEXEC, 0), path, IMAGE_COPIED, &image));
 	uint64_t address;

@@ -190,7 +190,7 @@ static struct str name_in(const char *word)
 
 static struct error *explain_failure(struct parser *parser, int code, const char *word)
 {
-	char letter = optopt < FIRST_LONG_CODE ? (char)optopt : 0;
+	char letter = (char)(optopt < FIRST_LONG_CODE ? optopt : 0);
 	if (!letter && !find_binding(parser, name_in(word), 0))
 		return refuse_name(parser, name_in(word));
 	if (code == ':')

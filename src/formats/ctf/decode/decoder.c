@@ -161,7 +161,8 @@ static struct error *await_opening(struct decoder *decoder, const struct request
 {
 	const struct opening *opening = request->opening;
 	char nothing;
-	(void)!TEMP_FAILURE_RETRY(read(vec_last(&decoder->pipes), &nothing, sizeof nothing));
+	if (decoder->pipes.len)
+		(void)!TEMP_FAILURE_RETRY(read(vec_last(&decoder->pipes), &nothing, sizeof nothing));
 	while (decoder->pipes.len > opening->workers)
 		close(vec_pop(&decoder->pipes));
 	if (opening->opened == request->count)

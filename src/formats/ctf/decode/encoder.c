@@ -70,7 +70,7 @@ static void add_kind(struct encoder *encoder, const bt_event *event, const bt_ev
 								  BT_FIELD_CLASS_TYPE_ENUMERATION);
 			kind.slots += 1 + field.has_labels;
 			vec_push(&kind.scopes[scope], field);
-			strbuf_printf(&body, "%c%c%s%c", field.type, field.has_labels, name, '\0');
+			strbuf_printf(&body, "%c%c%s%c", field.type, (int)field.has_labels, name, '\0');
 		}
 	}
 	vec_push(&encoder->kinds, kind);
