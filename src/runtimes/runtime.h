@@ -71,6 +71,7 @@ typedef VEC(struct woven_frame) woven_vec;
 
 struct runtime {
 	const char *language;
+	const char *caveat;  /* what its frames cannot be trusted for, or NULL */
 	const char *command; /* that usually starts it */
 	/* NULL unless the file holds this runtime. The caller frees it. Every mapped file comes by here. */
 	struct runtime_file *(*recognize)(struct image *image);

@@ -1,8 +1,9 @@
 #include "runtimes/runtimes.h"
 
 #include "runtimes/cpython/cpython.h"
+#include "runtimes/hotspot/hotspot.h"
 
-const struct runtime *const runtimes[] = {&cpython_runtime, NULL};
+const struct runtime *const runtimes[] = {&cpython_runtime, &hotspot_runtime, NULL};
 
 struct runtime_file *runtime_recognize(struct image *image)
 {

@@ -6,12 +6,17 @@ from tracebacks import assert_lines, assert_matches_tracebacks, public_program, 
 SECONDS_EACH = {"bpf": 0.05, "perf": 0.15}
 
 
+def unqualified(stack):
+    """As tracebacks have it before 3.11."""
+    return tuple(name.rpartition(".")[2] for name in stack)
+
+
 def check_paths(python, engine):
     version = run(python, "-c", "import sys; print('%d.%d' % sys.version_info[:2])").stdout.strip()
     recorded = record_paths(python, public_program("paths.py"), SECONDS_EACH[engine], engine=engine)
-    # Before 3.11 a traceback has no qualified names.
-    rename = (lambda name: name.rpartition(".")[2]) if version in ("3.9", "3.10") else str
-    share = assert_matches_tracebacks(recorded, rename=rename)
+    frameless = script_stacks(recorded.profile, *recorded.span, "--focus", "_PyEval_EvalFrameDefault").get((), 0)
+    share = assert_matches_tracebacks(recorded, rename=unqualified if version in ("3.9", "3.10") else tuple,
+                                      frameless=frameless)
     assert_lines(recorded, "paths.py")
     names = {name for stack in script_stacks(recorded.profile) for name in stack}
     assert {"Parser.__init__", "Parser.feed.<locals>.größe", "main.<locals>.<lambda>"} <= names

@@ -43,18 +43,19 @@ def script_stacks(profile, *options):
     return stacks
 
 
-def assert_matches_tracebacks(run, spin="spin", rename=lambda name: name, options=()):
+def assert_matches_tracebacks(run, spin="spin", rename=tuple, frameless=0):
     """No stack through `spin` is made up, few samples lack frames, and each path has its share."""
     expected = {tuple(name for name, _ in path): 0 for path in run.paths}
     missed = {}
-    for stack, count in script_stacks(run.profile, *run.span, *options).items():
-        stack = tuple(map(rename, stack))
-        if not stack or "[unknown]" in stack or "[truncated]" in stack:
+    for stack, count in script_stacks(run.profile, *run.span).items():
+        stack = rename(stack)
+        if "[unknown]" in stack or "[truncated]" in stack:
             missed[stack] = count
         elif spin in stack:
             callers = stack[:stack.index(spin)]
             assert callers in expected, f"a stack that never was: {stack}"
             expected[callers] += count
+    missed[()] = frameless
     exact = sum(expected.values())
     assert exact >= LEAST_EXACT[run.engine] * (exact + sum(missed.values())), missed
     mean = exact / len(expected)

@@ -148,7 +148,8 @@ static struct rewriting rewrite_mixed(struct view *view, struct rewriting outer,
 		*bypass = (struct bypass){rewrite(view, bypass->rewriting, stack, id, marks), 0, true};
 		return bypass->rewriting;
 	}
-	struct rewriting inner = rewrite(view, outer, stack, id, marks);
+	struct rewriting inner =
+		rewrite(view, frame->kind == FRAME_SCRIPT ? bypass->rewriting : outer, stack, id, marks);
 	if (frame->kind == FRAME_JIT)
 		bypass->host = id;
 	if (!frame_is_bypassed(frame, bypass->is_in_script))

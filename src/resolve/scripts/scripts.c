@@ -105,7 +105,8 @@ static uint32_t pair_site(struct scripts *scripts, uint32_t frame, uint32_t host
 	struct script_sites *sites = &scripts->sites;
 	uint32_t *site = map_slot(&sites->pairs_by_parts, id_pair(frame, host));
 	if (*site == NO_ID) {
-		*site = (uint32_t)vec_push(&scripts->namer->modules->sites, (struct site){0});
+		__auto_type all = &scripts->namer->modules->sites;
+		*site = (uint32_t)vec_push(all, all->data[host]);
 		vec_resize(&sites->parts_of_pairs, *site + 1, 0);
 		vec_last(&sites->parts_of_pairs) = id_pair(frame, host);
 	}
@@ -165,6 +166,12 @@ static void add_frame(struct scripts *scripts, uint32_t frame)
 		vec_push(&scripts->stack, site_of_frame(scripts, frame));
 }
 
+/* Such a frame is a name for its host. */
+static bool is_stub(const struct script_frames *frames, uint32_t frame)
+{
+	return frames->functions.data[frames->frames.data[frame].function].kind == FRAME_JIT;
+}
+
 static void ask_to_weave(struct scripts *scripts, struct runtime_process *runtime,
 			 const struct unwinder *unwinder, struct native_stack sample)
 {
@@ -196,6 +203,8 @@ static void count_outcome(struct scripts *scripts, const struct runtime_process 
 	vec_push(&scripts->sites.tallies, (struct runtime_tally){.file = *file});
 	vec_last(&scripts->sites.tallies).outcomes[runtime->outcome]++;
 	builder_property(scripts->namer->builder, STR("runtime"), str_from(file->description));
+	if (file->runtime->caveat && !file->problem)
+		builder_property(scripts->namer->builder, STR("note"), str_from(file->runtime->caveat));
 }
 
 enum script_outcome scripts_weave(struct scripts *scripts, const struct process *process,
@@ -218,7 +227,8 @@ enum script_outcome scripts_weave(struct scripts *scripts, const struct process 
 			break;
 		uint64_t parts = parts_of(scripts, unwinder->sites.data[i]);
 		add_frame(scripts, (uint32_t)(parts >> 32));
-		vec_push(&scripts->stack, (uint32_t)parts);
+		if (!is_stub(&scripts->frames, (uint32_t)(parts >> 32)))
+			vec_push(&scripts->stack, (uint32_t)parts);
 		inner = i + *outer < count ? scripts->stack.len : inner;
 	}
 	*outer = *outer ? (uint32_t)(scripts->stack.len - inner) : 0;

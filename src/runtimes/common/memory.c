@@ -3,10 +3,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/param.h>
-#include <sys/uio.h>
 
 #include "base/clock.h"
-#include "base/privilege.h"
+#include "base/process_memory.h"
 #include "base/table.h"
 
 #define BLOCK_BYTES 1024
@@ -63,9 +62,7 @@ static bool read_process(struct target_memory *memory, uint64_t address, void *b
 		memory->is_gone = got == 0;
 		return got == (ssize_t)size;
 	}
-	WITH_PRIVILEGE(TO_INSPECT_PROCESSES);
-	struct iovec local = {buffer, size}, remote = {(void *)(uintptr_t)address, size};
-	return process_vm_readv(memory->tid, &local, 1, &remote, 1, 0) == (ssize_t)size;
+	return read_process_memory(memory->tid, address, buffer, size) == (ssize_t)size;
 }
 
 /* The bytes from `address` to the end of its block; none if they cannot be had. */

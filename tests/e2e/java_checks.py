@@ -1,0 +1,52 @@
+"""What every version of HotSpot must show."""
+import functools
+from pathlib import Path
+
+from harness import compile_program, folded, info, run, tool
+from recording import open_folder
+from tracebacks import assert_lines, assert_matches_tracebacks, public_program, record_paths
+
+EXACT_LINES = ["-XX:+UnlockDiagnosticVMOptions", "-XX:+DebugNonSafepoints"]
+TIERS = {"interpreted": ["-Xint"], "tiered": [], "optimized": ["-Xbatch", "-XX:CompileThresholdScaling=0.05"]}
+
+
+@functools.cache
+def java_classes():
+    """A folder with the test programs, and their native library."""
+    folder, javac = open_folder(), Path(tool("javac")).resolve()
+    run(javac, "-J-XX:TieredStopAtLevel=1", "-d", folder, public_program("Paths.java"),
+        public_program("Unloading.java"))
+    headers = javac.parents[1] / "include"
+    compile_program(folder / "paths.so", public_program("paths_jni.c"), "-shared", "-fPIC",
+                    "-fno-optimize-sibling-calls", f"-I{headers}", f"-I{headers / 'linux'}")
+    return folder
+
+
+def check_paths(java, engine, flags):
+    classes = java_classes()
+    recorded = record_paths(java, *flags, "-cp", classes, "Paths", 0.05, classes / "paths.so", engine=engine)
+    share = assert_matches_tracebacks(recorded, spin="Paths.spin", rename=unmount)
+    if "-Xint" in flags or EXACT_LINES[1] in flags:
+        assert_lines(recorded, "Paths.java")
+    mixed = folded(recorded.profile)
+    assert any(";Paths.callBack;Java_Paths_callBack;call_java;Paths.fromNative;Paths.spin" in stack for stack in mixed)
+    assert any(";JavaCalls::call_helper;Paths.main;Paths.takePaths;Paths.byHandle;" in stack for stack in mixed)
+    assert "-Xint" in flags or any("CompileBroker::" in stack for stack in mixed)
+    assert "HotSpot" in str(info(recorded.profile)) and "no names" not in recorded.messages
+    return share
+
+
+def unmount(stack):
+    """A virtual thread's trace leaves out its carrier."""
+    entry = "jdk.internal.vm.Continuation.run"
+    if entry not in stack:
+        return stack
+    assert stack[0] == "java.util.concurrent.ForkJoinWorkerThread.run"
+    return tuple(name for name in stack[stack.index(entry):] if not name.startswith("jdk.internal.vm.Continuation."))
+
+
+def check_unloading(java):
+    """Each class burns the same time under the name that it had then."""
+    recorded = record_paths(java, "-Xbatch", "-cp", java_classes(), "Unloading", 0.04, engine="bpf")
+    assert len(recorded.paths) == 8
+    assert_matches_tracebacks(recorded, spin="Unloading.spin")
