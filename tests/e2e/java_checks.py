@@ -37,12 +37,12 @@ def check_paths(java, engine, flags):
 
 
 def unmount(stack):
-    """A virtual thread's trace leaves out its carrier."""
-    entry = "jdk.internal.vm.Continuation.run"
-    if entry not in stack:
+    """A virtual thread's trace leaves out its carrier, and has the frames that are not mounted."""
+    if "Paths.onVirtualThread" not in stack or "[truncated]" in stack:
         return stack
-    assert stack[0] == "java.util.concurrent.ForkJoinWorkerThread.run"
-    return tuple(name for name in stack[stack.index(entry):] if not name.startswith("jdk.internal.vm.Continuation."))
+    assert stack[0] == "java.lang.VirtualThread.run" or (
+        stack[0] == "java.util.concurrent.ForkJoinWorkerThread.run" and "jdk.internal.vm.Continuation.run" in stack)
+    return stack[stack.index("Paths.onVirtualThread"):]
 
 
 def check_unloading(java):

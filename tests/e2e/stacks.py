@@ -12,10 +12,10 @@ def build(name, *arguments, compiler="gcc"):
     return compile_program(open_folder() / name, *arguments, compiler=compiler)
 
 
-def user_stacks(profile):
+def user_stacks(profile, *options):
     """{"thread;outermost;...;innermost": samples}, without kernel frames."""
     stacks = {}
-    for stack, count in folded(profile, "--weight", "samples", "--mark-kernel").items():
+    for stack, count in folded(profile, *options, "--weight", "samples", "--mark-kernel").items():
         stack = ";".join(frame for frame in stack.split(";") if not frame.endswith("_[k]"))
         stacks[stack] = stacks.get(stack, 0) + count
     return stacks

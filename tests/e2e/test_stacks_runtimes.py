@@ -52,7 +52,7 @@ def test_java_is_named_by_the_map_that_it_writes_at_exit(engine):
     profile, _ = record_jit(tool("java"), "-XX:+UnlockDiagnosticVMOptions", "-XX:+DumpPerfMapAtExit",
                             "-XX:+PreserveFramePointer", "-XX:-UsePerfData",
                             "-cp", java_classes(), "Callback", engine=engine)
-    stacks = user_stacks(profile)
+    stacks = user_stacks(profile, "--frames", "native")
     assert_share(matching(stacks, "Callback[^;]*$"),
                  r"^[^;]+;(?!\[truncated\]).*;Interpreter;Java_java_lang_Class_forName0;.*Callback",
                  share=0.95)

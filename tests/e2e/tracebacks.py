@@ -45,7 +45,7 @@ def script_stacks(profile, *options):
 
 def assert_matches_tracebacks(run, spin="spin", rename=tuple, frameless=0):
     """No stack through `spin` is made up, few samples lack frames, and each path has its share."""
-    expected = {tuple(name for name, _ in path): 0 for path in run.paths}
+    expected = {rename(tuple(name for name, _ in path)): 0 for path in run.paths}
     missed = {}
     for stack, count in script_stacks(run.profile, *run.span).items():
         stack = rename(stack)

@@ -217,6 +217,6 @@ enum step_result hotspot_step(struct hotspot *jvm, struct runtime_step *step, ui
 		return step_stub(jvm, blob, step);
 	/* Where a virtual thread returns to a barrier, the rest of its frames are still in the heap. */
 	if (!step->is_stopped)
-		*frame = script_unknown_frame(frames_of(jvm), JAVA_MODULE);
+		*frame = script_named_frame(frames_of(jvm), STR("[unmounted]"), JAVA_MODULE, FRAME_SCRIPT);
 	return step_to_carrier(jvm, step);
 }

@@ -69,8 +69,9 @@ public class Paths {
         MethodHandles.lookup().findStatic(Paths.class, "byHandle", MethodType.methodType(void.class)).invokeExact();
     }
 
-    /** The yield puts the thread's frames into the heap and back. */
+    /** The yield puts the thread's frames into the heap, and only the inner ones come back. */
     static void onVirtualThread() {
+        down(1);
         Thread.yield();
         down(2);
     }
