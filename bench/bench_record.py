@@ -126,6 +126,7 @@ def bench_servers() -> Iterator[Result]:
         for column, recorder_name in ((1, "Cairn"), (2, "perf in DWARF mode")):
             yield Result(f"{name} under {recorder_name}", "of its throughput alone",
                          [rates[column] / rates[0] for rates in rounds],
+                         at_least=0.95 if (name, recorder_name) == ("PostgreSQL", "Cairn") else None,
                          detail=f"{rounds[-1][column]:.0f} against {rounds[-1][0]:.0f} a second")
 
 

@@ -113,8 +113,9 @@ static void find_truncation(struct caution *caution, const struct view *view)
 		if (sample->metric == view->metric && stack_end_status(sample->end) == STATUS_TRUNCATED &&
 		    view_sample_stack(view, sample) != NO_ID)
 			truncated += view_sample_cost(view, sample);
+	caution->truncated_percent = cost_percent(truncated, view->total);
 	strbuf_printf(&caution->faults, "stacks truncated: %s (%.2f%% of the total)",
-		      cost_text(view->truncated_samples, 0).digits, cost_percent(truncated, view->total));
+		      cost_text(view->truncated_samples, 0).digits, caution->truncated_percent);
 }
 
 void caution_init(struct caution *caution, const struct view *view)

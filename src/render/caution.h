@@ -5,9 +5,10 @@
 
 /* Each text is empty if there is nothing to say. */
 struct caution {
-	struct strbuf gap;    /* by how much the samples miss the target's real CPU time */
-	struct strbuf advice; /* the likely causes of that, each with its remedy, as sentences */
-	struct strbuf faults; /* "stacks truncated: 3 (2.00% of the total); samples lost: 7" */
+	struct strbuf gap;	  /* by how much the samples miss the target's real CPU time */
+	struct strbuf advice;	  /* the likely causes of that, each with its remedy, as sentences */
+	struct strbuf faults;	  /* "stacks truncated: 3 (2.00% of the total); samples lost: 7" */
+	double truncated_percent; /* of the view's total */
 };
 
 void caution_init(struct caution *caution, const struct view *view);

@@ -79,6 +79,9 @@ static void write_caution(const struct view *view, FILE *out)
 	caution_add_gap(&gap, &caution);
 	if (gap.len)
 		fprintf(out, LABEL "%s\n", "Caution:", strbuf_cstr(&gap));
+	if (caution.truncated_percent >=
+	    1) /* the lines around it count samples, which may weigh little or much */
+		fprintf(out, LABEL "%s\n", "Caution:", strbuf_cstr(&caution.faults));
 }
 
 static void write_cpu_time(const struct profile *profile, FILE *out)

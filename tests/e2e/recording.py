@@ -106,15 +106,6 @@ def record(*command, engine="bpf", options=(), status=0, **process_options):
     return Recording(*options, "--", *command, engine=engine, **process_options).finish(status)
 
 
-def record_without_loss(*command, engine):
-    """An ordinary user's ring holds 64 ms, for which a busy machine may keep Cairn waiting. So it gets more tries."""
-    for _ in range(4 if engine == "perf" else 1):
-        profile = record(*command, engine=engine)
-        if not info(profile)["lost"]:
-            break
-    return profile
-
-
 @functools.cache
 def program(source):
     """A C program built once, where every user can run it."""
@@ -131,7 +122,8 @@ def weight_under(stacks, *names):
 
 
 def whole_share(profile):
-    """The share of complete and joined stacks, of which there must be some, and none lost."""
+    """The share of complete and joined stacks, of which there must be some. An ordinary user's ring holds
+    64 ms, for which a busy machine may keep Cairn waiting, so there a lost sample counts as one that is not whole."""
     facts = info(profile)
-    assert facts["samples"] >= 50 and facts["lost"] == 0, facts
-    return (facts["stacks"]["complete"] + facts["stacks"]["joined"]) / facts["samples"]
+    assert facts["samples"] >= 50 and (facts["lost"] == 0 or facts["engine"] == "perf"), facts
+    return (facts["stacks"]["complete"] + facts["stacks"]["joined"]) / (facts["samples"] + facts["lost"])

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from harness import EXAMPLES, need, run, tool
+from harness import EXAMPLES, PROGRAMS, compile_program, need, run, tool
 from recording import IS_ROOT, NOBODY, environment, need_engine, open_folder, program, public_cairn
 
 
@@ -31,3 +31,30 @@ def test_a_kernel_without_btf_gets_the_perf_engine():
     result = after_mounting("-t tmpfs none /sys/kernel/btf", public_cairn(), "record", "--", deep, 8, 0.2)
     assert result.returncode == 0 and "leaf" in result.stderr
     assert re.search("engine perf.*; not bpf, as this kernel has no BTF", result.stderr)
+
+
+def on_other_machine(*options, status=0, **settings):
+    library = compile_program(open_folder() / "other.so", PROGRAMS / "other_machine.c", "-shared", "-fPIC")
+    return run(public_cairn(), "record", "-o", "/dev/null", *options, "--", "true", status=status,
+               env=environment(LD_PRELOAD=str(library), ASAN_OPTIONS="verify_asan_link_order=0", **settings)).stderr
+
+
+def test_a_kernel_that_can_freeze_gets_the_perf_engine():
+    need_engine("bpf")
+    debian = {"UNAME_RELEASE": "6.1.0-9-amd64", "UNAME_VERSION": "#1 SMP PREEMPT_DYNAMIC Debian 6.1.27-1 (2023-05-08)"}
+    assert re.search("engine perf.*; not bpf, as Linux 6.1.27 can freeze", on_other_machine(**debian))
+    assert "can freeze" in on_other_machine("--engine", "bpf", status=1, **debian)
+
+
+def test_a_counter_that_never_fires():
+    need_engine("perf")
+    assert re.search("cpu-clock at .*; not cycles, as .* never fires", on_other_machine(DEAD_COUNTERS="1"))
+    assert "use -e cpu-clock" in on_other_machine("-e", "cycles", status=1, DEAD_COUNTERS="1")
+
+
+def test_a_limit_that_the_kernel_lowers_while_recording(tmp_path):
+    need_engine("bpf")
+    (tmp_path / "limit").write_text("100000\n")
+    result = after_mounting(f"--bind {tmp_path}/limit /proc/sys/kernel/perf_event_max_sample_rate", public_cairn(),
+                            "record", "--", "sh", "-c", f"echo 750 > {tmp_path}/limit")
+    assert "the kernel lowered its limit to 750 samples a second" in result.stderr

@@ -5,7 +5,7 @@ import pytest
 
 import servers
 from harness import EXAMPLES, PROGRAMS, folded, info, need, run, tool
-from recording import ENGINES, Recording, open_folder, record, record_without_loss, weight_under, whole_share
+from recording import ENGINES, Recording, open_folder, record, weight_under, whole_share
 
 LEAST_SHARE = {"bpf": 0.995, "perf": 0.99}
 
@@ -13,7 +13,7 @@ LEAST_SHARE = {"bpf": 0.995, "perf": 0.99}
 @pytest.mark.parametrize("compiler, engine", [("clang++", "bpf"), ("clang++", "perf"), ("g++", "bpf")])
 def test_cpp_compilers(compiler, engine):
     source = shutil.copy(EXAMPLES / "words.cpp", open_folder())
-    profile = record_without_loss(tool(compiler), "-O2", "-c", source, engine=engine)
+    profile = record(tool(compiler), "-O2", "-c", source, engine=engine)
     assert whole_share(profile) >= LEAST_SHARE[engine]
 
 
@@ -21,7 +21,7 @@ def test_cpp_compilers(compiler, engine):
 def test_rustc(engine):
     source = shutil.copy(PROGRAMS / "count_words.rs", open_folder())
     twice = '"$@" && "$@"'  # for enough samples to tell 99% from 99.5%
-    profile = record_without_loss("sh", "-c", twice, "sh", tool("rustc"), "-O", source, engine=engine)
+    profile = record("sh", "-c", twice, "sh", tool("rustc"), "-O", source, engine=engine)
     assert whole_share(profile) >= LEAST_SHARE[engine]
 
 
@@ -37,7 +37,7 @@ def test_python_and_the_size_of_its_file():
 @pytest.mark.parametrize("engine", ENGINES)
 def test_shell_pipeline(engine):
     pipeline = "seq 500000 | sort -r | sed s/1/one/ | gzip | sha256sum"
-    profile = record_without_loss("sh", "-c", pipeline, engine=engine)
+    profile = record("sh", "-c", pipeline, engine=engine)
     assert whole_share(profile) >= LEAST_SHARE[engine]
     assert {"sort", "sed", "gzip"} <= {stack.split(";")[0] for stack in folded(profile)}
 

@@ -1,9 +1,13 @@
 #include "support.h"
 
+#include <pthread.h>
+
 #include "capture/bpf/protocol.h"
 #include "capture/bpf/reassembly.h"
 #include "capture/host/cpus.h"
+#include "capture/host/kernel_version.h"
 #include "capture/perf/ring_reading.h"
+#include "capture/processes/cgroups.h"
 
 static void lists_of_cpus(void **state)
 {
@@ -19,6 +23,44 @@ static void lists_of_cpus(void **state)
 	const char *const wrong[] = {"", "x", "1-", "-1", "2-1", "1,,2", "0-99999999999"};
 	for (size_t i = 0; i < ARRAY_LEN(wrong); i++)
 		assert_false(cpus_parse(str_from(wrong[i]), &cpus));
+}
+
+static void kernels_that_can_freeze(void **state)
+{
+	static const struct {
+		struct utsname names;
+		const char *signature;
+		bool can_freeze;
+	} kernels[] = {
+		{{.release = "5.18.19"}, "", false},
+		{{.release = "5.19.0-46-generic", .version = "#47~22.04.1-Ubuntu SMP"}, "", true},
+		{{.release = "6.0.12-300.fc37.x86_64"}, "", true},
+		{{.release = "6.1.35"}, "", true},
+		{{.release = "6.1.36"}, "", false},
+		{{.release = "6.1.0-9-amd64", .version = "#1 SMP Debian 6.1.27-1 (2023-05-08)"}, "", true},
+		{{.release = "6.1.0-10-amd64", .version = "#1 SMP Debian 6.1.38-2 (2023-07-27)"}, "", false},
+		{{.release = "6.1.0-1023-oem"}, "Ubuntu 6.1.0-1023.23-oem 6.1.53\n", false},
+		{{.release = "6.2.16"}, "", true},
+		{{.release = "6.3.9-arch1-1"}, "", true},
+		{{.release = "6.3.10"}, "", false},
+		{{.release = "6.4.0"}, "", false},
+		{{.release = "7.0.1"}, "", false},
+	};
+	for (size_t i = 0; i < ARRAY_LEN(kernels); i++)
+		assert_int_equal(kernel_can_freeze_on_user_reads(kernel_version_parse(
+					 &kernels[i].names, str_from(kernels[i].signature))),
+				 kernels[i].can_freeze);
+}
+
+static void the_cgroup_of_a_process(void **state)
+{
+	assert_str(cgroup_choose_path(STR("0::/system.slice/a.service\n")), "/system.slice/a.service");
+	assert_str(cgroup_choose_path(STR("4:cpu,cpuacct:/docker/1f\n1:name=systemd:/\n0::/\n")),
+		   "/docker/1f");
+	assert_str(cgroup_choose_path(STR("0::/\n")), "/");
+	assert_true(cgroup_is_within(STR("/a/b/c"), "/sys/fs/cgroup/a/b/"));
+	assert_false(cgroup_is_within(STR("/a/bb"), "/sys/fs/cgroup/a/b"));
+	assert_false(cgroup_is_within(STR("/a"), "/sys/fs/cgroup/a/b"));
 }
 
 static void batch_deinit(struct record_batch *batch)
@@ -159,14 +201,64 @@ static void a_record_that_runs_over_the_end_of_its_ring(void **state)
 	assert_int_equal(memory.page.data_tail, 72);
 }
 
+static void *keep_rescuing(void *context)
+{
+	struct ring_reader *reader = context;
+	while (__atomic_load_n(&reader->rings->each.data->page->time_enabled, __ATOMIC_RELAXED))
+		ring_reader_rescue(reader);
+	return NULL;
+}
+
+static void expect_next_number(void *context, const struct perf_record *record)
+{
+	struct cursor body = record->body;
+	assert_int_equal(cursor_u64(&body), (*(uint64_t *)context)++);
+}
+
+/* This thread plays the kernel too, and the page's `time_enabled` keeps the others going. */
+static void threads_that_race_for_a_ring_pass_each_record_on_once(void **state)
+{
+	struct numbered {
+		struct perf_event_header header;
+		uint64_t number;
+	};
+	struct {
+		struct perf_event_mmap_page page;
+		struct numbered data[64];
+	} memory = {.page = {.data_offset = sizeof memory.page, .time_enabled = 1}};
+	struct rings rings = {.each = {&(struct ring){.page = &memory.page}, 1, 1},
+			      .bytes = sizeof memory.data};
+	SCOPED(ring_reader_deinit) struct ring_reader reader;
+	ring_reader_init(&reader, &rings, find_no_stack, NULL);
+	pthread_t rescuers[2];
+	for (size_t i = 0; i < ARRAY_LEN(rescuers); i++)
+		pthread_create(&rescuers[i], NULL, keep_rescuing, &reader);
+	uint64_t written = 0, read = 0;
+	while (written < 200000) {
+		for (size_t i = 0; i < 50; i++, written++) {
+			memory.data[written % ARRAY_LEN(memory.data)] =
+				(struct numbered){{.size = sizeof(struct numbered)}, written};
+			__atomic_add_fetch(&memory.page.data_head, sizeof(struct numbered), __ATOMIC_RELEASE);
+		}
+		ring_reader_read(&reader, expect_next_number, &read);
+		assert_int_equal(read, written);
+	}
+	__atomic_store_n(&memory.page.time_enabled, 0, __ATOMIC_RELAXED);
+	for (size_t i = 0; i < ARRAY_LEN(rescuers); i++)
+		pthread_join(rescuers[i], NULL);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(lists_of_cpus),
+		cmocka_unit_test(kernels_that_can_freeze),
+		cmocka_unit_test(the_cgroup_of_a_process),
 		cmocka_unit_test(past_the_budget_samples_are_counted_and_side_band_still_fits),
 		cmocka_unit_test(pieces_find_their_sample_around_an_interruption_and_a_hole),
 		cmocka_unit_test(a_payload_comes_in_pieces),
 		cmocka_unit_test(a_malformed_piece_costs_its_sample_only),
+		cmocka_unit_test(threads_that_race_for_a_ring_pass_each_record_on_once),
 		cmocka_unit_test(a_record_that_runs_over_the_end_of_its_ring),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);

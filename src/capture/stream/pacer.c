@@ -16,18 +16,27 @@
 #define HURRY_NS NS_PER_SECOND
 #define FIRST_ECHO_NS (NS_PER_MS / 4)
 
-enum { STANDBY_THREADS = 48, NICENESS = -20, READER_SLICE_NS = 300000, SHORTEST_SLICE_NS = 100000 };
+enum {
+	STANDBY_THREADS = 48,
+	NICENESS = -20,
+	CONSUMER_NICENESS = -15,
+	READER_SLICE_NS = 300000,
+	SHORTEST_SLICE_NS = 100000
+};
 
 struct pacer {
 	struct pacer_options options;
 	int stop_fd;
+	pid_t consumer;
+	int consumer_niceness; /* as it was */
 	VEC(pthread_t) threads;
 	int64_t hurried_until; /* atomic */
 	unsigned standbys;     /* atomic: how many have taken their place in the turn */
 };
 
-/* Anyone may ask for a short time slice, which since Linux 6.12 lets a waking thread in sooner. */
-static void ask_for_slice(uint64_t slice_ns)
+/* Anyone may ask for a short time slice, which since Linux 6.12 lets a waking thread in sooner. A higher
+ * priority needs privileges. */
+static void ask_for_promptness(uint64_t slice_ns)
 {
 	struct {
 		uint32_t size, policy;
@@ -38,13 +47,14 @@ static void ask_for_slice(uint64_t slice_ns)
 	} attr = {.size = sizeof attr, .nice = getpriority(PRIO_PROCESS, 0), .slice_ns = slice_ns};
 	if (sched_getscheduler(0) == SCHED_OTHER)
 		syscall(SYS_sched_setattr, 0, &attr, 0);
+	setpriority(PRIO_PROCESS, gettid(), NICENESS);
 }
 
 static void *stand_by(void *context)
 {
 	struct pacer *pacer = context;
 	pthread_setname_np(pthread_self(), "cairn-standby");
-	ask_for_slice(SHORTEST_SLICE_NS);
+	ask_for_promptness(SHORTEST_SLICE_NS);
 	const int64_t round = STANDBY_THREADS * TURN_NS;
 	int64_t turn = __atomic_fetch_add(&pacer->standbys, 1, __ATOMIC_RELAXED) * TURN_NS;
 	struct pollfd stop = {pacer->stop_fd, POLLIN, 0};
@@ -70,8 +80,7 @@ static void *keep_reading(void *context)
 {
 	struct pacer *pacer = context;
 	pthread_setname_np(pthread_self(), "cairn-drain");
-	ask_for_slice(READER_SLICE_NS);
-	setpriority(PRIO_PROCESS, gettid(), NICENESS);
+	ask_for_promptness(READER_SLICE_NS);
 	AUTO_VEC VEC(struct pollfd) fds = {0};
 	vec_push(&fds, (struct pollfd){pacer->stop_fd, POLLIN, 0});
 	vec_foreach (fd, &pacer->options.urgent_fds)
@@ -96,19 +105,12 @@ static struct error *start_thread(struct pacer *pacer, void *(*run)(void *contex
 	return NULL;
 }
 
-static bool may_raise_priority(void)
-{
-	int before = getpriority(PRIO_PROCESS, gettid());
-	return setpriority(PRIO_PROCESS, gettid(), NICENESS) == 0 &&
-	       setpriority(PRIO_PROCESS, gettid(), before) == 0;
-}
-
 static struct error *start_threads(struct pacer *pacer)
 {
 	if (pacer->stop_fd < 0)
 		return error_errno("cannot make an eventfd");
 	TRY(start_thread(pacer, keep_reading));
-	size_t standbys = pacer->options.joins && !may_raise_priority() ? STANDBY_THREADS : 0;
+	size_t standbys = pacer->options.joins ? STANDBY_THREADS : 0;
 	while (standbys--)
 		error_destroy(start_thread(pacer, stand_by));
 	return NULL;
@@ -118,6 +120,11 @@ struct error *pacer_create(struct pacer_options options, struct pacer **result)
 {
 	struct pacer *pacer = xmalloc(sizeof *pacer);
 	*pacer = (struct pacer){.options = options, .stop_fd = eventfd(0, EFD_CLOEXEC)};
+	/* The reader has to wait whenever the consumer is preempted with a lock on the heap or the address
+	 * space. */
+	pacer->consumer = gettid();
+	pacer->consumer_niceness = getpriority(PRIO_PROCESS, pacer->consumer);
+	setpriority(PRIO_PROCESS, pacer->consumer, MIN(pacer->consumer_niceness, CONSUMER_NICENESS));
 	if (options.joins)
 		pacer_hurry(pacer); /* a short program gives no second chance */
 	struct error *err = start_threads(pacer);
@@ -132,6 +139,7 @@ void pacer_destroy(struct pacer *pacer)
 {
 	if (!pacer)
 		return;
+	setpriority(PRIO_PROCESS, pacer->consumer, pacer->consumer_niceness);
 	eventfd_write(pacer->stop_fd, 1);
 	vec_foreach (thread, &pacer->threads)
 		pthread_join(*thread, NULL);

@@ -1,10 +1,10 @@
 /*
  * The threads that decide when the rings are read, and see to it that they get a CPU in time.
  *
- * One thread reads by its clock and when a descriptor wakes it. With privileges it runs at a high priority.
- * An ordinary user's gets no more of a CPU than each of the target's threads, which among thousands is too
- * little for the perf engine's small rings. So there, others stand by in turn, and make room in the rings
- * that are filling up.
+ * One thread reads by its clock and when a descriptor wakes it. With privileges it runs at a high priority;
+ * an ordinary user's gets no more of a CPU than each of the target's threads. The perf engine's rings hold
+ * only a few hundredths of a second, so there other threads stand by in turn, and make room in those that are
+ * filling up.
  */
 #pragma once
 

@@ -144,7 +144,8 @@ static struct error *start(struct session *session, const struct recorder_option
 		say("recording with %s%s", recorder_describe(session->recorder),
 		    waits_for_user ? "; Ctrl-C ends it" : "");
 	if (is_private)
-		say("other users' command lines can hold secrets, so %s; --no-command-lines leaves them out",
+		say("command lines can hold secrets, and other users' may be among them, so %s; "
+		    "--no-command-lines leaves them out",
 		    session->file.is_regular ? "only you can read the file" : "keep the profile private");
 	if (session->child.pid)
 		TRY(child_release(&session->child, recorder_environment(session->recorder)));
