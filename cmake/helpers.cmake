@@ -14,7 +14,7 @@ function(cairn_use)
   endforeach()
 endfunction()
 
-# cairn_embed(NAME FILE): makes the file's bytes `extern const char NAME[]`, with a NUL after them.
+# cairn_embed(NAME FILE): makes the file's bytes `extern const char NAME[]`, with a NUL after them at NAME_end.
 function(cairn_embed name file)
   set(source ${PROJECT_BINARY_DIR}/generated/${name}.c)
   configure_file(${PROJECT_SOURCE_DIR}/cmake/embed.c.in ${source} @ONLY)

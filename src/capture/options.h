@@ -16,6 +16,8 @@ struct recorder_options {
 	bool off_cpu, no_command_lines;
 	name_vec calls, calls_in;   /* patterns of functions to probe; further binaries to look for them in */
 	const char *const *command; /* for TARGET_COMMAND; ends with NULL */
+	bool heap;
+	uint64_t heap_interval; /* 0 for the default */
 	struct search_paths paths;
 	int32_t command_pid; /* for TARGET_COMMAND: a process that has yet to call exec */
 	bool delayed;	     /* that exec does not start the sampling */

@@ -3,6 +3,7 @@
 #include "capture/bpf/python_source.h"
 #include "capture/bpf/rings_source.h"
 #include "capture/calls/calls_source.h"
+#include "capture/heap/heap_source.h"
 #include "capture/perf/perf_source.h"
 #include "capture/processes/cpu_time.h"
 #include "capture/processes/left_out.h"
@@ -10,7 +11,7 @@
 
 const struct event_source *const event_sources[] = {
 	&perf_source, /* first, as it chooses the engine */
-	&bpf_rings_source, &python_source, &process_table_source, &cpu_time_source,
+	&bpf_rings_source, &python_source, &heap_source, &process_table_source, &cpu_time_source,
 	&left_out_source, /* after the CPU time, which it compares with */
 	&calls_source,	   NULL,
 };

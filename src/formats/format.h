@@ -19,9 +19,11 @@ struct trace_fields {
 struct read_options {
 	struct search_paths paths;
 	struct trace_fields trace;
-	name_vec symbol_files; /* binaries or nm listings, for a trace's addresses */
-	name_vec event_names;  /* for the events that a pmclog leaves unnamed */
-	bool addresses;	       /* keep unnamed frames apart by address */
+	name_vec symbol_files;	 /* binaries or nm listings, for a trace's addresses */
+	name_vec event_names;	 /* for the events that a pmclog leaves unnamed */
+	bool addresses;		 /* keep unnamed frames apart by address */
+	bool omits_heap_history; /* keep only the peak and the live bytes, whose size does not follow the
+				    run's length */
 	struct progress progress;
 };
 

@@ -19,6 +19,7 @@ void profile_destroy(struct profile *profile)
 	vec_deinit(&profile->metrics);
 	vec_deinit(&profile->samples);
 	vec_deinit(&profile->calls);
+	vec_deinit(&profile->freed_blocks);
 	vec_deinit(&profile->edges);
 	vec_deinit(&profile->stack_moves);
 	vec_deinit(&profile->warnings);
@@ -60,6 +61,10 @@ bool profile_time_span(const struct profile *profile, int64_t *first, int64_t *l
 	vec_foreach (call, &profile->calls) {
 		low = MIN(low, call->start);
 		high = MAX(high, call->start + call->duration);
+	}
+	vec_foreach (block, &profile->freed_blocks) {
+		low = MIN(low, block->start);
+		high = MAX(high, block->end);
 	}
 	bool timed = high != NO_TIME;
 	*first = timed ? low : 0;

@@ -102,6 +102,7 @@ enum metric_trait {
 	METRIC_LEVEL = 2, /* the total is an amount held at one moment, as live bytes are, and has no rate */
 	METRIC_DERIVED = 4, /* it shows another metric's samples anew, so they do not count as more samples */
 	METRIC_CPU_TIME = 8, /* its samples should cover the profile's cpu_time_ns */
+	METRIC_DRAWN = 16, /* each event was sampled by a chance of its own, and weighs the inverse of that */
 };
 
 #define FRACTION_DECIMALS 6
@@ -190,6 +191,14 @@ struct call {
 	uint32_t thread : 24, flags : 8;
 };
 
+/* A sampled allocation that was freed: see heap.h. */
+struct freed_block {
+	int64_t start, end;
+	int64_t bytes; /* that it stands for */
+	uint32_t stack, thread, labels;
+	uint8_t stack_end; /* enum stack_end */
+};
+
 /* An exact figure from an input that has a call graph but no stacks. With caller 0 it is the callee's own
  * total, and how often it was called. */
 struct edge {
@@ -263,6 +272,7 @@ struct profile {
 	VEC(struct metric) metrics; /* id 0 is an ordinary metric */
 	VEC(struct sample) samples; /* in the input's order, which need not be the order of time */
 	VEC(struct call) calls;
+	VEC(struct freed_block) freed_blocks;
 	VEC(struct edge) edges; /* if there are any, the stacks are estimates made from them */
 	VEC(struct stack_move) stack_moves;
 	uint64_t counters[COUNTER_COUNT];

@@ -36,4 +36,6 @@ void restack(struct builder *builder, const struct frame_swaps *swaps, id_vec *n
 		sample->stack = new_stacks->data[sample->stack];
 	vec_foreach (call, &profile->calls)
 		call->stack = new_stacks->data[call->stack];
+	vec_foreach (block, &profile->freed_blocks)
+		block->stack = new_stacks->data[block->stack];
 }

@@ -46,6 +46,14 @@ static struct error *validate_calls(const struct profile *profile)
 	return NULL;
 }
 
+static struct error *validate_freed_blocks(const struct profile *profile)
+{
+	vec_foreach (block, &profile->freed_blocks)
+		if (!time_is_valid(block->start) || !time_is_valid(block->end) || block->end < block->start)
+			return error_new("a freed block has an impossible lifetime");
+	return NULL;
+}
+
 static struct error *validate_processes(const struct profile *profile)
 {
 	vec_foreach (process, &profile->processes)
@@ -62,5 +70,6 @@ struct error *profile_validate(const struct profile *profile)
 	TRY(validate_processes(profile));
 	TRY(validate_depths(profile));
 	TRY(validate_samples(profile));
+	TRY(validate_freed_blocks(profile));
 	return validate_calls(profile);
 }

@@ -28,12 +28,12 @@ def serving(command, is_ready, **options):
 
 
 @contextlib.contextmanager
-def redis():
+def redis(prefix=()):
     """Gives the server's pid, and the command that loads it."""
     port = free_port()
     address = ["-h", "127.0.0.1", "-p", port]
     with tempfile.TemporaryDirectory() as folder:
-        with serving(["redis-server", "--bind", "127.0.0.1", "--port", port, "--save", ""],
+        with serving([*prefix, "redis-server", "--bind", "127.0.0.1", "--port", port, "--save", ""],
                      ["redis-cli", *address, "ping"], cwd=folder) as pid:
             yield pid, ["redis-benchmark", *address, "-q", "-t", "set,get", "-P", "4"]
 

@@ -3,6 +3,8 @@
 #include <math.h>
 
 #include "base/map.h"
+#include "profile/heap.h"
+#include "profile/labels.h"
 
 /* Squares are summed as whole numbers, with this many to the square of a typical weight. */
 #define SQUARE_PARTS 0x1p30
@@ -45,12 +47,28 @@ static double sample_magnitude(const struct view *view, const struct sample *sam
 	return fabs(true_value(view, counts ? sample_entries(view->profile, sample) : sample->weight));
 }
 
+static bool is_drawn(const struct view *view)
+{
+	return view->metric != NO_ID && view->profile->metrics.data[view->metric].traits & METRIC_DRAWN;
+}
+
+/* An event of size s that is kept with the chance p weighs s / p, and adds the variance (s / p)^2 (1 - p). */
+static double drawn_variance(const struct run *run, const struct sample *sample, double weight)
+{
+	if (view_counts_samples(run->view, sample->metric))
+		return weight;
+	const struct label *size = label_find(run->view->profile, sample->labels, run->size_label);
+	return weight * fmax(weight - (size ? (double)size->number : 1), 0);
+}
+
 double run_sample_squares(const struct run *run, const struct sample *sample)
 {
 	const struct profile *profile = run->view->profile;
 	double weight = sample_magnitude(run->view, sample);
 	if (run->view->is_estimated || is_wait(profile, sample))
 		return 0;
+	if (is_drawn(run->view))
+		return drawn_variance(run, sample, weight);
 	if (profile->metrics.data[sample->metric].kind == METRIC_COUNTED)
 		return weight * run->period;
 	uint32_t count = sample_entries(profile, sample);
@@ -73,8 +91,8 @@ static void describe_sampling(struct run *run)
 		return;
 	/* Thinning keeps some of the clock's ticks by chance, and makes those heavier. */
 	double evenness = view->profile->counters[COUNTER_THINNED] ? lightest * weights / squares : 1;
-	run->sampling =
-		(struct sampling){.all_squares = squares, .step = squares / weights, .evenness = evenness};
+	run->sampling = (struct sampling){
+		.all_squares = squares, .step = squares / weights, .evenness = is_drawn(view) ? 0 : evenness};
 }
 
 /* What tells the view's tallies apart. */
@@ -115,6 +133,7 @@ static void square_tallies(struct run *run)
 void run_init(struct run *run, const struct view *view, const char *name)
 {
 	*run = (struct run){.view = view, .name = name, .period = find_period(view), .squared = *view};
+	run->size_label = strcmp(view->unit, UNIT_BYTES) == 0 ? label_name(view->profile, LABEL_SIZE) : NO_ID;
 	describe_sampling(run);
 	square_tallies(run);
 	run->sampling.whole = run_measure(run, (struct run_cost){view->total, run->squared.samples});

@@ -9,6 +9,7 @@ struct run {
 	const char *name;
 	struct sampling sampling; /* in true units, without the view's decimals */
 	double period;		  /* where weights are counts: how much one sample added */
+	uint32_t size_label;	  /* where they are bytes: the name of the label with an allocation's own */
 	/* The view, but each tally's `samples` holds the squares of its weights. So any table or tree that is
 	 * made from it has summed those too, and run_measure() reads them back. */
 	struct view squared;

@@ -39,7 +39,8 @@ static uint32_t default_metric(const struct profile *profile)
 	for (uint32_t i = 0; i < profile->metrics.len; i++) {
 		if (totals[i].samples && profile->metrics.data[i].name == profile->preferred_metric)
 			return i;
-		if (totals[i].samples > totals[best].samples)
+		if (totals[i].samples > totals[best].samples &&
+		    !(profile->metrics.data[i].traits & METRIC_LEVEL && totals[best].samples))
 			best = i;
 	}
 	return best;

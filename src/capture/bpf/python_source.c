@@ -33,6 +33,8 @@ static void set_layout(void *state, int32_t tid, struct str layout)
 {
 	struct recording *recording = state;
 	uint64_t key;
+	if (recording->heap_prober.request)
+		recording->heap_prober.request(recording->heap_prober.context, tid, layout);
 	recording->wants_haste |= !recording->bpf;
 	if (!recording->bpf || layout.len != sizeof(struct python_layout) || !read_space_key(tid, &key))
 		return;

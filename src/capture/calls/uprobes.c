@@ -55,7 +55,8 @@ static bool attach_many(struct uprobes *uprobes, const char *path, const u64_vec
 	request.offsets = (uintptr_t)offsets->data;
 	request.cookies = (uintptr_t)cookies->data;
 	request.count = offsets->len;
-	request.many_flags = request.unused = 0;
+	request.many_flags = uprobes->at_returns; /* BPF_F_UPROBE_MULTI_RETURN */
+	request.unused = 0;
 	/* Before Linux 6.10 a pid meant one thread. The fix also made a negative one invalid, not unknown. */
 	request.pid = -1;
 	if (pid && create_link(&request) < 0 && errno != EINVAL)
@@ -70,6 +71,7 @@ static bool attach_one(struct uprobes *uprobes, const char *path, uint64_t offse
 	struct perf_event_attr attr = {
 		.size = sizeof attr,
 		.type = read_number("/sys/bus/event_source/devices/uprobe/type", UINT32_MAX),
+		.config = uprobes->at_returns, /* its first bit is "retprobe" */
 		.uprobe_path = (uintptr_t)path,
 		.probe_offset = offset};
 	/* The program runs on all CPUs, whichever the event is for. */

@@ -11,6 +11,7 @@
 
 struct uprobes {
 	int program_for_many, program_for_one; /* the first was loaded for ATTACH_MANY_UPROBES */
+	bool at_returns; /* of the functions at the addresses, by the kernel's uretprobes */
 	VEC(int) fds;
 };
 

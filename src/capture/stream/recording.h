@@ -28,6 +28,7 @@ struct recording {
 	bool wants_haste;	   /* a source sets it to have the rings read sooner for a while */
 	uint64_t lost_records;	   /* other than samples, so far; the first source sets it */
 	struct coverage coverage;  /* once the first source has finished */
+	struct prober heap_prober; /* the preloaded library copies a script's frames too */
 
 	bool has_members;	  /* only these processes and their children are wanted */
 	bool leaves_children_out; /* an attached process has children that are not among them */

@@ -5,6 +5,7 @@
 #include "cli/recording/record_session.h"
 #include "cli/usage/command.h"
 #include "render/summary.h"
+#include "render/summary_heap.h"
 
 struct settings {
 	struct session_options session;
@@ -34,6 +35,12 @@ static const struct option_row options[] = {
 	 "Repeatable. Needs privileges."},
 	{"calls-in", 0, "FILE", OPTION_LIST, AT(recorder.calls_in),
 	 "Also look for those functions in this binary, which is loaded or run later. Repeatable."},
+	{"heap", 0, NULL, OPTION_FLAG, AT(recorder.heap),
+	 "Also record who allocates, as the metrics alloc-bytes, alloc-count, live-bytes and peak-bytes. "
+	 "With -p, or for a static program, it needs privileges."},
+	{"heap-interval", 0, "BYTES", OPTION_COUNT, AT(recorder.heap_interval),
+	 "The mean distance between sampled allocations; 1 records them all. Default: from 2 KiB, growing to "
+	 "512 KiB as samples accumulate."},
 	{"pid", 'p', "PID[,PID]", OPTION_LIST, AT(target.pids),
 	 "Record these running processes, and the threads and children that they start."},
 	{"children", 0, NULL, OPTION_FLAG, AT(target.children),
@@ -65,6 +72,7 @@ static const struct example examples[] = {
 	{"cairn record -- ./program arguments", "Record a command, with its threads and children."},
 	{"cairn record -p 4242 -d 10", "Record a running process for ten seconds."},
 	{"sudo cairn record --off-cpu --view -- make", "Record running and waiting time, and show them."},
+	{"cairn record --heap -- ./program", "Record who allocates, who leaks and who makes the peak."},
 	{"sudo cairn record -a", "Record the whole machine until Ctrl-C."},
 	{"sudo cairn record -e syscalls:sys_enter_write --filter 'count >= 1000' -- ./program",
 	 "Record each large write, with its arguments as labels."},
@@ -73,13 +81,15 @@ static const struct example examples[] = {
 };
 
 /* The samples have left memory, so the summary comes from the file, as `cairn info` would give it. */
-static struct error *summarize(const char *path)
+static struct error *summarize(const char *path, bool has_heap)
 {
-	const struct profile_options everything = {0};
+	const struct profile_options everything = {.read.omits_heap_history = true};
 	SCOPED(opened_profile_deinit) struct opened_profile opened;
-	TRY(opened_profile_init(&opened, &everything, &path, 1));
+	TRY((has_heap ? opened_profile_init_quietly : opened_profile_init)(&opened, &everything, &path, 1));
 	say("wrote %s", path);
 	summary_write_brief(opened.view, stderr);
+	if (has_heap)
+		summary_write_heap(opened.profile, stderr);
 	return NULL;
 }
 
@@ -96,6 +106,7 @@ static struct error *run(struct invocation *invocation)
 {
 	struct settings settings = *(const struct settings *)invocation->settings;
 	settings.session.target.has_command = invocation->argument_count;
+	settings.session.recorder.heap |= settings.session.recorder.heap_interval > 0;
 	SCOPED(caller_deinit) struct caller caller;
 	caller_init(&caller);
 	AUTO(close) int claim = -1;
@@ -110,7 +121,9 @@ static struct error *run(struct invocation *invocation)
 		return NULL;
 	}
 	TRY(caller_enter(&caller));
-	struct error *err = settings.session.is_quiet ? NULL : summarize(settings.session.output);
+	struct error *err = settings.session.is_quiet
+				    ? NULL
+				    : summarize(settings.session.output, settings.session.recorder.heap);
 	caller_leave(&caller);
 	if (err || !settings.view)
 		return err;

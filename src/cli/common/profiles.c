@@ -4,8 +4,10 @@
 #include <sys/stat.h>
 
 #include "analysis/view/metrics.h"
+#include "analysis/view/time_range.h"
 #include "cli/messages.h"
 #include "formats/load.h"
+#include "profile/heap.h"
 
 #define VIEW(field) offsetof(struct profile_options, view.field)
 #define READ(field) offsetof(struct profile_options, read.field)
@@ -135,6 +137,19 @@ static struct error *load(const struct profile_options *options, const char *con
 	return err;
 }
 
+/* So that the live bytes of a span are those that were allocated in it and not freed by its end. A wrong
+ * range is for the view to report. */
+static void stop_heap_with_span(struct profile *profile, const char *time)
+{
+	struct time_span span = {.wall_zero = profile->wall_zero};
+	struct time_range range;
+	if (!time || !profile->freed_blocks.len || !profile_time_span(profile, &span.first, &span.last))
+		return;
+	AUTO(error_destroy) struct error *err = time_range_parse(time, &span, &range);
+	if (!err)
+		profile_stop_heap_at(profile, range.to);
+}
+
 struct error *opened_profile_init_quietly(struct opened_profile *opened,
 					  const struct profile_options *options, const char *const *paths,
 					  size_t count)
@@ -145,6 +160,7 @@ struct error *opened_profile_init_quietly(struct opened_profile *opened,
 	TRY(load(options, paths, count, &opened->profile));
 	vec_foreach (warning, &opened->profile->warnings)
 		say("warning: %s", profile_string(opened->profile, *warning));
+	stop_heap_with_span(opened->profile, options->view.time);
 	TRY(view_create(opened->profile, &options->view, &opened->view));
 	vec_foreach (note, &opened->view->notes)
 		say("%s", *note);

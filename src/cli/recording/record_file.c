@@ -69,7 +69,7 @@ static struct error *explain(const struct record_file *file, struct error *err)
 struct error *record_file_flush(struct record_file *file, struct profile *profile)
 {
 	struct error *err = cairn_writer_flush(file->writer, profile);
-	profile->samples.len = profile->calls.len = 0;
+	profile->samples.len = profile->freed_blocks.len = profile->calls.len = 0;
 	return explain(file, err);
 }
 

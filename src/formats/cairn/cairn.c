@@ -2,6 +2,7 @@
 #include "formats/cairn/layout.h"
 #include "formats/cairn/reader.h"
 #include "formats/cairn/writer.h"
+#include "profile/heap.h"
 
 static enum fit sniff(struct str head)
 {
@@ -13,6 +14,7 @@ static void excerpt_deinit(struct profile *excerpt)
 {
 	vec_deinit(&excerpt->samples);
 	vec_deinit(&excerpt->calls);
+	vec_deinit(&excerpt->freed_blocks);
 	vec_deinit(&excerpt->edges);
 }
 
@@ -62,6 +64,20 @@ static struct error *write_calls(const struct view *view, struct cairn_writer *w
 	return NULL;
 }
 
+/* They belong to the live bytes. */
+static void copy_freed_blocks(const struct view *view, struct profile *excerpt)
+{
+	if (view->metric == NO_ID ||
+	    (view->options.metric && strcmp(view->metric_name, METRIC_LIVE_BYTES) != 0))
+		return;
+	vec_foreach (whole, &view->profile->freed_blocks) {
+		struct freed_block block = *whole;
+		struct sample sample = freed_block_sample(whole, view->metric);
+		if (block.bytes && (block.stack = view_sample_stack(view, &sample)) != NO_ID)
+			vec_push(&excerpt->freed_blocks, block);
+	}
+}
+
 static struct error *write_view(const struct view *view, const struct write_options *options, FILE *out)
 {
 	(void)options;
@@ -70,10 +86,12 @@ static struct error *write_view(const struct view *view, const struct write_opti
 	excerpt.stacks = *view->stacks;
 	memset(&excerpt.samples, 0, sizeof excerpt.samples);
 	memset(&excerpt.calls, 0, sizeof excerpt.calls);
+	memset(&excerpt.freed_blocks, 0, sizeof excerpt.freed_blocks);
 	memset(&excerpt.edges, 0, sizeof excerpt.edges);
 	AUTO(cairn_writer_destroy) struct cairn_writer *writer = cairn_writer_create(out);
 	TRY(write_samples(view, writer, &excerpt));
 	TRY(write_calls(view, writer, &excerpt));
+	copy_freed_blocks(view, &excerpt);
 	if (profile->edges.len && (view->stacks != &profile->stacks || view->total != view->unfiltered_total))
 		return error_usage(
 			"a call graph without stacks cannot be saved under filters, since its exact "

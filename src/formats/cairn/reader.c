@@ -18,6 +18,7 @@ struct reader {
 	bool has_probed_calls;
 	int64_t shift; /* from the file's times to the builder's */
 	uint64_t counters[COUNTER_COUNT], cpu_time_ns;
+	bool omits_heap_history;
 };
 
 static void reader_deinit(struct reader *reader)
@@ -211,6 +212,12 @@ static inline uint32_t get_metric(struct reader *reader, int64_t *weight)
 	return metric;
 }
 
+static bool is_omitted(const struct reader *reader, uint32_t metric)
+{
+	return reader->omits_heap_history && (reader->builder->profile->metrics.data[metric].traits &
+					      (METRIC_DRAWN | METRIC_LEVEL)) == METRIC_DRAWN;
+}
+
 static void read_sample(struct reader *reader)
 {
 	struct sample sample = {.time = get_time(reader)};
@@ -223,7 +230,7 @@ static void read_sample(struct reader *reader)
 	sample.end = known_or_other(chunk_get(&reader->chunk), STACK_END_COUNT, END_OTHER);
 	sample.labels = translate(reader, TABLE_LABEL_SETS, chunk_get_optional(&reader->chunk));
 	builder_set_count(reader->builder, &sample, count);
-	if (!reader->chunk.bad_value)
+	if (!reader->chunk.bad_value && !is_omitted(reader, sample.metric))
 		builder_add_sample(reader->builder, sample);
 }
 
@@ -237,6 +244,19 @@ static void read_call(struct reader *reader)
 	call.flags = (uint8_t)chunk_get(&reader->chunk);
 	if (!reader->chunk.bad_value)
 		vec_push(&reader->builder->profile->calls, call);
+}
+
+static void read_freed_block(struct reader *reader)
+{
+	struct freed_block block = {.start = get_time(reader)};
+	reader->chunk.bad_value |= __builtin_add_overflow(block.start, chunk_get(&reader->chunk), &block.end);
+	block.bytes = (int64_t)chunk_get_delta(&reader->chunk);
+	block.stack = get_id_by_delta(reader, TABLE_STACKS);
+	block.thread = get_id(reader, TABLE_THREADS);
+	block.labels = get_id(reader, TABLE_LABEL_SETS);
+	block.stack_end = (uint8_t)known_or_other(chunk_get(&reader->chunk), STACK_END_COUNT, END_OTHER);
+	if (!reader->chunk.bad_value && !reader->omits_heap_history)
+		vec_push(&reader->builder->profile->freed_blocks, block);
 }
 
 static void read_edge(struct reader *reader)
@@ -285,6 +305,16 @@ static void settle_probed_calls(const struct reader *reader, size_t first)
 	profile_order_calls(profile, first);
 }
 
+static void move_freed_blocks(const struct reader *reader, size_t first)
+{
+	const struct profile *profile = reader->builder->profile;
+	for (size_t i = first; reader->stack_moves.entries.len && i < profile->freed_blocks.len; i++) {
+		uint32_t to = map_get(&reader->stack_moves, profile->freed_blocks.data[i].stack);
+		if (to != NO_ID)
+			profile->freed_blocks.data[i].stack = to;
+	}
+}
+
 /* Merged files are lined up by the wall clock of the first that has one. */
 static void set_wall_zero(struct reader *reader, int64_t wall_zero)
 {
@@ -326,15 +356,25 @@ static void read_fact(struct reader *reader)
 static struct error *read_rows(struct reader *reader)
 {
 	static void (*const row_readers[TABLE_COUNT])(struct reader *) = {
-		[TABLE_STRINGS] = read_string,	     [TABLE_MODULES] = read_module,
-		[TABLE_FUNCTIONS] = read_function,   [TABLE_FRAMES] = read_frame,
-		[TABLE_STACKS] = read_stack,	     [TABLE_THREADS] = read_thread,
-		[TABLE_METRICS] = read_metric,	     [TABLE_SAMPLES] = read_sample,
-		[TABLE_CALLS] = read_call,	     [TABLE_PROBED_CALLS] = read_call,
-		[TABLE_EDGES] = read_edge,	     [TABLE_WARNINGS] = read_warning,
-		[TABLE_FACTS] = read_fact,	     [TABLE_STACK_MOVES] = read_stack_move,
-		[TABLE_PROCESSES] = read_process,    [TABLE_LABELS] = read_label,
-		[TABLE_LABEL_SETS] = read_label_set, [TABLE_PROPERTIES] = read_property,
+		[TABLE_STRINGS] = read_string,
+		[TABLE_MODULES] = read_module,
+		[TABLE_FUNCTIONS] = read_function,
+		[TABLE_FRAMES] = read_frame,
+		[TABLE_STACKS] = read_stack,
+		[TABLE_THREADS] = read_thread,
+		[TABLE_METRICS] = read_metric,
+		[TABLE_SAMPLES] = read_sample,
+		[TABLE_CALLS] = read_call,
+		[TABLE_PROBED_CALLS] = read_call,
+		[TABLE_EDGES] = read_edge,
+		[TABLE_FREED_BLOCKS] = read_freed_block,
+		[TABLE_WARNINGS] = read_warning,
+		[TABLE_FACTS] = read_fact,
+		[TABLE_STACK_MOVES] = read_stack_move,
+		[TABLE_PROCESSES] = read_process,
+		[TABLE_LABELS] = read_label,
+		[TABLE_LABEL_SETS] = read_label_set,
+		[TABLE_PROPERTIES] = read_property,
 	};
 	struct chunk_reader *chunk = &reader->chunk;
 	if (chunk->table >= TABLE_COUNT || !row_readers[chunk->table])
@@ -361,14 +401,18 @@ static struct error *read_chunks(struct reader *reader)
 
 struct error *cairn_read(const struct source *source, struct builder *builder)
 {
-	SCOPED(reader_deinit) struct reader reader = {.builder = builder};
+	SCOPED(reader_deinit)
+	struct reader reader = {.builder = builder,
+				.omits_heap_history = source->options->omits_heap_history};
 	TRY(chunk_reader_init(&reader.chunk, source->input));
 	for (enum cairn_table table = TABLE_STRINGS; table <= TABLE_THREADS; table++)
 		vec_push(&reader.ids[table], 0);
 	vec_push(&reader.ids[TABLE_PROCESSES], 0);
 	vec_push(&reader.ids[TABLE_LABEL_SETS], 0);
 	size_t first_sample = builder->profile->samples.len, first_call = builder->profile->calls.len;
+	size_t first_block = builder->profile->freed_blocks.len;
 	struct error *err = read_chunks(&reader);
+	move_freed_blocks(&reader, first_block);
 	move_samples(&reader, first_sample);
 	if (reader.has_probed_calls)
 		settle_probed_calls(&reader, first_call);

@@ -140,6 +140,18 @@ static void put_call(struct chunk_writer *chunk, const struct profile *profile, 
 	chunk_put(chunk, call->flags);
 }
 
+static void put_freed_block(struct chunk_writer *chunk, const struct profile *profile, size_t id)
+{
+	const struct freed_block *block = &profile->freed_blocks.data[id];
+	chunk_put_delta(chunk, (uint64_t)block->start);
+	chunk_put(chunk, (uint64_t)(block->end - block->start));
+	chunk_put_delta(chunk, (uint64_t)block->bytes);
+	chunk_put_delta(chunk, block->stack);
+	chunk_put(chunk, block->thread);
+	chunk_put(chunk, block->labels);
+	chunk_put(chunk, block->stack_end);
+}
+
 static void put_edge(struct chunk_writer *chunk, const struct profile *profile, size_t id)
 {
 	const struct edge *edge = &profile->edges.data[id];
@@ -203,6 +215,7 @@ static void write_tables(struct cairn_writer *writer, const struct profile *prof
 		{TABLE_LABEL_SETS, profile->label_sets.len, put_label_set},
 		{TABLE_SAMPLES, profile->samples.len, put_sample},
 		{profile->has_probed_calls ? TABLE_PROBED_CALLS : TABLE_CALLS, profile->calls.len, put_call},
+		{TABLE_FREED_BLOCKS, profile->freed_blocks.len, put_freed_block},
 		{TABLE_EDGES, profile->edges.len, put_edge},
 		{TABLE_WARNINGS, profile->warnings.len, put_warning},
 		{TABLE_STACK_MOVES, profile->stack_moves.len, put_stack_move},
@@ -217,6 +230,7 @@ static void write_tables(struct cairn_writer *writer, const struct profile *prof
 		chunk_flush(&writer->chunk);
 	}
 	writer->written[TABLE_PROBED_CALLS] = 0;
+	writer->written[TABLE_FREED_BLOCKS] = 0;
 	writer->written[TABLE_SAMPLES] = writer->written[TABLE_CALLS] = writer->written[TABLE_EDGES] = 0;
 }
 

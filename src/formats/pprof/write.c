@@ -3,6 +3,7 @@
 #include "base/map.h"
 #include "formats/ledger.h"
 #include "formats/pprof/stream.h"
+#include "profile/heap.h"
 #include "profile/labels.h"
 
 /* A stack of the view as pprof has it: one location for a frame and those inlined into it. */
@@ -16,6 +17,7 @@ struct writer {
 	const struct ledger *ledger;
 	struct pprof_stream stream;
 	const char *count_name; /* of a sample type before the ledger's, or NULL */
+	uint32_t live_column;	/* of live bytes, whose number of blocks comes after the ledger's; or NO_ID */
 
 	struct stacks locations; /* runs of frames */
 	struct placed_stack *placed;
@@ -189,6 +191,16 @@ static void gather_labels(struct writer *writer, const struct thread *thread, ui
 		vec_push(&writer->label_pointers, label);
 }
 
+/* The blocks of one row have one size. */
+static int64_t count_live_blocks(const struct writer *writer, size_t row)
+{
+	const struct profile *profile = writer->view->profile;
+	const struct label *size =
+		label_find(profile, writer->ledger->rows.data[row].value, label_name(profile, LABEL_SIZE));
+	cost_t bytes = ledger_costs(writer->ledger, row)[writer->live_column];
+	return size && size->number > 0 ? (int64_t)((bytes + size->number / 2) / size->number) : 0;
+}
+
 static void write_sample(struct writer *writer, size_t row)
 {
 	const struct tally *tally = &writer->ledger->rows.data[row];
@@ -199,6 +211,8 @@ static void write_sample(struct writer *writer, size_t row)
 		vec_push(&writer->values, (int64_t)(writer->view->is_trace ? tally->calls : tally->samples));
 	for (size_t i = 0; i < writer->ledger->columns.len; i++)
 		vec_push(&writer->values, (int64_t)ledger_costs(writer->ledger, row)[i]);
+	if (writer->live_column != NO_ID)
+		vec_push(&writer->values, count_live_blocks(writer, row));
 	gather_labels(writer, &writer->view->profile->threads.data[tally->thread], tally->value);
 
 	Pprof__Sample sample = PPROF__SAMPLE__INIT;
@@ -211,11 +225,25 @@ static void write_sample(struct writer *writer, size_t row)
 	PPROF_STREAM_APPEND(&writer->stream, samples, &sample);
 }
 
+/* pprof's options for heap profiles, such as -inuse_space, look for these. */
+static const char *pprof_name(const char *name)
+{
+	static const char *const names[][2] = {{METRIC_ALLOC_BYTES, "alloc_space"},
+					       {METRIC_ALLOC_COUNT, "alloc_objects"},
+					       {METRIC_LIVE_BYTES, "inuse_space"},
+					       {METRIC_PEAK_BYTES, "peak_space"}};
+	for (size_t i = 0; i < ARRAY_LEN(names); i++)
+		if (strcmp(name, names[i][0]) == 0)
+			return names[i][1];
+	return name;
+}
+
 static Pprof__ValueType value_type(struct writer *writer, const char *name, const char *unit)
 {
-	bool counts = strcmp(unit, "samples") == 0 || strcmp(unit, "calls") == 0;
+	bool counts = strcmp(unit, "samples") == 0 || strcmp(unit, "calls") == 0 ||
+		      strcmp(unit, UNIT_ALLOCATIONS) == 0;
 	Pprof__ValueType type = PPROF__VALUE_TYPE__INIT;
-	type.name_text = text_of(writer, name);
+	type.name_text = text_of(writer, pprof_name(name));
 	type.unit_text = text_of(writer, counts ? "count" : unit);
 	return type;
 }
@@ -265,8 +293,10 @@ static void write_header(struct writer *writer)
 		write_sample_type(writer, writer->count_name, "count");
 	vec_foreach (column, &writer->ledger->columns)
 		write_sample_type(writer, column->name, column->unit);
+	if (writer->live_column != NO_ID)
+		write_sample_type(writer, "inuse_objects", "count");
 	Pprof__Profile header = PPROF__PROFILE__INIT;
-	header.default_type_text = text_of(writer, writer->ledger->columns.data[0].name);
+	header.default_type_text = text_of(writer, pprof_name(writer->ledger->columns.data[0].name));
 	set_times(writer->view, &header);
 	Pprof__ValueType period_type = value_type(writer, writer->ledger->columns.data[0].name,
 						  writer->ledger->columns.data[0].unit);
@@ -286,6 +316,14 @@ static const char *choose_count(const struct view *view, const struct ledger *le
 	return has_periods && view->samples && strcmp(view->metric_name, "samples") != 0 ? "samples" : NULL;
 }
 
+static uint32_t find_live_column(const struct ledger *ledger)
+{
+	for (uint32_t i = 0; i < ledger->columns.len; i++)
+		if (strcmp(ledger->columns.data[i].name, METRIC_LIVE_BYTES) == 0)
+			return i;
+	return NO_ID;
+}
+
 struct error *pprof_write(const struct view *view, const struct write_options *options, FILE *out)
 {
 	(void)options;
@@ -297,6 +335,7 @@ struct error *pprof_write(const struct view *view, const struct write_options *o
 
 	SCOPED(writer_deinit)
 	struct writer writer = {.view = view, .ledger = &ledger, .count_name = choose_count(view, &ledger)};
+	writer.live_column = find_live_column(&ledger);
 	pprof_stream_init(&writer.stream, out);
 	write_header(&writer);
 	write_main_mapping(&writer);

@@ -4,7 +4,7 @@
 
 #include "render/svg/looks.h"
 
-enum { SWATCH = 12, GAP = 6, LETTER_WIDTH = 7, STEP_WIDTH = 52 };
+enum { SWATCH = 12, GAP = 6, LETTER_WIDTH = 7, STEP_WIDTH = 56 };
 
 /* The name of what sets a box apart; NULL if nothing does. */
 static const char *distinction(const struct look *look)

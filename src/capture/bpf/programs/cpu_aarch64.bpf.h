@@ -52,6 +52,20 @@ static __always_inline __u64 return_address_at_entry(const struct registers *use
 	return user->x[30];
 }
 
+#define RETURN_BYTES 0 /* by which a return moves the stack pointer */
+
+/* The first four, at a function's entry. */
+static __always_inline void load_arguments(const struct registers *user, __u64 *arguments)
+{
+	arguments[0] = user->x[0], arguments[1] = user->x[1], arguments[2] = user->x[2],
+	arguments[3] = user->x[3];
+}
+
+static __always_inline __u64 function_result(const struct registers *user)
+{
+	return user->x[0];
+}
+
 static __always_inline bool is_64_bit(const struct registers *user)
 {
 	return !(user->pstate & PSR_MODE32_BIT);

@@ -46,6 +46,19 @@ static __always_inline __u64 return_address_at_entry(const struct registers *use
 	return address;
 }
 
+#define RETURN_BYTES 8 /* by which a return moves the stack pointer */
+
+/* The first four, at a function's entry. */
+static __always_inline void load_arguments(const struct registers *user, __u64 *arguments)
+{
+	arguments[0] = user->di, arguments[1] = user->si, arguments[2] = user->dx, arguments[3] = user->cx;
+}
+
+static __always_inline __u64 function_result(const struct registers *user)
+{
+	return user->ax;
+}
+
 static __always_inline bool is_64_bit(const struct registers *user)
 {
 	return (__u16)user->cs == USER_CS_64_BIT;
