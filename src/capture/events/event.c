@@ -140,8 +140,8 @@ struct error *event_set_rate(struct event *event, struct sampling_rate rate)
 	if (rate.period > INT64_MAX)
 		return error_usage("the period is too large");
 	attr->freq = !rate.period && attr->type != PERF_TYPE_TRACEPOINT;
-	if (attr->freq)
-		attr->sample_freq = rate.frequency ? rate.frequency : MIN(DEFAULT_FREQUENCY, most);
+	if (attr->freq) /* at the kernel's very limit, it would throttle */
+		attr->sample_freq = rate.frequency ? rate.frequency : MIN(DEFAULT_FREQUENCY, (most + 1) / 2);
 	else
 		attr->sample_period = MAX(rate.period, 1);
 	/* With this field and a fixed period, the kernel samples every software event, whatever the period.

@@ -1,5 +1,9 @@
 #include "capture/perf/handler.h"
 
+#include <sys/param.h>
+
+#define LONGEST_TICK_NS 10000000
+
 static uint32_t make_metric(struct builder *builder, const char *name, const struct event *event)
 {
 	return builder_metric(builder, str_from(name),
@@ -73,6 +77,7 @@ void perf_handler_deinit(struct perf_handler *handler)
 {
 	vec_deinit(&handler->metrics);
 	vec_deinit(&handler->lacks_stacks);
+	vec_deinit(&handler->throttled_since);
 }
 
 void perf_handler_add_member(struct perf_handler *handler, int32_t pid)
@@ -222,6 +227,22 @@ static void take_fork_or_exit(struct perf_handler *handler, const struct perf_re
 	perf_record_apply(side_band, handler->recording->resolver);
 }
 
+/* A throttled counter stands still until the next tick, so nothing else tells how much it missed. */
+static void take_throttle(struct perf_handler *handler, const struct record *record)
+{
+	bool stops = record->side_band.type == PERF_RECORD_THROTTLE;
+	handler->recording->builder->profile->counters[COUNTER_THROTTLED] += stops;
+	const struct open_event *one = open_events_find(handler->opened, record->event_id);
+	if (!one || one->event != handler->cpu_event)
+		return;
+	if (one->cpu >= handler->throttled_since.len)
+		vec_resize(&handler->throttled_since, one->cpu + 1, 0);
+	int64_t *since = &handler->throttled_since.data[one->cpu];
+	if (!stops && *since)
+		handler->throttled_ns += (uint64_t)MIN(record->time - *since, LONGEST_TICK_NS);
+	*since = stops && recording_wants(handler->recording, record->pid) ? record->time : 0;
+}
+
 static void take_side_band(struct perf_handler *handler, struct live_thread *thread,
 			   const struct record *record)
 {
@@ -232,7 +253,8 @@ static void take_side_band(struct perf_handler *handler, struct live_thread *thr
 		handler->announced_losses += cursor_u64(&body);
 		return;
 	case PERF_RECORD_THROTTLE:
-		handler->recording->builder->profile->counters[COUNTER_THROTTLED]++;
+	case PERF_RECORD_UNTHROTTLE:
+		take_throttle(handler, record);
 		return;
 	case PERF_RECORD_SWITCH:
 	case PERF_RECORD_SWITCH_CPU_WIDE:

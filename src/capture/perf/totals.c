@@ -59,5 +59,6 @@ void totals_finish(struct perf_handler *handler)
 		recording->coverage = (struct coverage){.clock_ns = handler->cpu_weight};
 	else
 		recording->coverage = (struct coverage){.is_of_cycles = true,
+							.throttled_ns = handler->throttled_ns,
 							.cycles_share = share_of_cycles(handler, event)};
 }

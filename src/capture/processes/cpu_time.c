@@ -153,7 +153,8 @@ static uint64_t sampled_ns(const struct cpu_time *time)
 	const struct cpu_account *used = &time->used;
 	double split = (double)(used->user_ns + used->kernel_ns);
 	bool lacks_kernel = time->recording->builder->profile->user_only && split > 0;
-	return (uint64_t)((double)used->total_ns * coverage->cycles_share *
+	double counted_ns = MAX((double)used->total_ns - (double)coverage->throttled_ns, 0);
+	return (uint64_t)(counted_ns * coverage->cycles_share *
 			  (lacks_kernel ? (double)used->user_ns / split : 1));
 }
 

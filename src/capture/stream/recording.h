@@ -10,7 +10,8 @@
 struct coverage {
 	bool is_of_cycles;
 	uint64_t clock_ns;
-	double cycles_share; /* of those that could be sampled */
+	double cycles_share;   /* of those that could be sampled */
+	uint64_t throttled_ns; /* in which no cycles were counted */
 };
 
 struct recording {
