@@ -116,6 +116,18 @@ static uint32_t labels_of(struct builder *builder, const struct event *event, co
 					name.name ? &name : NULL);
 }
 
+/* A counter's interrupt comes late, perhaps after the thread has entered or left the kernel. An event of only
+ * one side must not be charged to the other. */
+static void undo_skid(struct builder *builder, const struct event *event, struct raw_sample *sample)
+{
+	if (!event_is_hardware(event))
+		return;
+	if (event->attr.exclude_kernel)
+		sample->kernel.len = 0;
+	if (event->attr.exclude_user && !sample->kernel.len)
+		sample->leaf_marker = builder_named_frame(builder, STR("[return from kernel]"), FRAME_KERNEL);
+}
+
 /* `stack` is NULL if it was lost. */
 static void add_sample(struct perf_handler *handler, const struct open_event *one,
 		       const struct record *record, const struct record *stack)
@@ -138,6 +150,7 @@ static void add_sample(struct perf_handler *handler, const struct open_event *on
 				    .end = END_NO_USER_STACK};
 	if (stack)
 		record_lend_user_stack(stack, &sample);
+	undo_skid(recording->builder, event, &sample);
 	enum stack_end end = resolver_add_sample(recording->resolver, &sample);
 	if (one->event == handler->wall_clock)
 		resolver_repeat_sample(recording->resolver, handler->waits.wall_metric, sample.weight);
