@@ -1,5 +1,6 @@
-"""An LTTng trace of four threads to a table with all its statistics, beside decoding it and nothing more."""
+"""An LTTng trace of several equal streams to a table with all its statistics, beside decoding it and nothing more."""
 import importlib.util
+import os
 import shutil
 from pathlib import Path
 from typing import Iterator
@@ -7,6 +8,7 @@ from typing import Iterator
 from harness import CAIRN, EXAMPLES, ROOT, ROUNDS, Command, Result, made_once, measure, peer, speedup
 
 CALLS_IN_A_ROUND = 16  # of examples/calls.c
+MOST_STREAMS = 4
 
 
 def record(path: Path, calls: int) -> None:
@@ -16,8 +18,10 @@ def record(path: Path, calls: int) -> None:
     lttng_daemon = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(lttng_daemon)
     with lttng_daemon.Daemon() as daemon:
-        trace = daemon.record("trace",
-                              [shutil.copy(program(), daemon.folder), str(calls // CALLS_IN_A_ROUND)])
+        # LTTng has a stream for each CPU. Left to the scheduler, their sizes differ from one recording to the next.
+        copy, cpus = shutil.copy(program(), daemon.folder), sorted(os.sched_getaffinity(0))[:MOST_STREAMS]
+        runs = [f"taskset -c {cpu} {copy} {calls // CALLS_IN_A_ROUND // len(cpus)} &" for cpu in cpus]
+        trace = daemon.record("trace", ["sh", "-c", " ".join([*runs, "wait"])])
         shutil.rmtree(path, ignore_errors=True)
         shutil.move(trace, path)
 
@@ -40,7 +44,7 @@ def bench_reading() -> Iterator[Result]:
     decode: Command = [peer("babeltrace2"), trace, "-c", "sink.utils.dummy"]
     measure(decode)
     pairs = [(measure(report(trace)).seconds, measure(decode).seconds) for _ in range(ROUNDS)]
-    yield Result("LTTng trace of 2 million events to a report",
+    yield Result("LTTng trace of 2 million events, in equal streams, to a report",
                  "times as long as `babeltrace2` with its dummy sink",
                  [ours / theirs for ours, theirs in pairs], at_most=0.7,
                  detail=f"{pairs[-1][0]:.2f} s against {pairs[-1][1]:.2f} s")

@@ -43,6 +43,12 @@ struct write_options {
 /* How well the start of an input fits a format. The best fit wins, and among equals the first row. */
 enum fit { FIT_NONE, FIT_POSSIBLE, FIT_LIKELY, FIT_CERTAIN };
 
+/* A stray NUL further on does not make text binary. */
+static inline bool sniff_is_binary(struct str head)
+{
+	return str_find_char(str_head(head, 32), '\0');
+}
+
 struct format {
 	const char *name;
 	const char *description;

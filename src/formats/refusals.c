@@ -28,6 +28,7 @@ struct refusal {
 	"convert it with inferno:\n  xctrace export --input RUN.trace --xpath " \
 	"'/trace-toc/*/data/table[@schema=\"time-profile\"]' | inferno-collapse-xctrace > converted.folded"
 #define UTF_16_REMEDY "convert it:\n  iconv -f UTF-16 -t UTF-8 FILE > converted.txt"
+#define CPROFILE_REMEDY "convert it:\n  pyprof2calltree -i FILE -o callgrind.out"
 #define RECORD_REMEDY "'cairn record -- PROGRAM' makes one"
 #define SOURCE_REMEDY "give Cairn the profile that it was made from"
 
@@ -69,8 +70,10 @@ static const struct refusal files[] = {
 	{NEAR("\ntime_unit: "), "a profile of Valgrind's Massif", "read it with ms_print"},
 	{NEAR("\"dhatFileVersion\""), "a profile of Valgrind's DHAT", "read it with dh_view.html"},
 	{AT(0, "memray\0"), "a Memray capture", "read it with 'memray flamegraph'"},
-	{AT(0, "\xfb\xa9\3"), "a profile of Python's cProfile", "convert it:\n  pyprof2calltree -i FILE -o callgrind.out"},
-	{AT(0, "{\xa9\3"), "a profile of Python's cProfile", "convert it:\n  pyprof2calltree -i FILE -o callgrind.out"},
+	{AT(0, "\xfb\xa9\3"), "a profile of Python's cProfile", CPROFILE_REMEDY},
+	{AT(0, "\xfb)\3"), "a profile of Python's cProfile", CPROFILE_REMEDY},
+	{AT(0, "{\xa9\3"), "a profile of Python's cProfile", CPROFILE_REMEDY},
+	{AT(0, "{)\3"), "a profile of Python's cProfile", CPROFILE_REMEDY},
 	{AT(0, "MOJ\1"), "Austin's binary format", "convert it:\n  mojo2austin FILE converted.austin"},
 	{AT(0, "MOJ\2"), "Austin's binary format", "convert it:\n  mojo2austin FILE converted.austin"},
 	{AT(0, "MOJ\3"), "Austin's binary format", "convert it:\n  mojo2austin FILE converted.austin"},

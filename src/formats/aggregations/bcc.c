@@ -56,6 +56,13 @@ static bool parse_process(struct str text, struct str *name, int64_t *pid)
 	return str_to_i64(str_between(open + 1, str_end(text)), pid);
 }
 
+/* "Tracing off-CPU time (us) of ..." */
+static bool is_waits_heading(struct str text)
+{
+	return str_find(text, STR("Tracing")) && str_find(text, STR("off-CPU")) &&
+	       str_find(text, STR("(us)"));
+}
+
 static struct error *end_entry(struct reader *reader, struct str count)
 {
 	struct listing *listing = &reader->listing;
@@ -90,7 +97,7 @@ static struct error *read_line(struct reader *reader, struct str line)
 		return error_new("%s:%ju: a count should follow the name of the process, not '%.*s'",
 				 listing->source->path, (uintmax_t)input_line_number(listing->source->input),
 				 STR_ARG(str_head(text, 40)));
-	if (str_starts_with(text, STR("Tracing off-CPU time (us)"))) {
+	if (is_waits_heading(text)) {
 		listing->wait_unit = 1000;
 	} else if (parse_process(text, &name, &pid)) {
 		uint32_t id = builder_string(listing->builder, name);
@@ -113,8 +120,7 @@ static enum fit sniff_bcc(struct str head)
 	int64_t pid;
 	for (bool after_process = false; head.len;) {
 		struct str text = str_trim(str_split(&head, '\n'));
-		if ((after_process && listing_is_count(text)) ||
-		    str_starts_with(text, STR("Tracing off-CPU time (us)")))
+		if ((after_process && listing_is_count(text)) || is_waits_heading(text))
 			return FIT_CERTAIN;
 		if (text.len)
 			after_process = parse_process(text, &name, &pid);

@@ -158,8 +158,7 @@ static struct survey survey_lines(struct str head)
 static enum fit sniff_dtrace(struct str head)
 {
 	struct survey survey = survey_lines(head);
-	if (str_find_char(head, '\0') ||
-	    (survey.frames + survey.entries + survey.probe_lines) * 8 < survey.lines)
+	if (sniff_is_binary(head) || (survey.frames + survey.entries + survey.probe_lines) * 8 < survey.lines)
 		return FIT_NONE;
 	if (survey.entries)
 		return FIT_LIKELY;

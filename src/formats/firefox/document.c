@@ -61,7 +61,10 @@ static int64_t read_cell(struct json_reader *json, unsigned decimals)
 	int64_t value;
 	if (type == JSON_BOOL)
 		return json_read_bool(json);
-	return type == JSON_NUMBER && str_to_fixed(json_read_str(json), decimals, &value) ? value : NO_CELL;
+	return (type == JSON_NUMBER || type == JSON_STRING) &&
+			       str_to_fixed(json_read_str(json), decimals, &value)
+		       ? value
+		       : NO_CELL;
 }
 
 static unsigned decimals_of(enum column column)
@@ -147,7 +150,9 @@ static void read_table(const struct parser *parser, const char *table, struct ge
 static uint64_t read_address(struct json_reader *json)
 {
 	uint64_t address = 0;
-	str_to_u64(json_read_str(json), &address);
+	struct str text = json_read_str(json);
+	str_strip_suffix(&text, STR(".0"));
+	str_to_u64(text, &address);
 	return address;
 }
 

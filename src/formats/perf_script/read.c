@@ -199,7 +199,7 @@ static struct error *read_script(const struct source *source, struct builder *bu
 static enum fit sniff_script(struct str head)
 {
 	struct script_layout layout;
-	return str_find_char(head, '\0') ? FIT_NONE : script_survey(head, &layout);
+	return sniff_is_binary(head) ? FIT_NONE : script_survey(head, &layout);
 }
 
 const struct format perf_script_format = {
