@@ -63,8 +63,8 @@ static void add_other_cause(struct strbuf *out, const struct gap *gap)
 	else if (gap->missing_ns > 0)
 		strbuf_printf(
 			out,
-			" The likely cause is a setuid program, which ends sampling per task: record per "
-			"CPU, with sudo and --sampling cpu.");
+			" The likely cause is a setuid program, which ends sampling per task (record with "
+			"sudo), or a thread that moved to CPUs that were left out (start it unpinned).");
 	else
 		strbuf_printf(
 			out,

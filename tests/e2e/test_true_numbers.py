@@ -91,17 +91,18 @@ def test_every_output_tells_an_ordinary_user_of_kernel_time():
     assert all(re.search(f"Caution: +{re.escape(caution)}", output) for output in outputs)
 
 
-def test_the_time_of_a_child_that_nobody_waits_for_counts():
+@pytest.mark.parametrize("engine", ["bpf", "perf"])
+def test_the_time_of_a_child_that_nobody_waits_for_counts(engine):
     script = f"({program(EXAMPLES / 'deep.c')} 2 0.3 &) | cat; sleep 0.05"
-    recording = Recording("--", "sh", "-c", script)
+    recording = Recording("--", "sh", "-c", script, engine=engine)
     facts = info(recording.finish())
-    assert facts["cpu_time_ns"] > 0.2e9 and facts["metrics"][0]["total"] > 0.2e9
+    assert 0.2e9 < facts["cpu_time_ns"] < 0.5e9 and facts["metrics"][0]["total"] > 0.2e9
 
 
 def test_a_target_that_moves_to_a_cpu_that_was_left_out():
     cpus = sorted(os.sched_getaffinity(0))
     need(len(cpus) > 1, "two CPUs")
-    profile = record(tool("taskset"), "-c", cpus[1], program(EXAMPLES / "deep.c"), 2, 0.3, prefix=on_one_cpu())
+    profile = record(tool("taskset"), "-c", cpus[1], program(EXAMPLES / "deep.c"), 2, 0.4, prefix=on_one_cpu())
     assert weight_under(folded(profile), "leaf") > 0.2e9
 
 

@@ -45,6 +45,11 @@ uint64_t bpf_engine_lost(const struct bpf_engine *engine)
 	return 0;
 }
 
+uint64_t bpf_engine_ended_ns(const struct bpf_engine *engine)
+{
+	return 0;
+}
+
 uint64_t bpf_engine_skipped_ticks(const struct bpf_engine *engine)
 {
 	return 0;

@@ -83,6 +83,7 @@ static struct error *load_program(struct bpf_engine *engine, const struct bpf_en
 	bpf_map__set_max_entries(program->maps.rings, vec_last(options->cpus) + 1);
 	bpf_program__set_autoload(program->progs.on_tracepoint, options->has_tracepoints);
 	bpf_program__set_autoload(program->progs.on_probe, options->has_probes);
+	bpf_program__set_autoload(program->progs.on_thread_exit, options->has_members);
 	bpf_program__set_autoload(program->progs.on_fork, options->has_members);
 	if (sampler__load(program) < 0)
 		return errno == EPERM ? error_errno("the kernel refuses BPF programs")
@@ -96,11 +97,7 @@ static struct error *load_program(struct bpf_engine *engine, const struct bpf_en
 	engine->members = members;
 	engine->state->paused = true;
 	engine->state->reach = FIRST_REACH_BYTES;
-	if (options->has_members && !(program->links.on_fork = bpf_program__attach(program->progs.on_fork)))
-		return error_errno("cannot follow forks with BPF");
-	if (!(program->links.on_exec = bpf_program__attach(program->progs.on_exec)))
-		return error_errno("cannot follow execs with BPF");
-	return NULL;
+	return sampler__attach(program) < 0 ? error_errno("cannot follow processes with BPF") : NULL;
 }
 
 /* Sections of variables are maps too, and only those that say so are shared. */
@@ -219,6 +216,11 @@ void bpf_engine_reach_beyond(struct bpf_engine *engine, uint64_t reach)
 uint64_t bpf_engine_lost(const struct bpf_engine *engine)
 {
 	return __atomic_load_n(&engine->state->lost, __ATOMIC_RELAXED);
+}
+
+uint64_t bpf_engine_ended_ns(const struct bpf_engine *engine)
+{
+	return __atomic_load_n(&engine->state->ended_ns, __ATOMIC_RELAXED);
 }
 
 uint64_t bpf_engine_skipped_ticks(const struct bpf_engine *engine)

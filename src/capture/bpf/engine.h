@@ -39,6 +39,8 @@ void bpf_engine_add_member(struct bpf_engine *engine, int32_t pid);
 void bpf_engine_reach_beyond(struct bpf_engine *engine, uint64_t reach);
 /* The samples that found their ring full. */
 uint64_t bpf_engine_lost(const struct bpf_engine *engine);
+/* The CPU time of the members' threads that have exited. */
+uint64_t bpf_engine_ended_ns(const struct bpf_engine *engine);
 /* The kernel runs one BPF program at a time on a CPU. These count the ticks of a clock that passed without a
  * sample, and the hits of tracepoints and probes that it dropped for that reason (from Linux 6.7). */
 uint64_t bpf_engine_skipped_ticks(const struct bpf_engine *engine);

@@ -26,8 +26,9 @@ struct wire_settings {
 /* Both sides change these while the programs run. */
 struct wire_state {
 	__u64 lost;
-	__u64 skipped; /* ticks of a clock that never reached the program */
-	__u64 reach;   /* how far to copy a stack whose top is unknown, such as a fiber's */
+	__u64 ended_ns; /* the CPU time of the members' threads that have exited */
+	__u64 skipped;	/* ticks of a clock that never reached the program */
+	__u64 reach;	/* how far to copy a stack whose top is unknown, such as a fiber's */
 	__u64 paused, resumed_at;
 };
 

@@ -6,8 +6,10 @@
 #include "base/map.h"
 #include "capture/host/system.h"
 
+#define PF_EXITING 4
+
 /* The fields' numbers in proc(5). */
-enum { STATE = 3, PPID, UTIME = 14, STIME, CUTIME, CSTIME, STARTTIME = 22 };
+enum { STATE = 3, PPID, FLAGS = 9, UTIME = 14, STIME, CUTIME, CSTIME, STARTTIME = 22 };
 
 bool process_stat_read(int32_t pid, struct process_stat *stat)
 {
@@ -23,6 +25,7 @@ bool process_stat_read(int32_t pid, struct process_stat *stat)
 		str_to_i64(str_next_word(&rest), &fields[i]);
 	*stat = (struct process_stat){.parent = (int32_t)fields[PPID],
 				      .is_zombie = str_equal(state, STR("Z")),
+				      .is_exiting = fields[FLAGS] & PF_EXITING,
 				      .start_ns = fields[STARTTIME] * tick_ns,
 				      .user_ns = fields[UTIME] * tick_ns,
 				      .kernel_ns = fields[STIME] * tick_ns,

@@ -7,7 +7,7 @@
 
 struct process_stat {
 	int32_t parent;
-	bool is_zombie;
+	bool is_zombie, is_exiting; /* its main thread; a zombie is both */
 	char name[16];
 	int64_t start_ns;			      /* on CLOCK_BOOTTIME */
 	int64_t user_ns, kernel_ns;		      /* in whole ticks, as the next two are */

@@ -121,11 +121,6 @@ static bool counts_on(const struct open_events *opened, const struct event *even
 	       (cpus_allow(&event->cpus, cpu) && cpus_allow(&opened->target->cpus, cpu));
 }
 
-static bool is_per_cpu(const struct open_events *opened, const struct event *event, uint32_t cpu)
-{
-	return event->on_whole_cpus && (event->role == ROLE_TASKS || cpus_allow(opened->whole_cpus, cpu));
-}
-
 /* With ANY_THREAD those that count per CPU, and else those that count per task. */
 static struct error *open_all_events(struct open_events *opened, int32_t tid, enum start start)
 {
@@ -133,7 +128,7 @@ static struct error *open_all_events(struct open_events *opened, int32_t tid, en
 		const struct event *event = &opened->events->data[index];
 		vec_foreach (ring, &opened->rings->each)
 			if (counts_on(opened, event, ring->cpu) &&
-			    is_per_cpu(opened, event, ring->cpu) == (tid == ANY_THREAD))
+			    event->on_whole_cpus == (tid == ANY_THREAD))
 				TRY(open_one(opened, (struct open_event){-1, tid, ring->cpu, index}, ring,
 					     start));
 	}
@@ -180,22 +175,36 @@ struct error *open_events_open(struct open_events *opened, int32_t command, bool
 	return opened->target->kind == TARGET_PROCESSES ? open_for_threads(opened) : NULL;
 }
 
-static void control(const struct open_events *opened, bool tasks, bool per_cpu_only, unsigned long request)
-{
-	vec_foreach (one, &opened->each)
-		if ((event_of(opened, one)->role == ROLE_TASKS) == tasks &&
-		    (!per_cpu_only || one->tid == ANY_THREAD))
-			ioctl(one->fd, request, 0);
-}
-
 void open_events_enable_tasks(const struct open_events *opened)
 {
-	control(opened, true, opened->target->kind == TARGET_COMMAND, PERF_EVENT_IOC_ENABLE);
+	vec_foreach (one, &opened->each)
+		if (event_of(opened, one)->role == ROLE_TASKS &&
+		    (one->tid == ANY_THREAD || opened->target->kind != TARGET_COMMAND))
+			ioctl(one->fd, PERF_EVENT_IOC_ENABLE, 0);
 }
 
-void open_events_set_sampling(const struct open_events *opened, bool enabled, bool per_cpu_only)
+bool open_event_samples_whole_cpu(const struct open_events *opened, const struct open_event *one)
 {
-	control(opened, false, per_cpu_only, enabled ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE);
+	return one->tid == ANY_THREAD && event_of(opened, one)->role != ROLE_TASKS;
+}
+
+void open_events_set_sampling(struct open_events *opened, bool enabled, bool per_cpu_only)
+{
+	opened->is_sampling = enabled;
+	vec_foreach (one, &opened->each) {
+		bool is_exempt =
+			one->tid == ANY_THREAD ? CPU_ISSET(one->cpu, &opened->left_out_cpus) : per_cpu_only;
+		if (event_of(opened, one)->role != ROLE_TASKS && !is_exempt)
+			ioctl(one->fd, enabled ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
+	}
+}
+
+void open_events_admit_cpu(struct open_events *opened, uint32_t cpu)
+{
+	CPU_CLR(cpu, &opened->left_out_cpus);
+	vec_foreach (one, &opened->each)
+		if (opened->is_sampling && one->cpu == cpu && open_event_samples_whole_cpu(opened, one))
+			ioctl(one->fd, PERF_EVENT_IOC_ENABLE, 0);
 }
 
 const struct open_event *open_events_find(const struct open_events *opened, uint64_t event_id)

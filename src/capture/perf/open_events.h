@@ -4,6 +4,8 @@
  */
 #pragma once
 
+#include <sched.h>
+
 #include "capture/bpf/engine.h"
 #include "capture/events/event.h"
 #include "capture/perf/rings.h"
@@ -23,10 +25,11 @@ struct open_events {
 	const struct rings *rings;
 	const struct target *target;
 	const struct bpf_engine *bpf; /* may be NULL */
-	const id_vec *whole_cpus;     /* see scope_choose() */
 
 	VEC(struct open_event) each;
 	struct map by_id;
+	cpu_set_t left_out_cpus; /* where the per-CPU samples stay off: see affinity.h */
+	bool is_sampling;
 	bool may_overlap; /* a thread may have both events of its own and inherited ones */
 };
 
@@ -38,7 +41,9 @@ struct error *open_events_open(struct open_events *opened, int32_t command, bool
 
 /* Starts the records of mappings and processes, but for those that a command's exec starts. */
 void open_events_enable_tasks(const struct open_events *opened);
-void open_events_set_sampling(const struct open_events *opened, bool enabled, bool per_cpu_only);
+void open_events_set_sampling(struct open_events *opened, bool enabled, bool per_cpu_only);
+void open_events_admit_cpu(struct open_events *opened, uint32_t cpu);
+bool open_event_samples_whole_cpu(const struct open_events *opened, const struct open_event *one);
 
 /* The one behind a record's event id, or NULL. */
 const struct open_event *open_events_find(const struct open_events *opened, uint64_t event_id);

@@ -7,6 +7,7 @@
 #include "capture/host/cpus.h"
 #include "capture/host/permissions.h"
 #include "capture/host/system.h"
+#include "capture/perf/affinity.h"
 #include "capture/perf/handler.h"
 #include "capture/perf/kernel_records.h"
 #include "capture/perf/multiplexing.h"
@@ -23,6 +24,7 @@ struct perf_state {
 	struct ring_reader rings;
 	struct kernel_reader reader;
 	struct perf_handler handler;
+	struct affinity affinity;
 	struct multiplexing multiplexing;
 	bool starts_at_exec; /* the kernel enables the per-task events, the first time */
 };
@@ -102,13 +104,20 @@ static void start(void *state)
 	struct perf_state *perf = state;
 	struct recording *recording = perf->recording;
 	open_events_enable_tasks(&perf->setup.opened);
-	if (recording->target->kind != TARGET_COMMAND) {
+	if (recording->target->kind == TARGET_COMMAND) {
+		recording->has_members = true;
+		perf->handler.awaits_exec = true;
+		perf_handler_add_member(&perf->handler, recording->options->command_pid);
+	} else {
 		describe_running(perf);
-		return;
 	}
-	recording->has_members = true;
-	perf->handler.awaits_exec = true;
-	perf_handler_add_member(&perf->handler, recording->options->command_pid);
+	affinity_init(&perf->affinity, recording, &perf->setup.opened);
+}
+
+static void tick(void *state)
+{
+	struct perf_state *perf = state;
+	affinity_look(&perf->affinity);
 }
 
 static void list_fds(void *state, fd_vec *fds)
@@ -136,6 +145,7 @@ static void rescue(void *state)
 static void handle(void *state, struct record **record)
 {
 	struct perf_state *perf = state;
+	affinity_note_record(&perf->affinity, *record);
 	perf_handler_take(&perf->handler, record);
 }
 
@@ -201,6 +211,7 @@ const struct event_source perf_source = {.open = open_perf,
 					 .read = read_rings,
 					 .rescue = rescue,
 					 .handle = handle,
+					 .tick = tick,
 					 .set_enabled = set_enabled,
 					 .settle = settle,
 					 .flush = flush,

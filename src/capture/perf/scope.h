@@ -3,15 +3,13 @@
  *
  * A per-task event gives each new thread a whole period, so it never samples a short one, and a per-task
  * clock sets a timer at each context switch. A per-CPU event has neither fault, but needs privileges and
- * interrupts other programs too. So it is used only on the CPUs that the target may run on now. On the others
- * the event follows the target's threads, which costs nothing until one of them moves there.
+ * interrupts other programs too.
  */
 #pragma once
 
 #include "capture/options.h"
 #include "capture/target/target.h"
 
-/* Sets `on_whole_cpus` of each event, and for which CPUs that holds (empty for all). It raises the limit on
- * open files to fit. */
+/* Sets `on_whole_cpus` of each event, and raises the limit on open files to fit. */
 struct error *scope_choose(event_vec *events, const struct recorder_options *options,
-			   const struct target *target, size_t cpu_count, id_vec *whole_cpus);
+			   const struct target *target, size_t cpu_count);

@@ -163,7 +163,7 @@ struct error *setup_init(struct setup *setup, const struct recorder_options *opt
 	TRY(choose_events(setup, options));
 	AUTO_VEC id_vec cpus = {0};
 	cpus_online(&cpus);
-	TRY(scope_choose(&setup->events, options, target, cpus.len, &setup->whole_cpus));
+	TRY(scope_choose(&setup->events, options, target, cpus.len));
 	AUTO(error_destroy)
 	struct error *no_bpf =
 		options->engine == ENGINE_PERF ? NULL : load_bpf(setup, options, target, &cpus);
@@ -175,11 +175,8 @@ struct error *setup_init(struct setup *setup, const struct recorder_options *opt
 	if (no_bpf)
 		strbuf_printf(&setup->remarks, "; not bpf, as %s", no_bpf->message);
 
-	setup->opened = (struct open_events){.events = &setup->events,
-					     .rings = &setup->rings,
-					     .target = target,
-					     .bpf = setup->bpf,
-					     .whole_cpus = &setup->whole_cpus};
+	setup->opened = (struct open_events){
+		.events = &setup->events, .rings = &setup->rings, .target = target, .bpf = setup->bpf};
 	TRY(open_events_open(&setup->opened, options->command_pid, options->delayed));
 	if (!setup->bpf)
 		open_bells(setup, options, target);
@@ -193,6 +190,5 @@ void setup_deinit(struct setup *setup)
 	rings_deinit(&setup->rings);
 	bpf_engine_destroy(setup->bpf);
 	events_deinit(&setup->events);
-	vec_deinit(&setup->whole_cpus);
 	strbuf_deinit(&setup->remarks);
 }

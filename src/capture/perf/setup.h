@@ -12,7 +12,6 @@ struct setup {
 	struct bpf_engine *bpf; /* NULL for the perf engine */
 	struct rings rings;
 	struct open_events opened;
-	id_vec whole_cpus; /* see scope_choose() */
 	struct bells bells;
 	struct strbuf remarks; /* "; WHY IT IS NOT AS WANTED", for each such thing */
 };

@@ -2,7 +2,7 @@
  * The event source that reads the target's real CPU time, for the samples to be held against.
  *
  * It has two measures, and each can only be too low. The kernel's accounts lose a process that ends with no
- * recorded parent waiting for it. A counting event loses a setuid program, and what a process spends in exit.
+ * recorded parent waiting for it. The task clock loses what a process spends in exit.
  */
 #pragma once
 

@@ -46,7 +46,12 @@ struct uprobe_task {
 	unsigned long vaddr, xol_vaddr;
 };
 
+struct sched_entity {
+	__u64 sum_exec_runtime;
+};
+
 struct task_struct {
+	struct sched_entity se;
 	unsigned int flags;
 	unsigned int in_execve : 1;
 	int pid, tgid;

@@ -176,3 +176,11 @@ int on_fork(struct bpf_raw_tracepoint_args *context)
 		__sync_fetch_and_and(word, ~bit);
 	return 0;
 }
+
+SEC("raw_tracepoint/sched_process_exit")
+int on_thread_exit(void *context)
+{
+	if (is_thread_wanted())
+		__sync_fetch_and_add(&state.ended_ns, bpf_get_current_task_btf()->se.sum_exec_runtime);
+	return 0;
+}
