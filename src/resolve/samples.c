@@ -28,7 +28,7 @@ static bool find_site_and_rule(void *context, uint64_t address, struct code *cod
 	if (!find_site(context, address, code))
 		return false;
 	const struct lookup *lookup = context;
-	if (scripts_claim(lookup->scripts, lookup->process, address, code->site))
+	if (scripts_claim(lookup->process, address))
 		code->rule = (struct rule){.kind = RULE_RUNTIME};
 	else
 		*code = modules_code(lookup->modules, code->site);

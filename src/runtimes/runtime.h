@@ -13,6 +13,8 @@
 #include "runtimes/common/script_frames.h"
 #include "unwind/runtime_step.h"
 
+struct runtime_process;
+
 /* What a file says of the runtime in it. A runtime puts this at the start of a plain struct of its own. */
 struct runtime_file {
 	const struct runtime *runtime;
@@ -32,6 +34,17 @@ enum script_outcome {
 	SCRIPT_OUTCOME_COUNT
 };
 
+/* What is mapped at an address of the process; all zero for anything else. */
+struct code_place {
+	bool is_generated;
+	uint64_t in_file; /* the address in the runtime's file, which may be mapped more than once */
+};
+
+struct code_locator {
+	struct code_place (*locate)(void *context, const struct runtime_process *process, uint64_t address);
+	void *context;
+};
+
 /* A runtime in one process. */
 struct runtime_process {
 	struct runtime_process *next; /* in the same process */
@@ -42,6 +55,7 @@ struct runtime_process {
 	struct target_memory memory;
 	struct script_frames *frames;
 	enum script_outcome outcome; /* of the present sample */
+	struct code_locator locator; /* valid during a step */
 	void *state;
 };
 
@@ -82,8 +96,8 @@ struct runtime {
 	void *(*attach)(struct runtime_process *process);
 	void (*detach)(void *state);
 
-	/* Whether `step` is to be asked about code at this address, which is in the file or anonymous. */
-	bool (*claims)(const struct runtime_process *process, uint64_t address, bool is_generated);
+	/* Whether `step` is to be asked about the code there. */
+	bool (*claims)(const struct runtime_process *process, struct code_place place);
 	/* Finds a frame's caller. It sets `frame` if it knows what runs there, also where the step fails. */
 	enum step_result (*step)(void *state, struct runtime_step *step, uint32_t *frame);
 
@@ -97,6 +111,11 @@ static inline void runtime_note(struct runtime_process *process, enum script_out
 {
 	if (outcome > process->outcome)
 		process->outcome = outcome;
+}
+
+static inline struct code_place runtime_locate(const struct runtime_process *process, uint64_t address)
+{
+	return process->locator.locate(process->locator.context, process, address);
 }
 
 /* For a file that holds nothing but its runtime. */

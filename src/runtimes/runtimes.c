@@ -2,8 +2,9 @@
 
 #include "runtimes/cpython/cpython.h"
 #include "runtimes/hotspot/hotspot.h"
+#include "runtimes/v8/v8.h"
 
-const struct runtime *const runtimes[] = {&cpython_runtime, &hotspot_runtime, NULL};
+const struct runtime *const runtimes[] = {&cpython_runtime, &hotspot_runtime, &v8_runtime, NULL};
 
 struct runtime_file *runtime_recognize(struct image *image)
 {

@@ -54,7 +54,7 @@ bool scripts_map(struct scripts *scripts, struct process *process, uint64_t addr
 	if (mapping->module == UNKNOWN_MODULE)
 		return false;
 	for (const struct runtime_process *known = process->runtimes; known; known = known->next)
-		if (known->file->runtime == module->runtime->runtime && known->bias == mapping->bias)
+		if (known->module == mapping->module)
 			return false;
 	module->is_plumbing = module->runtime->is_plumbing;
 	struct runtime_process *runtime =
@@ -74,24 +74,31 @@ void scripts_begin_sample(struct process *process, int32_t tid, int64_t time)
 	}
 }
 
-static struct runtime_process *claimant(const struct scripts *scripts, const struct process *process,
-					uint64_t address, uint32_t site)
+static struct code_place locate(void *context, const struct runtime_process *runtime, uint64_t address)
 {
-	uint32_t module = scripts->namer->modules->sites.data[site].module;
-	bool is_generated = process->jit_module && module == process->jit_module;
+	const struct process *process = context;
+	const struct mapping *mapping = address_space_find(&process->space, address);
+	if (!mapping)
+		return (struct code_place){0};
+	return (struct code_place){process->jit_module && mapping->module == process->jit_module,
+				   mapping->module == runtime->module ? address - mapping->bias : 0};
+}
+
+static struct runtime_process *claimant(const struct process *process, uint64_t address)
+{
 	for (struct runtime_process *runtime = process->runtimes; runtime; runtime = runtime->next) {
 		const struct runtime_file *file = runtime->file;
-		if (file->runtime->claims && !file->problem && (is_generated || module == runtime->module) &&
-		    file->runtime->claims(runtime, address, is_generated))
+		runtime->locator = (struct code_locator){locate, (void *)process};
+		if (file->runtime->claims && !file->problem &&
+		    file->runtime->claims(runtime, runtime_locate(runtime, address)))
 			return runtime;
 	}
 	return NULL;
 }
 
-bool scripts_claim(const struct scripts *scripts, const struct process *process, uint64_t address,
-		   uint32_t site)
+bool scripts_claim(const struct process *process, uint64_t address)
 {
-	return claimant(scripts, process, address, site);
+	return claimant(process, address);
 }
 
 static uint64_t parts_of(const struct scripts *scripts, uint32_t site)
@@ -117,8 +124,7 @@ enum step_result scripts_step(struct scripts *scripts, const struct process *pro
 			      struct runtime_step *step)
 {
 	uint32_t host = (uint32_t)parts_of(scripts, step->site), frame = 0;
-	struct runtime_process *runtime =
-		claimant(scripts, process, step->machine->pc - !step->is_stopped, host);
+	struct runtime_process *runtime = claimant(process, step->machine->pc - !step->is_stopped);
 	if (!runtime)
 		return STEP_DECLINED;
 	enum step_result result = runtime->file->runtime->step(runtime->state, step, &frame);

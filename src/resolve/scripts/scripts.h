@@ -46,8 +46,7 @@ bool scripts_map(struct scripts *scripts, struct process *process, uint64_t addr
 
 /* For a process with runtimes, these come in this order for each sample. */
 void scripts_begin_sample(struct process *process, int32_t tid, int64_t time);
-bool scripts_claim(const struct scripts *scripts, const struct process *process, uint64_t address,
-		   uint32_t site);
+bool scripts_claim(const struct process *process, uint64_t address);
 enum step_result scripts_step(struct scripts *scripts, const struct process *process,
 			      struct runtime_step *step);
 /* Leaves the unwinder's sites, with the script's among them, in `scripts->stack`. `sample` is filled but for

@@ -10,6 +10,7 @@
 
 #define BLOCK_BYTES 1024
 #define BLOCK_COUNT 1024
+#define LEAST_UNCACHED_BYTES 8192
 /* Enough for a stack of thousands of functions that are all new, and a bound on what damage can cost. */
 #define READS_PER_SAMPLE 32768
 /* In a time namespace the samples' clock is not ours. */
@@ -112,7 +113,13 @@ bool memory_read(struct target_memory *memory, uint64_t address, void *buffer, s
 
 bool memory_read_bytes(struct target_memory *memory, uint64_t address, size_t size, struct strbuf *bytes)
 {
-	for (bytes->len = 0; bytes->len < size;) {
+	bytes->len = 0;
+	if (size >= LEAST_UNCACHED_BYTES && memory->tid && !memory->copies.len) {
+		vec_reserve(bytes, size);
+		bytes->len = read_process(memory, address, bytes->data, size) ? size : 0;
+		return bytes->len;
+	}
+	while (bytes->len < size) {
 		struct str part = str_head(bytes_at(memory, address + bytes->len), size - bytes->len);
 		if (!part.len) {
 			bytes->len = 0;

@@ -100,13 +100,12 @@ static struct way_out way_by_jump(const struct search *search, uint8_t via)
 	return way;
 }
 
-static struct way_out way_by_frame(const struct search *search)
+/* The frame ends `size` bytes above where `base` points. */
+static struct way_out way_by_frame(const struct search *search, uint8_t base, int64_t size)
 {
 	const struct path *path = &search->path;
-	uint8_t sp = search->cpu->stack_pointer;
-	int64_t size = (int64_t)search->request.frame_bytes;
-	return (struct way_out){WAY_FRAME, load(path, sum(path, sp, size - WORD)), sum(path, sp, size),
-				load(path, sum(path, sp, size - 2 * WORD))};
+	return (struct way_out){WAY_FRAME, load(path, sum(path, base, size - WORD)), sum(path, base, size),
+				load(path, sum(path, base, size - 2 * WORD))};
 }
 
 static void offer(struct search *search, struct way_out way)
@@ -127,8 +126,8 @@ static bool follow(struct search *search, const struct instruction *instruction)
 	else if (instruction->flow == FLOW_JUMP && !stays)
 		offer(search, way_by_jump(search, instruction->via));
 	if (!flow_is_jump(instruction->flow) || !stays || request->is_straight)
-		return flow_goes_on(instruction->flow) &&
-		       !(request->is_straight && instruction->flow == FLOW_CALL);
+		return instruction->flow == FLOW_CALL ? !request->is_straight && !request->links_frames
+						      : flow_goes_on(instruction->flow);
 
 	uint32_t *visited = map_slot(&search->visited, search->path.pc);
 	if (*visited != NO_ID)
@@ -147,7 +146,8 @@ static bool advance(struct search *search, struct target_memory *memory)
 {
 	uint64_t pc = search->path.pc;
 	if (search->request.framed_at && pc == search->request.framed_at) {
-		offer(search, way_by_frame(search));
+		offer(search,
+		      way_by_frame(search, search->cpu->stack_pointer, (int64_t)search->request.frame_bytes));
 		return false;
 	}
 	char code[LONGEST_INSTRUCTION];
@@ -156,6 +156,13 @@ static bool advance(struct search *search, struct target_memory *memory)
 	    !search->cpu->decode((struct str){code, sizeof code}, pc, &instruction))
 		return false;
 	execute(search, &instruction);
+	uint8_t frame_pointer = search->cpu->preserved[0];
+	const struct traced_value *frame = &search->path.registers[frame_pointer];
+	if (search->request.links_frames && frame->kind == VALUE_IS &&
+	    frame->base == search->cpu->stack_pointer) {
+		offer(search, way_by_frame(search, frame_pointer, 2 * WORD));
+		return false;
+	}
 	return follow(search, &instruction);
 }
 

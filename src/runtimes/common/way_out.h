@@ -40,6 +40,7 @@ struct way_request {
 	unsigned most_instructions;
 	bool is_straight;  /* takes no branch, and ends at a call: for finding out whether this is an epilogue
 			    */
+	bool links_frames; /* no call is made before the frame pointer is set, so each of those ends a path */
 	bool jump_returns; /* a jump through a register goes to the caller, and is no tail call */
 };
 

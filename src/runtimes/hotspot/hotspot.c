@@ -25,11 +25,10 @@ static void detach(void *state)
 	free(jvm);
 }
 
-static bool claims(const struct runtime_process *process, uint64_t address, bool is_generated)
+static bool claims(const struct runtime_process *process, struct code_place place)
 {
 	(void)process;
-	(void)address;
-	return is_generated;
+	return place.is_generated;
 }
 
 /* The first sample in generated code shows that the JVM has started. */

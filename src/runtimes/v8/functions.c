@@ -1,0 +1,216 @@
+#include "runtimes/v8/functions.h"
+
+#include <sys/param.h>
+
+#include "base/clock.h"
+#include "profile/tier_names.h"
+
+#define FUNCTION_TYPES 17	  /* from JSFunction on */
+#define MOST_INLINED_VARIABLES 75 /* from this many on, a scope keeps their names in a table */
+#define MOST_SEARCHED 100000
+#define TIME_PER_SEARCH_TIME 10
+
+/* Fields for which there are no constants, and the slots of a ScopeInfo. */
+enum { SHARED_DATA = 8, DEBUG_INFO_SCRIPT = 24, INTERPRETER_DATA_BYTECODE = 8, BYTECODE_POSITIONS = 32 };
+enum { FEEDBACK_SHARED_FIRST = 16, FEEDBACK_SHARED_LAST = 32 };
+enum { SCOPE_VARIABLE_COUNT = 2, SCOPE_START = 3 };
+
+void v8_functions_deinit(struct v8_functions *functions)
+{
+	vec_foreach (function, &functions->all)
+		vec_deinit(&function->positions);
+	vec_deinit(&functions->all);
+	vec_deinit(&functions->searched);
+	map_deinit(&functions->by_shared);
+	map_deinit(&functions->by_bytecode);
+	map_deinit(&functions->shared_by_bytecode);
+	v8_scripts_deinit(&functions->scripts);
+}
+
+uint64_t v8_bytecode_of(const struct v8_heap *heap, uint64_t data)
+{
+	const struct v8_layout *layout = heap->layout;
+	if (v8_cast(heap, data, layout->code_type))
+		data = v8_field(heap, data, layout->code_positions - 8);
+	if (v8_cast(heap, data, layout->interpreter_data_type))
+		data = v8_field(heap, data, INTERPRETER_DATA_BYTECODE);
+	return v8_cast(heap, data, layout->bytecode_type);
+}
+
+static uint64_t scope_slot(const struct v8_heap *heap, uint64_t scope, int64_t slot)
+{
+	return v8_field(heap, scope, 8 + 8 * slot);
+}
+
+/* After its variables, a scope has the function's name, a number, and for a function the name that was
+ * inferred from where it stands. Its first character comes next, or from 12.8 before the variables. */
+static int32_t read_scope(const struct v8_heap *heap, uint64_t scope, struct strbuf *name)
+{
+	int64_t variables = v8_integer(scope_slot(heap, scope, SCOPE_VARIABLE_COUNT));
+	int64_t slot = heap->layout->scope_variables + variables +
+		       (variables < MOST_INLINED_VARIABLES ? variables : 1);
+	v8_add_string(heap, scope_slot(heap, scope, slot), name);
+	slot += 2;
+	if (v8_is_object(scope_slot(heap, scope, slot)) && !name->len)
+		v8_add_string(heap, scope_slot(heap, scope, slot), name);
+	slot += v8_is_object(scope_slot(heap, scope, slot));
+	return v8_integer(
+		scope_slot(heap, scope, heap->layout->scope_variables > SCOPE_START ? SCOPE_START : slot));
+}
+
+static uint64_t identify(const struct v8_heap *heap, uint64_t shared)
+{
+	return hash_pair(v8_field(heap, shared, heap->layout->shared_name) +
+				 v8_field(heap, shared, SHARED_DATA),
+			 v8_field(heap, shared, heap->layout->shared_script));
+}
+
+static void read_function(struct v8_functions *functions, struct v8_function *function)
+{
+	const struct v8_heap *heap = &functions->heap;
+	const struct v8_layout *layout = heap->layout;
+	struct script_frames *frames = heap->process->frames;
+	uint64_t script = v8_field(heap, function->shared, layout->shared_script);
+	if (v8_cast(heap, script, layout->debug_info_type))
+		script = v8_field(heap, script, DEBUG_INFO_SCRIPT);
+	function->script = v8_scripts_find(&functions->scripts, heap, script);
+	if (function->script == NO_ID)
+		return;
+	function->bytecode = v8_bytecode_of(heap, v8_field(heap, function->shared, SHARED_DATA));
+	int32_t positions = layout->bytecode_wrapper < 0 ? BYTECODE_POSITIONS : layout->bytecode_wrapper + 8;
+	v8_read_positions(heap, v8_field(heap, function->bytecode, positions), &function->positions);
+
+	SCOPED(strbuf_deinit) struct strbuf name = {0};
+	uint64_t scope = v8_field(heap, function->shared, layout->shared_name);
+	int32_t start = v8_cast(heap, scope, layout->scope_info_type) ? read_scope(heap, scope, &name) : -1;
+	v8_add_string(heap, scope, &name);
+	const struct v8_script *source = &functions->scripts.all.data[function->script];
+	function->function = script_function(
+		frames,
+		(struct script_function){
+			.name = script_string(frames, name.len ? strbuf_str(&name) : STR(ANONYMOUS_NAME)),
+			.module = source->file,
+			.file = source->file,
+			.line = v8_script_line(source, start),
+			.kind = FRAME_SCRIPT,
+			.is_local = true});
+}
+
+static bool is_current(struct v8_functions *functions, uint32_t id)
+{
+	struct v8_function *function = id == NO_ID ? NULL : &functions->all.data[id];
+	if (!function || function->checked_at >= functions->heap.process->memory.fresh_since)
+		return function;
+	if (identify(&functions->heap, function->shared) != function->identity)
+		return false;
+	function->checked_at = monotonic_ns();
+	return true;
+}
+
+/* Compiled code keeps the index of a function, so one that has changed gets a new one. */
+uint32_t v8_function_of_shared(struct v8_functions *functions, uint64_t shared)
+{
+	const struct v8_heap *heap = &functions->heap;
+	uint32_t id = map_get(&functions->by_shared, shared);
+	if (is_current(functions, id))
+		return id;
+	if (!v8_cast(heap, shared, heap->layout->shared_type))
+		return id;
+	struct v8_function function = {
+		.shared = shared, .identity = identify(heap, shared), .checked_at = monotonic_ns()};
+	read_function(functions, &function);
+	id = *map_slot(&functions->by_shared, shared) = (uint32_t)vec_push(&functions->all, function);
+	if (function.bytecode)
+		*map_slot(&functions->by_bytecode, function.bytecode) = id;
+	return id;
+}
+
+/* An object that has just been moved has its new address in place of its map. */
+uint32_t v8_function_of_closure(struct v8_functions *functions, uint64_t closure)
+{
+	const struct v8_heap *heap = &functions->heap;
+	uint64_t map = v8_field(heap, closure, 0);
+	bool has_moved = map && map % 8 == 0;
+	if (!has_moved &&
+	    (uint32_t)(v8_type(heap, closure) - heap->layout->first_function_type) >= FUNCTION_TYPES)
+		return NO_ID;
+	return v8_function_of_shared(functions, v8_field(heap, closure, heap->layout->function_shared));
+}
+
+static bool has_bytecode(const struct v8_functions *functions, uint32_t id, uint64_t bytecode)
+{
+	return id != NO_ID && functions->all.data[id].bytecode == bytecode;
+}
+
+static uint32_t follow_hint(struct v8_functions *functions, uint64_t hint)
+{
+	const struct v8_heap *heap = &functions->heap;
+	if (!v8_cast(heap, hint, heap->layout->feedback_type))
+		return v8_function_of_closure(functions, hint);
+	uint32_t id = NO_ID;
+	for (int offset = FEEDBACK_SHARED_FIRST; offset <= FEEDBACK_SHARED_LAST && id == NO_ID; offset += 8)
+		id = v8_function_of_shared(
+			functions, v8_cast(heap, v8_field(heap, hint, offset), heap->layout->shared_type));
+	return id;
+}
+
+/* Bytecode does not know its function, but each script lists its own. That is slow, so it is done seldom. */
+static void search_scripts(struct v8_functions *functions)
+{
+	const struct v8_heap *heap = &functions->heap;
+	int64_t start = monotonic_ns();
+	if (start < functions->next_search)
+		return;
+	map_deinit(&functions->shared_by_bytecode);
+	functions->searched.len = 0;
+	size_t left = MOST_SEARCHED;
+	for (size_t script = functions->scripts.all.len; script--;) {
+		uint64_t list = v8_script_functions(heap, &functions->scripts.all.data[script]);
+		for (uint32_t i = 0, count = v8_length(heap, list); i < count && left; i++, left--) {
+			uint64_t shared = v8_element(heap, list, i);
+			*map_slot(&functions->shared_by_bytecode, v8_field(heap, shared, SHARED_DATA)) =
+				(uint32_t)vec_push(&functions->searched, shared);
+		}
+	}
+	functions->next_search = start + (monotonic_ns() - start) * TIME_PER_SEARCH_TIME;
+}
+
+static uint32_t find_searched(struct v8_functions *functions, uint64_t bytecode)
+{
+	uint32_t index = map_get(&functions->shared_by_bytecode, bytecode);
+	uint32_t id =
+		index == NO_ID ? NO_ID : v8_function_of_shared(functions, functions->searched.data[index]);
+	return has_bytecode(functions, id, bytecode) ? id : NO_ID;
+}
+
+uint32_t v8_function_of_bytecode(struct v8_functions *functions, uint64_t bytecode, const uint64_t *hints,
+				 size_t hint_count)
+{
+	uint32_t known = map_get(&functions->by_bytecode, bytecode), id = known;
+	if (known != NO_ID)
+		id = v8_function_of_shared(functions, functions->all.data[known].shared);
+	if (has_bytecode(functions, id, bytecode))
+		return id;
+	/* Then it has been moved or flushed since the sample. */
+	if (!v8_cast(&functions->heap, bytecode, functions->heap.layout->bytecode_type))
+		return known;
+	for (size_t i = 0; i < hint_count; i++)
+		if (has_bytecode(functions, id = follow_hint(functions, hints[i]), bytecode))
+			return id;
+	if ((id = find_searched(functions, bytecode)) != NO_ID)
+		return id;
+	search_scripts(functions);
+	return find_searched(functions, bytecode);
+}
+
+uint32_t v8_function_frame(struct v8_functions *functions, uint32_t id, int32_t character,
+			   uint32_t inlined_into)
+{
+	const struct v8_function *function = &functions->all.data[id];
+	struct script_frames *frames = functions->heap.process->frames;
+	if (!function->function)
+		return inlined_into;
+	uint32_t line = v8_script_line(&functions->scripts.all.data[function->script], character);
+	return script_frame(frames, function->function,
+			    line ? line : frames->functions.data[function->function].line, inlined_into);
+}

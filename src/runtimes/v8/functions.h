@@ -1,0 +1,45 @@
+/*
+ * The functions of one process, each known by its SharedFunctionInfo.
+ *
+ * A frame holds a closure, which is often young and gone before the sample is read. Its bytecode is old, and
+ * seldom moves. So a function is found through a closure once, and from then on by its bytecode.
+ */
+#pragma once
+
+#include "runtimes/v8/positions.h"
+#include "runtimes/v8/scripts.h"
+
+#define JAVASCRIPT_MODULE STR("[javascript]")
+
+struct v8_function {
+	uint64_t shared, identity, bytecode;
+	int64_t checked_at;
+	uint32_t function; /* 0 for one of V8's own, which is native code */
+	uint32_t script;
+	v8_position_vec positions; /* of its bytecode */
+};
+
+struct v8_functions {
+	struct v8_heap heap;
+	struct v8_scripts scripts;
+	VEC(struct v8_function) all;
+	struct map by_shared, by_bytecode;
+	struct map shared_by_bytecode; /* from the last search of all scripts; indices into `searched` */
+	u64_vec searched;
+	int64_t next_search;
+};
+
+void v8_functions_deinit(struct v8_functions *functions);
+
+/* Each gives an index, or NO_ID. */
+uint32_t v8_function_of_shared(struct v8_functions *functions, uint64_t shared);
+uint32_t v8_function_of_closure(struct v8_functions *functions, uint64_t closure);
+/* `hints` are other words of its frame, which may be its closure or its feedback vector. */
+uint32_t v8_function_of_bytecode(struct v8_functions *functions, uint64_t bytecode, const uint64_t *hints,
+				 size_t hint_count);
+
+/* The bytecode that a function's data, or baseline code's, leads to; else 0. */
+uint64_t v8_bytecode_of(const struct v8_heap *heap, uint64_t data);
+/* Without a character, the frame is at the function's first line. 0 for one of V8's own. */
+uint32_t v8_function_frame(struct v8_functions *functions, uint32_t id, int32_t character,
+			   uint32_t inlined_into);

@@ -1,0 +1,79 @@
+#include "runtimes/v8/scripts.h"
+
+#include <sys/param.h>
+
+#define LONGEST_SOURCE (64 << 20)
+#define CHARACTERS_PER_READ (256 << 10)
+
+/* Fields of a Script for which there are no constants. */
+enum { SCRIPT_LINE_OFFSET = 24, SCRIPT_ID = 64, SCRIPT_FUNCTIONS = 88 };
+
+void v8_scripts_deinit(struct v8_scripts *scripts)
+{
+	vec_foreach (script, &scripts->all)
+		vec_deinit(&script->line_starts);
+	vec_deinit(&scripts->all);
+	map_deinit(&scripts->by_identity);
+}
+
+static bool find_lines(const struct v8_heap *heap, uint64_t source, id_vec *starts)
+{
+	AUTO_VEC v8_run_vec runs = {0};
+	SCOPED(strbuf_deinit) struct strbuf text = {0};
+	if (!v8_string_runs(heap, source, LONGEST_SOURCE, &runs))
+		return false;
+	vec_push(starts, 0);
+	uint32_t character = 0;
+	vec_foreach (run, &runs) {
+		for (size_t done = 0; done < run->count; done += CHARACTERS_PER_READ) {
+			size_t size = MIN(run->count - done, CHARACTERS_PER_READ) * run->width;
+			if (!memory_read_bytes(&heap->process->memory, run->address + done * run->width, size,
+					       &text))
+				return false;
+			for (size_t at = 0; at < size; at += run->width, character++)
+				if (text.data[at] == '\n' && (run->width == 1 || !text.data[at + 1]))
+					vec_push(starts, character + 1);
+		}
+	}
+	return true;
+}
+
+/* Each worker numbers its scripts anew, and an object's address lasts only until it is moved. */
+uint32_t v8_scripts_find(struct v8_scripts *scripts, const struct v8_heap *heap, uint64_t object)
+{
+	const struct v8_layout *layout = heap->layout;
+	if (!v8_cast(heap, object, layout->script_type))
+		return NO_ID;
+	SCOPED(strbuf_deinit) struct strbuf name = {0};
+	v8_add_string(heap, v8_field(heap, object, layout->script_name), &name);
+	struct str path = strbuf_str(&name);
+	str_strip_prefix(&path, STR("file://"));
+	uint32_t file = script_string(heap->process->frames, path.len ? path : STR("[eval]"));
+	uint64_t source = v8_field(heap, object, layout->script_source);
+	uint32_t length = (uint32_t)v8_field(heap, source, layout->string_length);
+	uint32_t id = map_number(&scripts->by_identity,
+				 hash_pair(v8_field(heap, object, SCRIPT_ID), id_pair(file, length)));
+	if (id == scripts->all.len) {
+		struct v8_script script = {
+			.file = file,
+			.first_line = 1 + (uint32_t)v8_integer(v8_field(heap, object, SCRIPT_LINE_OFFSET))};
+		if (!find_lines(heap, source, &script.line_starts))
+			script.line_starts.len = 0;
+		vec_push(&scripts->all, script);
+	}
+	scripts->all.data[id].object = object;
+	return id;
+}
+
+uint32_t v8_script_line(const struct v8_script *script, int32_t character)
+{
+	const id_vec *starts = &script->line_starts;
+	size_t after = PARTITION_POINT(i, starts->len, (int64_t)starts->data[i] <= character);
+	int32_t line = after ? (int32_t)(script->first_line + after - 1) : 0;
+	return line > 0 ? (uint32_t)line : 0;
+}
+
+uint64_t v8_script_functions(const struct v8_heap *heap, const struct v8_script *script)
+{
+	return v8_field(heap, v8_cast(heap, script->object, heap->layout->script_type), SCRIPT_FUNCTIONS);
+}

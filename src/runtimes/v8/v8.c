@@ -1,0 +1,193 @@
+#include "runtimes/v8/v8.h"
+
+#include "runtimes/v8/compiled.h"
+
+#define WORD 8
+#define LARGEST_FRAME (1 << 20)
+#define INSTRUCTIONS_AHEAD 600
+#define MOST_FUNCTIONS (1 << 20)
+
+struct v8 {
+	struct v8_functions functions;
+	struct v8_codes codes;
+	struct ways_out builtin_ways;
+	bool was_stopped; /* the last step, which then may have left the interpreter's registers as they were
+			   */
+};
+
+/* The words under a frame pointer. Those that have not been pushed yet are 0. */
+struct frame_words {
+	uint64_t context; /* an object in a JavaScript frame, and a number in V8's own */
+	uint64_t bytecode, offset;
+	uint64_t hints[3]; /* the closure, and where the tiers keep a feedback vector */
+};
+
+static char *library_pattern(struct str needed)
+{
+	return str_starts_with(needed, STR("libnode.so"))
+		       ? xasprintf("{../lib,../lib64,../lib/*-linux-gnu}/%.*s", STR_ARG(needed))
+		       : NULL;
+}
+
+static void *attach(struct runtime_process *process)
+{
+	struct v8 *v8 = xcalloc(1, sizeof *v8);
+	const struct v8_file *file = (const struct v8_file *)process->file;
+	v8->functions.heap = (struct v8_heap){process, file, &file->layout};
+	return v8;
+}
+
+static void forget_all(struct v8 *v8)
+{
+	v8_functions_deinit(&v8->functions);
+	v8_codes_deinit(&v8->codes);
+	ways_out_deinit(&v8->builtin_ways);
+}
+
+static void detach(void *state)
+{
+	forget_all(state);
+	free(state);
+}
+
+static bool claims(const struct runtime_process *process, struct code_place place)
+{
+	const struct v8_file *file = (const struct v8_file *)process->file;
+	return place.is_generated || (place.in_file >= file->builtins && place.in_file < file->builtins_end);
+}
+
+static bool is_return_to_v8(const struct v8 *v8, uint64_t pc)
+{
+	const struct runtime_process *process = v8->functions.heap.process;
+	return claims(process, runtime_locate(process, pc - 1));
+}
+
+static uint64_t frame_word(struct runtime_step *step, uint64_t fp, int32_t slot)
+{
+	uint64_t address = fp + (uint64_t)slot;
+	return address >= step->machine->sp ? step_word(step, address) : 0;
+}
+
+static struct frame_words read_words(const struct v8_layout *layout, struct runtime_step *step, uint64_t fp)
+{
+	uint64_t offset = frame_word(step, fp, layout->offset_slot);
+	return (struct frame_words){frame_word(step, fp, -WORD),
+				    frame_word(step, fp, layout->bytecode_slot),
+				    offset,
+				    {frame_word(step, fp, layout->function_slot), offset,
+				     frame_word(step, fp, layout->offset_slot - WORD)}};
+}
+
+/* The interpreter saves its place in the frame only before it calls. */
+static uint32_t bytecode_offset(const struct v8 *v8, struct runtime_step *step,
+				const struct frame_words *words)
+{
+	const struct v8_heap *heap = &v8->functions.heap;
+	uint64_t first = (uint64_t)heap->layout->bytecode_data - 1, bytecode, offset;
+	bool is_in_registers = (step->is_stopped || v8->was_stopped) &&
+			       step_register(step, heap->file->bytecode_register, &bytecode) &&
+			       bytecode == words->bytecode &&
+			       step_register(step, heap->file->offset_register, &offset) &&
+			       offset - first < v8_length(heap, bytecode);
+	if (!is_in_registers)
+		offset = (uint64_t)v8_integer(words->offset);
+	return offset > first ? (uint32_t)(offset - first) : 0;
+}
+
+/* A builtin's frame has a closure too, and may have any old word where the interpreter has its bytecode. */
+static uint32_t frame_from_words(struct v8 *v8, struct runtime_step *step, const struct frame_words *words)
+{
+	struct v8_functions *functions = &v8->functions;
+	uint32_t of_closure = v8_function_of_closure(functions, words->hints[0]);
+	if (of_closure != NO_ID && !functions->all.data[of_closure].function)
+		return 0;
+	uint32_t id =
+		v8_function_of_bytecode(functions, words->bytecode, words->hints, ARRAY_LEN(words->hints));
+	if (id == NO_ID) {
+		/* A closure at this address may be a later one, unless the frame is only just being made. */
+		if (of_closure != NO_ID && step->is_stopped)
+			return v8_function_frame(functions, of_closure, -1, 0);
+		if (of_closure == NO_ID &&
+		    !v8_cast(&functions->heap, words->bytecode, functions->heap.layout->bytecode_type))
+			return 0;
+		runtime_note(functions->heap.process, SCRIPT_MISSED);
+		return script_unknown_frame(functions->heap.process->frames, JAVASCRIPT_MODULE);
+	}
+	const struct v8_position *position =
+		v8_find_position(&functions->all.data[id].positions, bytecode_offset(v8, step, words));
+	return v8_function_frame(functions, id, position ? position->character : -1, 0);
+}
+
+/* Many builtins and all the interpreter's handlers have no frame unless they call. */
+static bool step_frameless(struct v8 *v8, struct runtime_step *step, struct v8_code *code,
+			   struct code_place place)
+{
+	const struct v8_heap *heap = &v8->functions.heap;
+	uint64_t pc = step->machine->pc, bias = pc - place.in_file;
+	if (!code && place.is_generated)
+		return false;
+	struct way_request request = {.pc = pc,
+				      .start = code ? code->start : bias + heap->file->builtins,
+				      .end = code ? code->end : bias + heap->file->builtins_end,
+				      .most_instructions = INSTRUCTIONS_AHEAD,
+				      .links_frames = true};
+	struct way_out way = ways_out_find(code ? &code->ways : &v8->builtin_ways, step->machine->cpu,
+					   &heap->process->memory, request);
+	bool owns_frame = way.frame_pointer.kind == VALUE_AT &&
+			  way.frame_pointer.base == step->machine->cpu->preserved[0];
+	if (owns_frame || way_out_take(&way, step) != STEP_TAKEN)
+		return false;
+	return is_return_to_v8(v8, step->pc) ||
+	       (way.end != WAY_JUMP && runtime_locate(heap->process, step->pc).in_file);
+}
+
+static enum step_result step_framed(struct v8 *v8, struct runtime_step *step, uint64_t fp)
+{
+	if (fp % WORD || fp - step->machine->sp > LARGEST_FRAME)
+		return STEP_FAILED;
+	enum step_result result = step_over_frame(step, fp + 2 * WORD);
+	if (result == STEP_TAKEN && !is_return_to_v8(v8, step->pc))
+		step->sp += v8->functions.heap.file->entry_frame_bytes;
+	return result;
+}
+
+static enum step_result step_in_v8(struct v8 *v8, struct runtime_step *step, uint32_t *frame)
+{
+	const struct v8_heap *heap = &v8->functions.heap;
+	uint64_t fp = 0, address = step->machine->pc - !step->is_stopped;
+	step_frame_pointer(step, &fp);
+	struct code_place place = runtime_locate(heap->process, address);
+	struct frame_words words = read_words(heap->layout, step, fp);
+	bool is_javascript = v8_is_object(words.context) && v8_is_object(words.hints[0]);
+	struct v8_code *code = place.is_generated && (is_javascript || step->is_stopped)
+				       ? v8_codes_find(&v8->codes, &v8->functions, address, words.hints,
+						       ARRAY_LEN(words.hints))
+				       : NULL;
+	if (code && code->function != NO_ID)
+		*frame = v8_code_frame(code, &v8->functions, address);
+	if (step->is_stopped && step_frameless(v8, step, code, place))
+		return STEP_TAKEN;
+	if (!*frame && is_javascript)
+		*frame = frame_from_words(v8, step, &words);
+	return step_framed(v8, step, fp);
+}
+
+static enum step_result step(void *state, struct runtime_step *step, uint32_t *frame)
+{
+	struct v8 *v8 = state;
+	if (v8->functions.all.len > MOST_FUNCTIONS)
+		forget_all(v8);
+	enum step_result result = step_in_v8(v8, step, frame);
+	v8->was_stopped = step->is_stopped;
+	runtime_note(v8->functions.heap.process, result == STEP_FAILED ? SCRIPT_MISSED : SCRIPT_READ);
+	return result;
+}
+
+const struct runtime v8_runtime = {.language = "JavaScript",
+				   .command = "node",
+				   .recognize = v8_recognize,
+				   .library_pattern = library_pattern,
+				   .attach = attach,
+				   .detach = detach,
+				   .claims = claims,
+				   .step = step};

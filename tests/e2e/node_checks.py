@@ -1,0 +1,32 @@
+"""What every version of Node.js must show."""
+import functools
+import re
+
+from harness import compile_program, folded, info, run
+from recording import open_folder
+from tracebacks import assert_lines, assert_matches_tracebacks, public_program, record_paths
+
+TIERS = {"interpreted": ["--no-opt", "--no-sparkplug"], "baseline": ["--no-opt", "--always-sparkplug"], "tiered": []}
+
+
+@functools.cache
+def addon():
+    return compile_program(open_folder() / "paths.node", public_program("paths_addon.c"), "-shared", "-fPIC")
+
+
+def without_places(stack):
+    """Functions of one name in one file are told apart by their lines. A computed name is only the closure's."""
+    return tuple("(anonymous)" if name.startswith("[nodejs.") else re.sub(r" \(.*:\d+\)$", "", name) for name in stack)
+
+
+def check_paths(node, engine, flags):
+    if "--no-opt" in flags and run(node, "--no-maglev", "-e", "0", status=None).returncode == 0:
+        flags = [*flags, "--no-maglev"]
+    recorded = record_paths(node, *flags, public_program("paths.js"), 0.05, addon(), engine=engine)
+    share = assert_matches_tracebacks(recorded, rename=without_places)
+    assert_lines(recorded, "paths.js", "--focus", "^spin$")
+    mixed = folded(recorded.profile)
+    assert any(";main;takePaths;call_back;fromNative;spin" in stack for stack in mixed)
+    assert any(";takePaths;down;down;down;down;spin;mix" in stack for stack in mixed)
+    assert "V8 " in str(info(recorded.profile)) and "no names" not in recorded.messages
+    return share
