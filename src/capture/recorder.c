@@ -8,6 +8,7 @@
 #include "capture/sources.h"
 #include "capture/stream/drain.h"
 
+#define SHORT_SCRIPT_NS (3 * NS_PER_SECOND)
 #define WORK_SLICE_NS (30 * NS_PER_MS)
 
 /* Calls a hook of each open source that has it. */
@@ -20,6 +21,7 @@ struct recorder {
 	struct recording recording;
 	source_vec sources;
 	struct drain *drain;
+	int64_t created;
 	bool is_sampling;
 };
 
@@ -55,6 +57,7 @@ struct error *recorder_create(const struct recorder_options *options, const stru
 		return error_new("recording works on x86-64 and arm64 only");
 	TRY(check_proc());
 	AUTO(recorder_destroy) struct recorder *recorder = xcalloc(1, sizeof *recorder);
+	recorder->created = monotonic_ns();
 	struct recording *recording = &recorder->recording;
 	*recording = (struct recording){.options = options,
 					.target = target,
@@ -178,6 +181,12 @@ static void flush_sources(struct recorder *recorder)
 		lost += open->source->lost ? open->source->lost(open->state) : 0;
 	counters[COUNTER_LOST] = lost;
 	counters[COUNTER_LOST_RECORDS] = dropped.others + recorder->recording.lost_records;
+}
+
+bool recorder_is_pressed(const struct recorder *recorder)
+{
+	return resolver_has_runtimes(recorder->recording.resolver) &&
+	       monotonic_ns() - recorder->created < SHORT_SCRIPT_NS;
 }
 
 void recorder_flush(struct recorder *recorder)

@@ -29,6 +29,9 @@ void recorder_pause(struct recorder *recorder);
 int recorder_fd(const struct recorder *recorder);
 /* Unwinds the samples that are waiting, for a few hundredths of a second at most. */
 void recorder_work(struct recorder *recorder);
+/* Whether a flush had better wait. The first takes long, as it opens all the sources of names, and a short
+ * script would end meanwhile, taking the names of its functions with it. */
+bool recorder_is_pressed(const struct recorder *recorder);
 /* Brings the profile's names, samples and counters up to date. */
 void recorder_flush(struct recorder *recorder);
 /* Stops sampling, and completes the profile. */

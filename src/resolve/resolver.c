@@ -54,6 +54,11 @@ void resolver_set_prober(struct resolver *resolver, struct prober prober)
 	resolver->scripts.prober = prober;
 }
 
+bool resolver_has_runtimes(const struct resolver *resolver)
+{
+	return resolver->scripts.has_runtimes;
+}
+
 static bool is_anonymous(struct str path)
 {
 	static const struct str prefixes[] = {STR("//anon"), STR("/dev/zero"), STR("/anon_hugepage"),

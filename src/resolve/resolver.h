@@ -20,6 +20,8 @@ struct resolver;
 struct resolver *resolver_create(struct builder *builder, const struct resolver_options *options);
 void resolver_destroy(struct resolver *resolver);
 void resolver_set_prober(struct resolver *resolver, struct prober prober);
+/* Whether it has met a process whose script's frames it reads from memory. */
+bool resolver_has_runtimes(const struct resolver *resolver);
 
 /* Executable mappings only. A new one replaces what it overlaps. */
 void resolver_map(struct resolver *resolver, const struct mapping_event *mapping);

@@ -1,5 +1,6 @@
 """What every version of CPython must show."""
 from harness import folded, info, run
+from recording import record
 from tracebacks import assert_lines, assert_matches_tracebacks, public_program, record_paths, script_stacks
 
 # An inference needs a few looks at each path.
@@ -29,3 +30,14 @@ def check_paths(python, engine):
     assert f"CPython {version}" in str(facts)
     assert (facts["stacks"]["joined"] > facts["samples"] / 2) == (engine == "perf")
     return share
+
+
+def check_quick_calls(python, engine):
+    """No stack is pieced together from two moments."""
+    profile = record(python, public_program("quick_calls.py"), 0.5, engine=engine)
+    stacks = {stack[2:]: count for stack, count in script_stacks(profile).items() if stack[:2] == ("<module>", "main")}
+    paths = [("left", "left_leaf"), ("right", "right_leaf"), ("numbers", "left", "left_leaf")]
+    possible = {path[:depth] for path in paths for depth in range(len(path) + 1)}
+    named = {stack: count for stack, count in stacks.items() if "[unknown]" not in stack}
+    assert set(named) == possible, stacks
+    return sum(named.values()) / sum(stacks.values())

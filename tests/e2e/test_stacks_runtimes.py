@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from harness import folded, report, run, tool
-from recording import ENGINES, Recording, environment, open_folder, record
+from harness import cairn, folded, report, run, tool
+from recording import ENGINES, Recording, environment, need_engine, open_folder, record
 from stacks import SOURCES, assert_share, matching, user_stacks
 
 
@@ -28,16 +28,20 @@ def record_jit(*command, engine):
 def test_node_from_native_code_through_javascript_and_back(engine, flag):
     profile, _ = record_jit(tool("node"), flag, "--interpreted-frames-native-stack",
                             public_copy("reviver.js"), engine=engine)
-    assert_share(matching(user_stacks(profile), "hotReviver[^;]*$"),
+    assert_share(matching(user_stacks(profile, "--frames", "native"), "hotReviver[^;]*$"),
                  r"^[^;]+;_start;.*;node::Start;.*parseMany.*;v8::internal::Execution::Call;.*hotReviver",
                  share=0.95)
-    assert matching(folded(profile, "--mark-jit"), r"hotReviver[^;]*_\[j\]$")
+    assert matching(folded(profile, "--mark-jit", "--full-names"), r"JS:.hotReviver /[^;]*_\[j\]$")
+    assert matching(folded(profile), ";parseMany;hotReviver$")
 
 
-def test_generated_code_without_names_says_how_to_get_them():
-    profile, messages = record_jit(tool("node"), public_copy("reviver.js"), engine="bpf")
-    assert "--perf-basic-prof" in messages
-    assert_share(matching(user_stacks(profile), r"\[jit\]$"), "^[^;]+;_start;", share=0.95)
+def test_generated_code_without_names_says_how_to_get_them(tmp_path):
+    """In a perf.data file, the process is no longer there to be read."""
+    need_engine("perf")
+    run(tool("perf"), "record", "-N", "-e", "cpu-clock:u", "-g", "-o", tmp_path / "perf.data", "--",
+        tool("node"), SOURCES / "reviver.js")
+    shown = cairn("report", tmp_path / "perf.data")
+    assert "--perf-basic-prof" in shown.stderr and "[jit]" in shown.stdout
 
 
 @functools.cache

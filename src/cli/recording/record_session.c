@@ -110,6 +110,8 @@ static struct error *keep_recording(struct session *session)
 		recorder_work(session->recorder);
 		if (now >= session->flush_at) {
 			session->flush_at = now + FLUSH_INTERVAL_NS;
+			if (recorder_is_pressed(session->recorder))
+				continue;
 			recorder_flush(session->recorder);
 			TRY(record_file_flush(&session->file, session->builder.profile));
 		}

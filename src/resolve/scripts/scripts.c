@@ -62,6 +62,7 @@ bool scripts_map(struct scripts *scripts, struct process *process, uint64_t addr
 	runtime->module = mapping->module;
 	runtime->next = process->runtimes;
 	process->runtimes = runtime;
+	scripts->has_runtimes = true;
 	request_probe(scripts, runtime, process->pid);
 	return true;
 }
@@ -262,6 +263,6 @@ void scripts_warn(const struct scripts *scripts)
 				     file->description, file->runtime->language, missed, all,
 				     counts[SCRIPT_INFERRED] > counts[SCRIPT_READ]
 					     ? "; record with sudo, which copies them at each sample"
-					     : ", since its memory could not be read or did not check out");
+					     : ": its memory was read too late, or did not check out");
 	}
 }

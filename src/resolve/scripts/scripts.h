@@ -28,6 +28,7 @@ struct script_sites {
 struct scripts {
 	struct namer *namer;
 	struct prober prober;
+	bool has_runtimes;
 	struct script_frames frames;
 	struct script_sites sites;
 
