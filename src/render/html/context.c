@@ -67,15 +67,17 @@ uint32_t context_import_thread(struct context_import *import, uint32_t id)
 	return strset_add(&import->context->threads, strbuf_str(&row));
 }
 
-/* Columns: pid, command, cgroup, and such a number. */
-uint32_t context_import_process(struct context_import *import, uint32_t id)
+/* Columns: pid, command, cgroup, the time of its end or -1, and such a number. */
+uint32_t context_import_process(struct context_import *import, uint32_t id, int64_t origin)
 {
 	const struct profile *profile = import->view->profile;
 	const struct thread *thread = &profile->threads.data[id];
 	SCOPED(strbuf_deinit) struct strbuf row = {0};
 	pack_id(import, &row, thread->pid);
 	pack_text(import, &row, profile_str(profile, view_command_of(import->view, id)));
-	pack_text(import, &row, profile_str(profile, profile->processes.data[thread->process].cgroup));
+	const struct process_info *process = &profile->processes.data[thread->process];
+	pack_text(import, &row, profile_str(profile, process->cgroup));
+	pack(&row, thread->process && process->end >= origin ? process->end - origin : -1);
 	pack(&row, import->context->is_diff ? 0 : thread->process);
 	return strset_add(&import->context->processes, strbuf_str(&row));
 }

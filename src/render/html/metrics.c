@@ -1,17 +1,20 @@
 #include "render/html/metrics.h"
 
 #include "analysis/diff/run.h"
+#include "profile/heap.h"
 #include "render/html/notices.h"
 
 static const char *role_of(const struct profile *profile, const struct metric *metric)
 {
-	const char *name = profile_string(profile, metric->name);
-	if (strcmp(name, "waker") == 0)
-		return "wakers";
-	if (strcmp(name, "live-bytes") == 0)
-		return "heap";
-	if (strcmp(name, METRIC_WALL) == 0)
-		return "wall";
+	static const struct {
+		const char *name, *role;
+	} named[] = {{METRIC_WALL, "wall"},
+		     {"waker", "wakers"},
+		     {METRIC_LIVE_BYTES, "heap"},
+		     {METRIC_PEAK_BYTES, "peak"}};
+	for (size_t i = 0; i < ARRAY_LEN(named); i++)
+		if (strcmp(profile_string(profile, metric->name), named[i].name) == 0)
+			return named[i].role;
 	if (metric->traits == METRIC_SPAN)
 		return "waits";
 	bool is_time = strcmp(profile_string(profile, metric->unit), UNIT_NANOSECONDS) == 0;

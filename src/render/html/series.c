@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "analysis/diff/run.h"
+#include "profile/heap.h"
 #include "render/html/merging.h"
 #include "render/html/packing.h"
 
@@ -87,11 +88,25 @@ static void gather_calls(struct writer *writer, uint32_t metric)
 	}
 }
 
+/* They go with the metric of the blocks that were never freed. */
+static void gather_blocks(struct writer *writer, uint32_t metric)
+{
+	const struct profile *profile = writer->view->profile;
+	for (uint32_t i = 0; i < profile->freed_blocks.len; i++) {
+		struct sample sample = freed_block_sample(&profile->freed_blocks.data[i], metric);
+		if (sample.weight && view_sample_stack(writer->view, &sample) != NO_ID)
+			add_member(writer,
+				   (struct series){
+					   .thread = sample.thread, .metric = metric, .flags = TIMED | FREED},
+				   i);
+	}
+}
+
 static void pack_heading(struct writer *writer, const struct series *series, size_t length, unsigned flags)
 {
 	struct strbuf *numbers = &writer->output->numbers;
 	pack(numbers, context_import_thread(&writer->context, series->thread));
-	pack(numbers, context_import_process(&writer->context, series->thread));
+	pack(numbers, context_import_process(&writer->context, series->thread, writer->origin));
 	pack(numbers, writer->run->metrics.data[series->metric].shown_as);
 	pack(numbers, (int64_t)writer->run_index);
 	pack(numbers, (int64_t)length);
@@ -156,11 +171,30 @@ static void add_samples(struct writer *writer, struct series *series)
 	merger_finish(&merger);
 }
 
+static int compare_starts(const void *left, const void *right, void *context)
+{
+	const struct freed_block *blocks = context;
+	uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+	return blocks[a].start == blocks[b].start ? COMPARE(a, b) : COMPARE(blocks[a].start, blocks[b].start);
+}
+
+static void add_blocks(struct writer *writer, struct series *series)
+{
+	const struct freed_block *blocks = writer->view->profile->freed_blocks.data;
+	vec_sort(&series->members, compare_starts, (void *)blocks);
+	vec_foreach (i, &series->members) {
+		struct sample allocation = freed_block_sample(&blocks[*i], series->metric);
+		struct page_sample sample = import_sample(writer, &allocation);
+		sample.freed = blocks[*i].end - writer->origin;
+		page_columns_add(&writer->columns, &sample);
+	}
+}
+
 /* After the heading come the metric's decimals, and the columns. */
 static void pack_samples(struct writer *writer, struct series *series)
 {
 	page_columns_start(&writer->columns, series->flags);
-	add_samples(writer, series);
+	(series->flags & FREED ? add_blocks : add_samples)(writer, series);
 	pack_heading(writer, series, writer->columns.length, writer->columns.flags);
 	pack(&writer->output->numbers, writer->view->profile->metrics.data[series->metric].decimals);
 	page_columns_pack(&writer->columns, &writer->output->numbers);
@@ -233,9 +267,13 @@ void series_write(struct series_output *output, const struct page_run *run, size
 	SCOPED(writer_deinit) struct writer writer;
 	writer_init(&writer, output, run, index);
 	gather_samples(&writer);
-	for (uint32_t i = 0; i < profile->metrics.len; i++)
+	for (uint32_t i = 0; i < profile->metrics.len; i++) {
 		if (profile->metrics.data[i].kind == METRIC_TRACED)
 			gather_calls(&writer, i);
+		else if (str_equal(profile_str(profile, profile->metrics.data[i].name),
+				   STR(METRIC_LIVE_BYTES)))
+			gather_blocks(&writer, i);
+	}
 	vec_foreach (series, &writer.series) {
 		if (series->flags & TRACED)
 			pack_calls(&writer, series);

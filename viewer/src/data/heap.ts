@@ -16,16 +16,18 @@ export function blocksLiveAfter(blocks: SampleSeries[], { to }: Interval): Sampl
   return blocks.flatMap((series) => keepSamples(series, (i) => (series.freed?.[i] ?? 0) > to));
 }
 
+/** What a process never freed is given back when it ends. */
 export function heapCurve(all: SampleSeries[], { kept }: Paths): HeapCurve {
   const [times, changes]: number[][] = [[], []];
-  for (const { stack, time, weight, freed } of all) {
+  for (const { stack, time, weight, freed, process } of all) {
     time?.forEach((start, i) => {
       if (!kept[stack[i]]) return;
-      times.push(start, ...(freed ? [freed[i]] : []));
-      changes.push(weight[i], ...(freed ? [-weight[i]] : []));
+      const end = freed?.[i] ?? (process.end < 0 ? Infinity : Math.max(process.end, start));
+      times.push(start, end);
+      changes.push(weight[i], -weight[i]);
     });
   }
-  const order = Uint32Array.from(times.keys()).sort((a, b) => times[a] - times[b] || changes[a] - changes[b]);
+  const order = Uint32Array.from(times.keys()).sort((a, b) => times[a] - times[b] || a - b);
   const time = Float64Array.from(order, (i) => times[i]);
   const peak = { time: 0, bytes: 0 };
   let level = 0;

@@ -29,7 +29,7 @@ export interface Metric {
   /** Its samples stand for spans of time, which a range cuts. */
   hasWaits: boolean;
   /** What the page uses it for, besides showing it. */
-  role: "" | "cpu" | "waits" | "wall" | "wakers" | "heap";
+  role: "" | "cpu" | "waits" | "wall" | "wakers" | "heap" | "peak";
   /** What the reader should know while it is shown. */
   notices: string[];
 }
@@ -52,6 +52,8 @@ export interface Process {
   /** Failing that, its name. */
   command: string;
   cgroup: string;
+  /** When it exited, or -1 if that is unknown. */
+  end: number;
 }
 
 export interface Label {

@@ -98,7 +98,13 @@ function readThreads(numbers: Numbers, text: () => string): Thread[] {
 }
 
 function readProcesses(numbers: Numbers, text: () => string): Process[] {
-  return numbers.rows(() => ({ pid: text(), command: text(), cgroup: text(), key: numbers.next() }));
+  return numbers.rows(() => ({
+    pid: text(),
+    command: text(),
+    cgroup: text(),
+    end: numbers.next(),
+    key: numbers.next(),
+  }));
 }
 
 function readLabelSets(numbers: Numbers, text: () => string): Label[][] {

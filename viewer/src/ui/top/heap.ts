@@ -6,7 +6,7 @@ import { paintActivity, paintPeak } from "../../draw/time";
 import { toPixels } from "../../layout/viewport";
 import { formatCost } from "../../rules/units";
 import { Context } from "../context";
-import { State } from "../state";
+import { State, isFiltered } from "../state";
 import { button, div, element, fill, having, span, styled } from "../widgets/dom";
 import { RangeChooser } from "./range";
 
@@ -42,7 +42,7 @@ export class HeapGraph {
     const palette = this.context.palette();
     const size = formatCost(peak.bytes, "bytes");
     const moment = model.clock().format(peak.time, (scope.to - scope.from) / 100);
-    const showPeak = () => store.set({ range: [0, Math.max(peak.time, 1)], window: [], ...this.showingLive });
+    const showPeak = () => store.set(this.showingPeak(peak.time));
     fill(
       this.caption,
       span("heading", "Heap"),
@@ -55,6 +55,16 @@ export class HeapGraph {
     const activity = { running: this.steps(), waiting: new Float64Array(width) };
     paintActivity(pen, activity, { width, height: HEIGHT - HEADROOM, peak: peak.bytes }, palette);
     if (peak.bytes) paintPeak(pen, toPixels({ window: scope, width }, peak.time), HEIGHT - HEADROOM, palette);
+  }
+
+  /** The metric of the peak is for the whole heap, and what a filter leaves may have its own at another time. */
+  private showingPeak(time: number): Partial<State> {
+    const { state, profile } = this.context;
+    const metric = profile.metrics.findIndex(({ role }) => role === "peak");
+    const isWhole = metric >= 0 && !profile.about.filters.length && !isFiltered({ ...state, range: [] });
+    return isWhole
+      ? { metric, counts: false, range: [], window: [] }
+      : { ...this.showingLive, range: [0, Math.max(time, 1)], window: [] };
   }
 
   private get showingLive(): Partial<State> {

@@ -103,10 +103,14 @@ export class BreakdownPanel {
 
   /** Selects what the waker did for as long as the other waited. */
   private showWaker(symbol: number, thread: Thread, { time, wait }: { time: number; wait: number }): void {
-    const { store, state } = this.context;
+    const { store, state, model, profile } = this.context;
+    // A trace has no track for a thread in which nothing was probed.
+    const wall = profile.metrics.findIndex(({ role }) => role === "wall");
+    const metric = model.isTrace() && wall >= 0 ? wall : state.metric;
     const margin = Math.ceil(wait / 8);
     store.set({
       ...selecting({ symbol, thread }),
+      metric,
       threads: state.threads.length ? [...new Set([...state.threads, thread.id])] : [],
       box: [thread.id, time - wait, time],
       window: [time - wait - margin, time + margin],

@@ -1,0 +1,51 @@
+// Small programs whose waits and heaps are known, and their recordings.
+import { execFileSync } from "node:child_process";
+import { cairn, scratch } from "./harness.js";
+
+/** Compiles C text, and records the program with these options. */
+export function recordProgram(name, source, ...options) {
+  const [program, file] = [scratch(name), scratch(`${name}.cairn`)];
+  execFileSync("cc", ["-O1", "-g", "-pthread", "-o", program, scratch(`${name}.c`, source)]);
+  cairn("record", ...options, "-o", file, "--", program);
+  return file;
+}
+
+const PRELUDE = `#define _GNU_SOURCE
+#include <pthread.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+#define FUNCTION __attribute__((noinline)) void
+void *volatile kept;
+static inline void burn(long nanoseconds)
+{
+	struct timespec start, now;
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &start);
+	do
+		clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+	while ((now.tv_sec - start.tv_sec) * 1000000000 + now.tv_nsec - start.tv_nsec < nanoseconds);
+}
+`;
+
+/** leak() keeps 10 blocks of 100,000 bytes. Halfway, borrow() holds 8 MiB for a while. */
+export const HEAP = `${PRELUDE}
+FUNCTION leak(void)
+{
+	kept = malloc(100000);
+	burn(2000000);
+}
+FUNCTION borrow(void)
+{
+	void *block = kept = malloc(8 << 20);
+	burn(20000000);
+	free(block);
+}
+int main(void)
+{
+	for (int i = 0; i < 10; i++) {
+		leak();
+		if (i == 4)
+			borrow();
+	}
+}
+`;
