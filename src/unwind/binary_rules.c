@@ -57,10 +57,14 @@ static struct rule go_rule(const struct cpu *cpu, struct binary *binary, uint64_
 {
 	if (frame->is_outermost)
 		return (struct rule){.kind = RULE_OUTERMOST};
-	if (frame->switches_stack)
-		return (struct rule){.kind = frame->size ? RULE_OTHER_STACK : RULE_OTHER_STACK_BARE};
+	if (frame->grows_stack)
+		return (struct rule){.kind = RULE_GOROUTINE};
 	struct rule rule = cpu->go_rule(frame->size);
-	rule.calls_other_stack = calls_other_stack(cpu, binary, address);
+	if (frame->switches_stack)
+		rule.kind = frame->size ? RULE_OTHER_STACK : RULE_OTHER_STACK_BARE;
+	else
+		rule.calls_other_stack = calls_other_stack(cpu, binary, address);
+	rule.is_callback = frame->is_callback && !cpu_has_link_register(cpu);
 	return rule;
 }
 

@@ -20,6 +20,7 @@ enum rule_kind {
 	RULE_AFTER_CLONE,      /* outermost in the new thread; in its parent, like RULE_OFFSETS */
 	RULE_OTHER_STACK,      /* the caller runs on another stack, to which only the frame pointer leads */
 	RULE_OTHER_STACK_BARE, /* the same, but the frame pointer is still the caller's own */
+	RULE_GOROUTINE,	       /* the caller is where the snapshot's goroutine has stopped */
 	RULE_RUNTIME,	       /* the code map steps through it: see runtime_step.h */
 	RULE_NONE,	       /* no tables: the instructions are to be analysed */
 	RULE_MISSING_FILE,     /* the frame pointer is all there is to try */
@@ -58,8 +59,10 @@ struct rule {
 	/* Code that is returned to but never called, so the byte before it belongs to another function. */
 	bool is_trampoline : 1;
 	bool calls_other_stack : 1; /* the address is in a call to code that has RULE_OTHER_STACK_BARE */
-	bool is_derived : 1;	    /* from the instructions */
-	uint8_t obstacle;	    /* enum obstacle: why that failed */
+	bool is_callback : 1; /* its CFA is the stack pointer of the next frame outward that switches stacks
+			       */
+	bool is_derived : 1;  /* from the instructions */
+	uint8_t obstacle;     /* enum obstacle: why that failed */
 	int32_t cfa_offset;
 	union {
 		struct {

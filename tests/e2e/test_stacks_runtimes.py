@@ -83,6 +83,26 @@ def test_go(flags, engine):
                  r"^[^;]+;(runtime.goexit;([^;]+gowrap1;)?runtime.gcBgMarkWorker|\[truncated\]);runtime.systemstack;")
 
 
+def assert_go_changes_stacks(go, **variables):
+    folder = open_folder()
+    run(go, "build", "-o", folder / "switching", SOURCES / "switching.go",
+        env=environment(GOCACHE=str(folder / "cache"), GOPATH=str(folder / "path"), **variables))
+    stacks = user_stacks(record(folder / "switching", options=["-F", "1999"]))
+    assert_share(stacks, r"^(?!.*\[truncated\])", share=0.98)
+    main = r"^[^;]+;runtime.goexit;runtime.main;main.main;"
+    assert_share(matching(stacks, ";spin_in_c$"), main + "main.callC;.*;runtime.asmcgocall;.*spin_in_c$")
+    assert_share(matching(stacks, ";main.callback;"),
+                 main + "main.callThroughC;.*;calls_back;callback;crosscall2;runtime.cgocallback;")
+    assert_share(matching(stacks, ";runtime.copystack"),
+                 r"^[^;]+;runtime.goexit;.*(main.descend;runtime.morestack|runtime.shrinkstack);", share=0.9)
+    assert matching(stacks, main + "main.allocate;.*;runtime.systemstack;")
+    assert matching(stacks, main + "main.readClock;time.Now;.*clock_gettime")
+
+
+def test_go_through_its_system_stack_morestack_and_cgo():
+    assert_go_changes_stacks(tool("go"))
+
+
 def test_rust_shows_its_inlined_iterators():
     program = open_folder() / "iterators"
     run(tool("rustc"), "-O", "-g", "-o", program, SOURCES / "iterators.rs")

@@ -285,8 +285,12 @@ bool go_tables_frame(const struct go_tables *go, uint64_t address, struct go_fra
 		return false;
 	int32_t size = pc_value(go, &function, function.frame_sizes, address);
 	/* mcall leaves its goroutine for good, and starts afresh on the scheduler's stack. */
-	bool is_outermost = function.flags & FLAG_TOP_FRAME ||
-			    strcmp(text_at(go->names, function.name), "runtime.mcall") == 0;
-	*frame = (struct go_frame){(uint32_t)size, is_outermost, function.flags & FLAG_WRITES_SP};
+	const char *name = text_at(go->names, function.name);
+	*frame = (struct go_frame){(uint32_t)size,
+				   .is_outermost = function.flags & FLAG_TOP_FRAME ||
+						   strcmp(name, "runtime.mcall") == 0,
+				   .switches_stack = function.flags & FLAG_WRITES_SP,
+				   .grows_stack = strcmp(name, "runtime.morestack") == 0,
+				   .is_callback = strcmp(name, "runtime.cgocallback") == 0};
 	return size >= 0;
 }

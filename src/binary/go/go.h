@@ -9,6 +9,8 @@ struct go_frame {
 	uint32_t size;	     /* from the stack pointer up to the return address */
 	bool is_outermost;   /* runtime.goexit, runtime.mstart and the like */
 	bool switches_stack; /* runtime.systemstack and the like: only the frame pointer leads on */
+	bool grows_stack;    /* runtime.morestack: not even that does */
+	bool is_callback;    /* runtime.cgocallback, which comes back from C to the goroutine's stack */
 };
 
 struct go_tables;

@@ -3,6 +3,7 @@
 #include "base/process_memory.h"
 
 #define READ_BYTES (64 << 10)
+#define COMPARED_WORDS 64
 #define MAX_KNOWN_FRAMES (1 << 19)
 
 /* The frames of the copy that can vouch for a join, as indices into the unwinder's. */
@@ -13,12 +14,14 @@ struct overlap {
 void joiner_deinit(struct joiner *joiner)
 {
 	vec_deinit(&joiner->known_frames);
+	vec_deinit(&joiner->evidence);
 	table_deinit(&joiner->table);
 	free(TAKE(joiner->buffer));
 }
 
 void joiner_trim(struct joiner *joiner)
 {
+	joiner->evidence.len = 0;
 	if (joiner->known_frames.len > MAX_KNOWN_FRAMES)
 		joiner_deinit(joiner);
 }
@@ -42,23 +45,35 @@ static struct stack_piece fetch_live(void *context, uint64_t address)
 static uint32_t find_known_frame(const struct joiner *joiner, struct known_frame key, struct probe *probe)
 {
 	*probe = table_probe(&joiner->table,
-			     hash_pair(key.sp + key.other_stack, id_pair(key.generation, key.site)));
+			     hash_pair(key.sp + key.other_stack, key.content + key.generation));
 	for (uint32_t id; (id = table_next(&joiner->table, probe)) != NO_ID;) {
 		const struct known_frame *known = &joiner->known_frames.data[id];
 		if (known->sp == key.sp && known->other_stack == key.other_stack &&
-		    known->generation == key.generation && known->site == key.site)
+		    known->generation == key.generation && known->content == key.content)
 			return id;
 	}
 	return NO_ID;
 }
 
-static struct known_frame frame_key(const struct joiner *joiner, const struct unwinder *unwinder,
-				    const struct join_subject *subject, size_t frame)
+static uint32_t remember(struct joiner *joiner, struct known_frame seen)
+{
+	struct probe probe;
+	uint32_t id = find_known_frame(joiner, seen, &probe);
+	if (id == NO_ID)
+		id = table_insert(&joiner->table, &probe, vec_push(&joiner->known_frames, seen));
+	struct known_frame *known = &joiner->known_frames.data[id];
+	known->confirmations += known->confirmations < UINT32_MAX;
+	if (known->callers != seen.callers)
+		known->callers = NO_ID;
+	return id;
+}
+
+static struct known_frame frame_key(const struct unwinder *unwinder, const struct join_subject *subject,
+				    size_t frame)
 {
 	return (struct known_frame){.sp = unwinder->places.data[frame].sp,
-				    .other_stack = joiner->other_stack,
 				    .generation = subject->map->generation,
-				    .site = unwinder->sites.data[frame]};
+				    .content = unwinder->sites.data[frame]};
 }
 
 /* Narrows the overlap to the outermost frames whose return addresses are still in place. The live stack is
@@ -84,33 +99,30 @@ static void compare_with_live(struct joiner *joiner, const struct unwinder *unwi
 
 /* Records the callers of each frame of the overlap. False if none of those frames is unambiguous. */
 static bool remember_frames(struct joiner *joiner, const struct unwinder *unwinder,
-			    const struct join_subject *subject, struct overlap overlap,
-			    struct join_evidence *evidence)
+			    const struct join_subject *subject, struct overlap overlap)
 {
 	struct stack_path *path = subject->path;
 	const uint32_t *sites = unwinder->sites.data;
 	path->depth = 0;
 	stack_path_extend(path, joiner->stacks, sites + overlap.end, unwinder->sites.len - overlap.end);
-	*evidence = (struct join_evidence){NO_ID, NO_ID};
+	uint32_t outer = NO_ID, inner = NO_ID;
 	for (size_t frame = overlap.end; frame-- > overlap.innermost;) {
-		struct known_frame seen = frame_key(joiner, unwinder, subject, frame);
+		struct known_frame seen = frame_key(unwinder, subject, frame);
 		seen.callers = stack_path_end(path);
 		stack_path_extend(path, joiner->stacks, &sites[frame], 1);
-		struct probe probe;
-		uint32_t id = find_known_frame(joiner, seen, &probe);
-		if (id == NO_ID)
-			id = table_insert(&joiner->table, &probe, vec_push(&joiner->known_frames, seen));
-		if (joiner->known_frames.data[id].callers != seen.callers)
-			joiner->known_frames.data[id].callers = NO_ID;
-		else
-			*evidence =
-				(struct join_evidence){evidence->outer == NO_ID ? id : evidence->outer, id};
+		uint32_t id = remember(joiner, seen);
+		if (joiner->known_frames.data[id].callers != NO_ID) {
+			outer = outer == NO_ID ? id : outer;
+			inner = id;
+		}
 	}
-	return evidence->outer != NO_ID;
+	if (outer != NO_ID)
+		vec_append(&joiner->evidence, ((uint32_t[]){outer, inner}), 2);
+	return outer != NO_ID;
 }
 
 static bool join_live(struct joiner *joiner, struct unwinder *unwinder, const struct join_subject *subject,
-		      struct overlap overlap, struct join_evidence *evidence)
+		      struct overlap overlap)
 {
 	bool has_return_addresses = overlap.innermost > unwinder->last_break;
 	struct stack_memory copy = unwinder->machine.memory;
@@ -122,9 +134,9 @@ static bool join_live(struct joiner *joiner, struct unwinder *unwinder, const st
 		compare_with_live(joiner, unwinder, copy, &overlap);
 	else if (derivations_check_call(joiner->derivations, sites[overlap.end], sites[overlap.end - 1]) ==
 			 CALL_IMPOSSIBLE &&
-		 unwinder->places.data[overlap.end].return_slot && !joiner->other_stack)
+		 unwinder->places.data[overlap.end].return_slot)
 		return false;
-	return remember_frames(joiner, unwinder, subject, overlap, evidence);
+	return remember_frames(joiner, unwinder, subject, overlap);
 }
 
 /* Adds what lies above the copy in `callers`, if the part of it within the copy agrees. */
@@ -142,38 +154,134 @@ static bool adopt_callers(const struct stacks *stacks, uint32_t callers, size_t 
 
 /* The innermost frame that was seen before says most about which path this is. */
 static bool join_remembered(struct joiner *joiner, struct unwinder *unwinder,
-			    const struct join_subject *subject, struct overlap overlap,
-			    struct join_evidence *evidence)
+			    const struct join_subject *subject, struct overlap overlap)
 {
 	for (size_t frame = overlap.innermost; frame < overlap.end; frame++) {
 		struct probe probe;
-		uint32_t id = find_known_frame(joiner, frame_key(joiner, unwinder, subject, frame), &probe);
+		uint32_t id = find_known_frame(joiner, frame_key(unwinder, subject, frame), &probe);
 		uint32_t callers = id == NO_ID ? NO_ID : joiner->known_frames.data[id].callers;
 		if (callers != NO_ID && adopt_callers(joiner->stacks, callers, frame, &unwinder->sites)) {
-			*evidence = (struct join_evidence){id, id};
+			vec_push(&joiner->evidence, id);
 			return true;
 		}
 	}
 	return false;
 }
 
-bool joiner_complete(struct joiner *joiner, struct unwinder *unwinder, const struct join_subject *subject,
-		     struct join_evidence *evidence)
+/* The outermost words of a copy. */
+struct words {
+	uint64_t address, values[COMPARED_WORDS];
+	unsigned count, size;
+};
+
+static struct words read_words(struct unwinder *unwinder)
 {
+	struct stack_memory copy = unwinder->machine.memory;
+	struct words words = {vec_last(&unwinder->places).sp, .size = copy.word_size};
+	uint64_t lowest = unwinder->places.data[unwinder->last_break].sp;
+	while (words.count < COMPARED_WORDS && words.address - words.size * words.count > lowest &&
+	       stack_memory_read(&copy, words.address - words.size * (words.count + 1),
+				 &words.values[words.count]))
+		words.count++;
+	return words;
+}
+
+static struct known_frame word_key(const struct joiner *joiner, const struct join_subject *subject,
+				   const struct words *words, unsigned index)
+{
+	return (struct known_frame){words->address - words->size * (index + 1), joiner->other_stack,
+				    words->values[index], .generation = subject->map->generation};
+}
+
+/* Bit n: word n is the same in the live stack. */
+static uint64_t find_unchanged(struct joiner *joiner, const struct words *words)
+{
+	size_t size = (size_t)words->size * words->count;
+	struct stack_piece live = read_live(joiner, words->address - size, size);
+	uint64_t unchanged = 0, now;
+	for (unsigned i = 0; i < words->count; i++)
+		if (stack_piece_read(&live, words->address - words->size * (i + 1), words->size, &now) &&
+		    now == words->values[i])
+			unchanged |= UINT64_C(1) << i;
+	return unchanged;
+}
+
+/* A word speaks for the live callers if it was in place both before and after they were read. */
+static void learn_words(struct joiner *joiner, struct unwinder *unwinder, const struct join_subject *subject,
+			const struct words *words)
+{
+	size_t copied = unwinder->sites.len;
+	uint64_t unchanged = find_unchanged(joiner, words);
+	if (unchanged && unwind_further(unwinder, (struct memory_source){fetch_live, joiner}, subject->map) ==
+				 END_COMPLETE) {
+		subject->path->depth = 0;
+		stack_path_extend(subject->path, joiner->stacks, unwinder->sites.data + copied,
+				  unwinder->sites.len - copied);
+		for (unchanged &= find_unchanged(joiner, words); unchanged; unchanged &= unchanged - 1) {
+			struct known_frame seen =
+				word_key(joiner, subject, words, (unsigned)__builtin_ctzll(unchanged));
+			seen.callers = stack_path_end(subject->path);
+			remember(joiner, seen);
+		}
+	}
+	unwinder->sites.len = unwinder->places.len = copied;
+}
+
+static bool join_other_stack(struct joiner *joiner, struct unwinder *unwinder,
+			     const struct join_subject *subject)
+{
+	struct words words = read_words(unwinder);
+	learn_words(joiner, unwinder, subject, &words);
+	const struct known_frame *known = joiner->known_frames.data;
+	uint32_t ids[COMPARED_WORDS], count = 0, best = NO_ID;
+	for (unsigned i = 0; i < words.count; i++) {
+		struct probe probe;
+		uint32_t id = find_known_frame(joiner, word_key(joiner, subject, &words, i), &probe);
+		if (id == NO_ID || known[id].callers == NO_ID)
+			continue;
+		ids[count++] = id;
+		if (best == NO_ID || known[id].confirmations > known[best].confirmations)
+			best = id;
+	}
+	for (uint32_t i = 0; i < count; i++)
+		if (known[ids[i]].callers == known[best].callers)
+			vec_push(&joiner->evidence, ids[i]);
+	return count &&
+	       adopt_callers(joiner->stacks, known[best].callers, unwinder->sites.len - 1, &unwinder->sites);
+}
+
+static bool join(struct joiner *joiner, struct unwinder *unwinder, const struct join_subject *subject)
+{
+	if (joiner->other_stack)
+		return join_other_stack(joiner, unwinder, subject);
 	/* A copy that ends within the first frame has no return address, and that frame must vouch alone. */
 	struct overlap overlap = {.end = unwinder->sites.len};
 	overlap.innermost = unwinder->last_break + (unwinder->last_break + 1 < overlap.end);
+	if (join_live(joiner, unwinder, subject, overlap))
+		return true;
+	unwinder->sites.len = unwinder->places.len = overlap.end;
+	return join_remembered(joiner, unwinder, subject, overlap);
+}
+
+bool joiner_complete(struct joiner *joiner, struct unwinder *unwinder, const struct join_subject *subject,
+		     struct join_evidence *evidence)
+{
 	joiner->pid = subject->tid;
 	joiner->page_size = unwinder->machine.cpu->page_size;
 	joiner->other_stack = unwinder_other_stack(unwinder);
-	if (join_live(joiner, unwinder, subject, overlap, evidence))
-		return true;
-	unwinder->sites.len = unwinder->places.len = overlap.end;
-	return join_remembered(joiner, unwinder, subject, overlap, evidence);
+	size_t first = joiner->evidence.len;
+	bool is_joined = join(joiner, unwinder, subject);
+	*evidence = (struct join_evidence){first, joiner->evidence.len - first};
+	return is_joined;
 }
 
+/* A word that was seen only once may have been left by a call that had ended. */
 bool joiner_upholds(const struct joiner *joiner, struct join_evidence evidence)
 {
-	const struct known_frame *known_frames = joiner->known_frames.data;
-	return known_frames[evidence.outer].callers != NO_ID || known_frames[evidence.inner].callers != NO_ID;
+	for (size_t i = evidence.first; i < evidence.first + evidence.count; i++) {
+		const struct known_frame *known = &joiner->known_frames.data[joiner->evidence.data[i]];
+		if (known->callers != NO_ID && (!known->other_stack || known->confirmations > 1))
+			return true;
+	}
+	return false;
 }

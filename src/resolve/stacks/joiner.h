@@ -11,6 +11,10 @@
  *
  * Where the thread has moved on too far, or has gone, an unambiguous known frame stands in for the live
  * stack.
+ *
+ * Where the callers are on another stack, return addresses say little: one routine of a runtime serves any
+ * goroutine or fiber. Then each word in the outermost frames of the copy counts as a known frame, since saved
+ * registers and arguments do tell callers apart, and the word that was confirmed most often decides.
  */
 #pragma once
 
@@ -19,9 +23,11 @@
 
 struct known_frame {
 	uint64_t sp;
-	uint64_t other_stack;	   /* see unwinder_other_stack() */
-	uint32_t generation, site; /* the first is that of the address space */
-	uint32_t callers;	   /* a stack of sites, or NO_ID once it is ambiguous */
+	uint64_t other_stack;	/* see unwinder_other_stack() */
+	uint64_t content;	/* its site; on another stack, the word at `sp` */
+	uint32_t generation;	/* of the address space */
+	uint32_t confirmations; /* how often it was seen under these callers */
+	uint32_t callers;	/* a stack of sites, or NO_ID once it is ambiguous */
 };
 
 struct joiner {
@@ -29,6 +35,7 @@ struct joiner {
 	struct stacks *stacks; /* of sites */
 	VEC(struct known_frame) known_frames;
 	struct table table;
+	id_vec evidence;
 	/* Of the stack that is being joined. */
 	int32_t pid;
 	uint32_t page_size;
@@ -43,9 +50,9 @@ struct join_subject {
 	const struct code_map *map;
 };
 
-/* The outermost and the innermost known frame that spoke for a join. */
+/* The known frames that spoke for a join: a run of joiner.evidence. */
 struct join_evidence {
-	uint32_t outer, inner;
+	size_t first, count;
 };
 
 void joiner_deinit(struct joiner *joiner);

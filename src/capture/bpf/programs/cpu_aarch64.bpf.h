@@ -42,6 +42,12 @@ static __always_inline __u64 thread_pointer(const struct thread_struct *thread)
 	return thread->uw.tp_value;
 }
 
+/* Of the program's thread-local words, which follow the control block. */
+static __always_inline __u64 thread_local_address(__u64 thread_pointer, __u32 index)
+{
+	return thread_pointer + 16 + 8 * (__u64)index;
+}
+
 static __always_inline __u64 goroutine_register(const struct registers *user)
 {
 	return user->x[28];

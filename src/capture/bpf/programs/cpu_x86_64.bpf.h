@@ -34,6 +34,12 @@ static __always_inline __u64 thread_pointer(const struct thread_struct *thread)
 	return thread->fsbase;
 }
 
+/* Of the program's thread-local words, which end at the thread pointer. */
+static __always_inline __u64 thread_local_address(__u64 thread_pointer, __u32 index)
+{
+	return thread_pointer - 8 - 8 * (__u64)index;
+}
+
 static __always_inline __u64 goroutine_register(const struct registers *user)
 {
 	return user->r14;

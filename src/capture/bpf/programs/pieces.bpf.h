@@ -37,3 +37,33 @@ static __always_inline void piece_submit_payload(struct pieces *pieces, struct w
 	piece->payload = type;
 	piece_submit(pieces, piece, WIRE_PAYLOAD, size);
 }
+
+struct copy {
+	struct pieces pieces;
+	__u64 next, end;
+	enum wire_type type;
+	enum payload_type payload;
+};
+
+/* Copies up to the end of a page. One that is not resident is a hole, and the stack goes on above it. */
+static long copy_piece(__u32 index, struct copy *copy)
+{
+	__u64 address = copy->next, size = WIRE_PIECE_BYTES - address % WIRE_PIECE_BYTES;
+	if (address >= copy->end)
+		return 1;
+	if (size > copy->end - address)
+		size = copy->end - address;
+	copy->next += size;
+	struct wire_piece *piece = piece_reserve(&copy->pieces, WIRE_PIECE_BYTES);
+	if (!piece)
+		return 1;
+	barrier_var(size);
+	if (size > WIRE_PIECE_BYTES || bpf_probe_read_user(piece + 1, size, (void *)address) != 0) {
+		bpf_ringbuf_discard(piece, BPF_RB_NO_WAKEUP);
+		return 0;
+	}
+	piece->address = address;
+	piece->payload = copy->payload;
+	piece_submit(&copy->pieces, piece, copy->type, size);
+	return 0;
+}

@@ -11,7 +11,7 @@
  */
 #pragma once
 
-#include "capture/bpf/programs/extent.bpf.h"
+#include "capture/bpf/programs/own_stacks.bpf.h"
 #include "capture/bpf/programs/python.bpf.h"
 #include "capture/bpf/programs/uprobe.bpf.h"
 
@@ -28,6 +28,8 @@ struct sample {
 	const struct registers *registers; /* the user's */
 	enum wire_user user;
 	struct extent alternate, stack;
+	const struct thread_runtime *runtime; /* NULL unless it has stacks of its own */
+	bool is_on_own_stack;
 	bool is_urgent;	     /* it wakes the reader */
 	bool is_dispensable; /* no total depends on it, so it does not count as a lost sample */
 
@@ -52,7 +54,11 @@ static __always_inline void find_user_stack(struct sample *sample)
 			return;
 	}
 	struct extent *stack = &sample->stack;
-	*stack = find_extent(task, sp, goroutine_register(sample->registers), sample->origin.time);
+	sample->runtime = find_runtime(task, sample->registers, sample->origin.time);
+	*stack = (struct extent){sp - RED_ZONE, sample->runtime ? own_stack_top(sample->runtime, sp) : 0};
+	sample->is_on_own_stack = stack->end;
+	if (!stack->end)
+		*stack = find_extent(task, sp, goroutine_register(sample->registers), sample->origin.time);
 	if (stack->is_guess)
 		sample->user = WIRE_USER_GUESSED;
 	if (stack->end - stack->start > settings.ring_bytes / 4 * 3)
@@ -102,36 +108,6 @@ static __always_inline void sample_add_payload(struct sample *sample, enum paylo
 	piece_submit_payload(&sample->pieces, piece, type, size);
 }
 
-struct copy {
-	struct pieces pieces;
-	__u64 next, end;
-	enum wire_type type;
-	enum payload_type payload;
-};
-
-/* Copies up to the end of a page. One that is not resident is a hole, and the stack goes on above it. */
-static long copy_piece(__u32 index, struct copy *copy)
-{
-	__u64 address = copy->next, size = WIRE_PIECE_BYTES - address % WIRE_PIECE_BYTES;
-	if (address >= copy->end)
-		return 1;
-	if (size > copy->end - address)
-		size = copy->end - address;
-	copy->next += size;
-	struct wire_piece *piece = piece_reserve(&copy->pieces, WIRE_PIECE_BYTES);
-	if (!piece)
-		return 1;
-	barrier_var(size);
-	if (size > WIRE_PIECE_BYTES || bpf_probe_read_user(piece + 1, size, (void *)address) != 0) {
-		bpf_ringbuf_discard(piece, BPF_RB_NO_WAKEUP);
-		return 0;
-	}
-	piece->address = address;
-	piece->payload = copy->payload;
-	piece_submit(&copy->pieces, piece, copy->type, size);
-	return 0;
-}
-
 static __always_inline void copy_extent(struct pieces *pieces, const struct extent *extent)
 {
 	if (extent->end <= extent->start)
@@ -174,6 +150,12 @@ static __always_inline bool sample_begin(struct sample *sample)
 	header->cgroup_id = bpf_get_current_cgroup_id();
 	header->user = sample->user, header->stack_bytes = pieces->bytes;
 	header->is_32_bit = !is_64_bit(sample->registers);
+	header->knows_goroutine = false;
+	const struct thread_runtime *runtime = sample->runtime;
+	if (runtime && runtime->owner == OWNER_GO)
+		copy_go_stacks(pieces, runtime->state, sample->is_on_own_stack, header);
+	else if (runtime)
+		copy_ocaml_stacks(pieces, runtime->state, sample->is_on_own_stack, sample->task);
 	store_registers(header, sample->registers, &sample->task->thread);
 	if (sample->user == WIRE_USER_WHOLE || sample->user == WIRE_USER_GUESSED)
 		sample->is_urgent |= python_add_frames(sample->task, &sample->origin, pieces);
