@@ -3,9 +3,15 @@
 #include "unwind/binary_code.h"
 #include "unwind/flow/references.h"
 
+/* Reading through code takes about 12 ms for each megabyte. */
+#define MOST_CODE_BYTES (24 << 20)
+#define LITTLE_CODE_BYTES (1 << 20)
+#define SMALL_GAP_BYTES 512
+
 struct untabled {
 	struct binary *binary;
 	struct program program; /* without a CPU until it is needed */
+	bool has_references;
 	reference_vec references;
 };
 
@@ -25,15 +31,38 @@ static void close_untabled(void *state)
 	free(untabled);
 }
 
-static bool read_references(struct untabled *untabled)
+static bool open_program(struct untabled *untabled)
 {
 	const struct image *image = binary_image(untabled->binary);
 	const struct cpu *cpu = cpu_find(image->machine);
-	if (!untabled->program.cpu && cpu && !image->is_debug_only && image->type != ET_REL) {
+	if (!untabled->program.cpu && cpu && !image->is_debug_only && image->type != ET_REL)
 		untabled->program = binary_program(cpu, untabled->binary, true);
-		references_find(&untabled->program, &untabled->references);
-	}
 	return untabled->program.cpu;
+}
+
+static bool has_tables_ahead(struct program *program, uint64_t address)
+{
+	struct code_symbol symbol;
+	for (uint64_t distance = 0; distance < SMALL_GAP_BYTES; distance += 16)
+		if (program_symbol(program, address + distance, &symbol) && symbol.has_size)
+			return true;
+	return false;
+}
+
+/* Nearly every file has a few routines of the C runtime without tables, and those are worth little waiting.
+ */
+static bool read_references(struct untabled *untabled, uint64_t address)
+{
+	struct program *program = &untabled->program;
+	if (untabled->has_references)
+		return true;
+	uint64_t bytes = 0;
+	vec_foreach (segment, &binary_image(untabled->binary)->segments)
+		bytes += segment->executable ? segment->file_size : 0;
+	if (bytes > MOST_CODE_BYTES || (bytes > LITTLE_CODE_BYTES && has_tables_ahead(program, address)))
+		return false;
+	references_find(program, &untabled->references);
+	return untabled->has_references = true;
 }
 
 /* A sample in the PLT is not worth reading all the code for. */
@@ -53,7 +82,8 @@ static void look_up(void *state, struct symbol_query *queries, size_t count)
 	if (!count || binary_state(untabled->binary) != MODULE_STRIPPED)
 		return;
 	for (struct symbol_query *query = queries; query < queries + count; query++) {
-		if (!is_in_doubt(untabled, query) || !read_references(untabled))
+		if (!is_in_doubt(untabled, query) || !open_program(untabled) ||
+		    !read_references(untabled, query->address))
 			continue;
 		struct code_symbol symbol = {0};
 		program_symbol(&untabled->program, query->address, &symbol);
