@@ -15,7 +15,7 @@ endfunction()
 set(readers cairn)
 if(CAIRN_FUZZ)
   list(APPEND readers perf_data pmclog pmcstat speedscope cpuprofile trace_event callgrind pprof perf_script
-    dtrace bpftrace folded firefox gperftools jemalloc bcc austin macos_sample)
+    dtrace bpftrace folded otlp firefox gperftools jemalloc bcc austin macos_sample)
 endif()
 foreach(reader ${readers})
   cairn_fuzzer(${reader} tests/fuzz/reader.c FORMAT=${reader}_format)

@@ -28,7 +28,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # dpkg-shlibdeps cannot see the libraries that are loaded on first use.
-set(loaded libpfm4 libtraceevent1 libdebuginfod1)
+set(loaded libcurl4 libpfm4 libtraceevent1 libdebuginfod1)
 if(CAIRN_CTF)
   list(APPEND loaded libbabeltrace2-0)
 endif()

@@ -62,8 +62,11 @@ void privilege_lower(void)
 
 struct error *privilege_give_up(void)
 {
-	if (!has_file_capabilities())
-		return NULL;
+	return has_file_capabilities() ? privilege_drop_all() : NULL;
+}
+
+struct error *privilege_drop_all(void)
+{
 	AUTO(cap_free) cap_t none = own_sets();
 	cap_clear(none);
 	return cap_set_proc(none) < 0 ? error_errno("cannot drop capabilities") : NULL;

@@ -24,6 +24,8 @@ enum purpose {
 void privilege_lower(void);
 /* Gives them up for good in the calling thread, which should be the only one. */
 struct error *privilege_give_up(void);
+/* The same for capabilities from anywhere: a service's ambient ones, and root's. */
+struct error *privilege_drop_all(void);
 /* Whether this CAP_* is on, or could be switched on. */
 bool privilege_includes(int capability);
 

@@ -121,6 +121,7 @@ struct symtab *binary_symtab(struct binary *binary)
 		binary->has_full_symbols = symtab_add(symtab, binary->embedded, SHT_SYMTAB);
 		symtab_add(symtab, binary->image, SHT_DYNSYM);
 	}
+	symtab->may_fold_public = is_by_folding_linker(binary->image) || is_by_folding_linker(binary->debug);
 	symtab_seal(symtab);
 	return symtab;
 }

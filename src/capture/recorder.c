@@ -1,5 +1,7 @@
 #include "capture/recorder.h"
 
+#include <sys/param.h>
+
 #include "base/clock.h"
 #include "base/privilege.h"
 #include "capture/host/host_cpu.h"
@@ -10,6 +12,8 @@
 
 #define SHORT_SCRIPT_NS (3 * NS_PER_SECOND)
 #define WORK_SLICE_NS (30 * NS_PER_MS)
+#define RECENT_MEMBERS 256
+#define LEAST_CLOCK_STEP_NS (10 * NS_PER_MS)
 
 /* Calls a hook of each open source that has it. */
 #define CALL_SOURCES(recorder, hook, ...)        \
@@ -23,6 +27,8 @@ struct recorder {
 	struct drain *drain;
 	int64_t created;
 	bool is_sampling;
+	struct builder_mark opened; /* what the sources entered as they opened */
+	int64_t profile_end;
 };
 
 /* Without this, pids would name the wrong processes in /proc. */
@@ -70,6 +76,7 @@ struct error *recorder_create(const struct recorder_options *options, const stru
 	TRY(open_sources(recorder, options->sources ? options->sources : event_sources));
 	builder->profile->engine = builder_string(builder, recording->bpf ? STR("bpf") : STR("perf"));
 	strbuf_add(&recording->description, strbuf_str(&recording->remarks));
+	recorder->opened = builder_mark(builder);
 	TRY(drain_create(recording, &recorder->sources, &recorder->drain));
 	CALL_SOURCES(recorder, start);
 	*result = TAKE(recorder);
@@ -152,6 +159,10 @@ static void set_sampling(struct recorder *recorder, bool is_sampling)
 	if (recorder->is_sampling == is_sampling)
 		return;
 	recorder->is_sampling = is_sampling;
+	interval_vec *recorded = &recorder->recording.builder->profile->recorded;
+	int64_t start = monotonic_ns() - recorder->recording.clock_offset;
+	if (is_sampling)
+		vec_push(recorded, (struct interval){start, start});
 	/* The first source's events are enabled last and disabled first, so all that they need is there. */
 	for (size_t i = 0, count = recorder->sources.len; i < count; i++) {
 		const struct open_source *open = &recorder->sources.data[is_sampling ? count - 1 - i : i];
@@ -159,6 +170,7 @@ static void set_sampling(struct recorder *recorder, bool is_sampling)
 			open->source->set_enabled(open->state, is_sampling);
 	}
 	int64_t now = catch_up(recorder);
+	vec_last(recorded).end = now;
 	CALL_SOURCES(recorder, settle, is_sampling, now);
 }
 
@@ -172,8 +184,16 @@ void recorder_pause(struct recorder *recorder)
 	set_sampling(recorder, false);
 }
 
+bool recorder_is_sampling(const struct recorder *recorder)
+{
+	return recorder->is_sampling;
+}
+
 static void flush_sources(struct recorder *recorder)
 {
+	if (recorder->is_sampling)
+		vec_last(&recorder->recording.builder->profile->recorded).end =
+			drain_reached(recorder->drain);
 	CALL_SOURCES(recorder, flush, drain_reached(recorder->drain));
 	struct drain_losses dropped = drain_dropped(recorder->drain);
 	uint64_t lost = dropped.samples, *counters = recorder->recording.builder->profile->counters;
@@ -201,4 +221,57 @@ void recorder_finish(struct recorder *recorder)
 	CALL_SOURCES(recorder, finish);
 	flush_sources(recorder);
 	resolver_finish(recorder->recording.resolver);
+}
+
+void recorder_end_profile(struct recorder *recorder)
+{
+	catch_up(recorder);
+	recorder->profile_end = drain_reached(recorder->drain);
+	CALL_SOURCES(recorder, cut, recorder->profile_end);
+	flush_sources(recorder);
+	resolver_end_profile(recorder->recording.resolver);
+}
+
+/* The wall clock jumps when it is set, and when the machine has been suspended. Otherwise all profiles get
+ * the same zero, so that they meet exactly. */
+static void follow_wall_clock(const struct recording *recording)
+{
+	int64_t zero = clock_ns(CLOCK_REALTIME) - (monotonic_ns() - recording->clock_offset);
+	if (llabs(zero - recording->builder->profile->wall_zero) > LEAST_CLOCK_STEP_NS)
+		recording->builder->profile->wall_zero = zero;
+}
+
+/* A pid is looked at anew when it is next forked. */
+static void drop_former_members(struct recording *recording)
+{
+	struct map members = {0};
+	AUTO_VEC id_vec pids = {0};
+	threads_add_processes(&recording->threads, &pids);
+	vec_push(&pids, (uint32_t)recording->options->command_pid);
+	vec_foreach (pid, &pids)
+		if (map_get(&recording->members, *pid) == true)
+			*map_slot(&members, *pid) = true;
+	/* One that has only just exited may still be sampled on its way out. */
+	const struct map *old = &recording->members;
+	for (size_t i = old->entries.len - MIN(old->entries.len, RECENT_MEMBERS); i < old->entries.len; i++)
+		*map_slot(&members, old->entries.data[i].key) = old->entries.data[i].value;
+	map_deinit(&recording->members);
+	recording->members = members;
+}
+
+int64_t recorder_next_profile(struct recorder *recorder)
+{
+	struct recording *recording = &recorder->recording;
+	AUTO_VEC stack_handle_list stacks = {0};
+	CALL_SOURCES(recorder, list_stacks, &stacks);
+	AUTO(profile_destroy)
+	struct profile *old = resolver_next_profile(recording->resolver, &recorder->opened, &stacks);
+	CALL_SOURCES(recorder, renew, old);
+	threads_drop_exited(&recording->threads);
+	drop_former_members(recording);
+	follow_wall_clock(recording);
+	struct profile *profile = recording->builder->profile;
+	if (recorder->is_sampling)
+		vec_push(&profile->recorded, (struct interval){recorder->profile_end, recorder->profile_end});
+	return profile->wall_zero + recorder->profile_end;
 }

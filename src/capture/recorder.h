@@ -24,6 +24,7 @@ struct str recorder_environment(const struct recorder *recorder);
 /* Each does nothing if the recorder is in that state already. Mappings are followed in both. */
 void recorder_resume(struct recorder *recorder);
 void recorder_pause(struct recorder *recorder);
+bool recorder_is_sampling(const struct recorder *recorder);
 
 /* Readable while there is work. */
 int recorder_fd(const struct recorder *recorder);
@@ -36,3 +37,10 @@ bool recorder_is_pressed(const struct recorder *recorder);
 void recorder_flush(struct recorder *recorder);
 /* Stops sampling, and completes the profile. */
 void recorder_finish(struct recorder *recorder);
+
+/* Completes the profile up to this moment while sampling goes on. Write it, then call
+ * recorder_next_profile(). */
+void recorder_end_profile(struct recorder *recorder);
+/* Empties the profile, for all that follows that moment. Gives the moment on the wall clock. The counters and
+ * the CPU time remain totals since the start. */
+int64_t recorder_next_profile(struct recorder *recorder);

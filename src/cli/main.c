@@ -12,17 +12,13 @@
 enum { EXIT_USAGE = 2 };
 
 extern const struct command record_command, report_command, flame_command, view_command, top_command,
-	diff_command, annotate_command, convert_command, info_command, script_command, list_command,
-	doctor_command, generate_command;
+	diff_command, annotate_command, convert_command, push_command, info_command, script_command,
+	list_command, doctor_command, generate_command;
 
 const struct command *const commands[] = {
-	&record_command,   &report_command,
-	&flame_command,	   &view_command,
-	&top_command,	   &diff_command,
-	&annotate_command, &script_command,
-	&convert_command,  &info_command,
-	&list_command,	   &doctor_command,
-	&generate_command, NULL,
+	&record_command, &report_command,   &flame_command,  &view_command,	&top_command,
+	&diff_command,	 &annotate_command, &script_command, &convert_command,	&push_command,
+	&info_command,	 &list_command,	    &doctor_command, &generate_command, NULL,
 };
 
 static void exit_out_of_memory(void)

@@ -24,6 +24,7 @@ struct read_options {
 	bool addresses;		 /* keep unnamed frames apart by address */
 	bool omits_heap_history; /* keep only the peak and the live bytes, whose size does not follow the
 				    run's length */
+	const char *time;	 /* the text of --time, which spares reading the rest of a folder */
 	struct progress progress;
 };
 
@@ -31,6 +32,7 @@ struct source {
 	const char *path;
 	struct input *input; /* NULL for a folder; past the byte-order mark, if there is one */
 	const struct read_options *options;
+	bool may_be_unfinished; /* a recorder may still be writing it */
 };
 
 struct write_options {

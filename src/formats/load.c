@@ -81,7 +81,8 @@ struct error *load_input(struct input *input, const struct read_options *options
 	TRY(refuse_known_file(input_name(input), head));
 	const struct format *format = head.len ? recognize(head) : NULL;
 	if (format && (format->is_binary || !has_bare_cr_lines(head)))
-		return read_as(format, &(struct source){input_name(input), input, options}, builder);
+		return read_as(format, &(struct source){input_name(input), input, .options = options},
+			       builder);
 	TRY(input_take_error(input));
 	return explain_unknown(input_name(input), head);
 }
@@ -109,7 +110,7 @@ static struct error *load_path(const char *path, const struct read_options *opti
 		builder->profile->input_time = status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec;
 	if (exists && S_ISDIR(status.st_mode))
 		return refuse_known_folder(path)
-			       ?: read_as(recognize_folder(path), &(struct source){path, NULL, options},
+			       ?: read_as(recognize_folder(path), &(struct source){path, .options = options},
 					  builder);
 	AUTO(input_destroy) struct input *input = NULL;
 	TRY(input_open(path, &input));

@@ -11,6 +11,7 @@ void profile_destroy(struct profile *profile)
 	vec_deinit(&profile->functions);
 	vec_deinit(&profile->frames);
 	stacks_deinit(&profile->stacks);
+	vec_deinit(&profile->recorded);
 	vec_deinit(&profile->properties);
 	vec_deinit(&profile->processes);
 	vec_deinit(&profile->threads);
@@ -70,4 +71,24 @@ bool profile_time_span(const struct profile *profile, int64_t *first, int64_t *l
 	*first = timed ? low : 0;
 	*last = timed ? high : 0;
 	return timed;
+}
+
+static int by_start(const void *a, const void *b, void *context)
+{
+	(void)context;
+	return COMPARE(((const struct interval *)a)->start, ((const struct interval *)b)->start);
+}
+
+struct interval profile_find_gaps(const struct profile *profile, interval_vec *gaps)
+{
+	AUTO_VEC interval_vec sorted = {0};
+	vec_append(&sorted, profile->recorded.data, profile->recorded.len);
+	vec_sort(&sorted, by_start, NULL);
+	struct interval whole = sorted.len ? sorted.data[0] : (struct interval){0};
+	vec_foreach (interval, &sorted) {
+		if (interval->start > whole.end)
+			vec_push(gaps, (struct interval){whole.end, interval->start});
+		whole.end = MAX(whole.end, interval->end);
+	}
+	return whole;
 }

@@ -248,6 +248,11 @@ struct property {
 /* A reader could not take all of its input, or the recording did not finish. */
 #define PROPERTY_UNFINISHED "unfinished"
 
+struct interval {
+	int64_t start, end;
+};
+typedef VEC(struct interval) interval_vec;
+
 struct profile {
 	uint32_t format, engine, command; /* strings */
 	uint32_t preferred_metric;	  /* a string: the name of the one that the input wants shown */
@@ -259,6 +264,10 @@ struct profile {
 	bool user_only;	      /* time in the kernel could not be sampled */
 	/* The calls are of chosen functions only, and their stacks are whole. */
 	bool has_probed_calls;
+	/* When sampling was on, in no order; empty if the input does not say. */
+	interval_vec recorded;
+	/* If only some files of a folder were read, the times of all. Else it is empty. */
+	struct interval folder;
 	VEC(struct property) properties;
 	struct strset strings;
 	VEC(struct module) modules;
@@ -324,3 +333,6 @@ const char *profile_property(const struct profile *profile, const char *name);
 NEVER_NULL bool *profile_find_waits(const struct profile *profile);
 /* The first and last moment of any sample, wait or call. False if nothing has a time. */
 bool profile_time_span(const struct profile *profile, int64_t *first, int64_t *last);
+/* Appends the times between `recorded` intervals, in order, and gives the interval from the first to the
+ * last. */
+struct interval profile_find_gaps(const struct profile *profile, interval_vec *gaps);

@@ -21,6 +21,26 @@ static void write_list(const struct profile *profile, const char *title, const u
 		fprintf(out, "%c%-10s %s\n", toupper((unsigned char)title[0]), title + 1, strbuf_cstr(&line));
 }
 
+static void write_gaps(const struct profile *profile, FILE *out)
+{
+	enum { MOST_GAPS_LISTED = 10 };
+	AUTO_VEC interval_vec gaps = {0};
+	struct interval whole = profile_find_gaps(profile, &gaps);
+	int64_t zero = profile->wall_zero;
+	if (profile->recorded.len < 2 || !zero)
+		return;
+	fprintf(out, "%-12s%s to %s, with ", "Recorded", date_text(zero + whole.start, MILLISECONDS).text,
+		date_text(zero + whole.end, MILLISECONDS).text);
+	fprintf(out, gaps.len ? "%zu gap%s\n" : "no gaps\n", gaps.len, gaps.len > 1 ? "s" : "");
+	for (size_t i = 0; i < gaps.len && i < MOST_GAPS_LISTED; i++)
+		fprintf(out, "%-12s%s to %s (%s s)\n", i ? "" : "Gaps",
+			date_text(zero + gaps.data[i].start, MILLISECONDS).text,
+			date_text(zero + gaps.data[i].end, MILLISECONDS).text,
+			cost_text((gaps.data[i].end - gaps.data[i].start) / 1000000, MILLISECONDS).digits);
+	if (gaps.len > MOST_GAPS_LISTED)
+		fprintf(out, "%-12s--format json lists the other %zu\n", "", gaps.len - MOST_GAPS_LISTED);
+}
+
 void summary_context_write_text(const struct profile *profile, FILE *out)
 {
 	write_list(profile, "Host", (uint32_t[]){profile->host.name, profile->host.kernel, profile->host.cpu},
@@ -35,6 +55,7 @@ void summary_context_write_text(const struct profile *profile, FILE *out)
 	int64_t start = profile_start_time(profile);
 	if (start)
 		fprintf(out, "%-12s%s\n", "Started", date_text(start, MILLISECONDS).text);
+	write_gaps(profile, out);
 }
 
 static void write_string(struct json_writer *json, const char *key, const struct profile *profile,
@@ -86,10 +107,29 @@ static void write_process(const struct profile *profile, const struct process_in
 	json_end_object(json);
 }
 
+static void write_recorded(const struct profile *profile, struct json_writer *json)
+{
+	AUTO_VEC interval_vec gaps = {0};
+	struct interval whole = profile_find_gaps(profile, &gaps);
+	int64_t zero = profile->wall_zero;
+	write_date(json, "recorded_from", zero && profile->recorded.len, zero + whole.start);
+	write_date(json, "recorded_to", zero && profile->recorded.len, zero + whole.end);
+	json_begin_array(json, "gaps");
+	vec_foreach (gap, &gaps) {
+		json_begin_object(json, NULL);
+		write_date(json, "from", zero, zero + gap->start);
+		write_date(json, "to", zero, zero + gap->end);
+		json_int(json, "duration_ns", gap->end - gap->start);
+		json_end_object(json);
+	}
+	json_end_array(json);
+}
+
 void summary_context_write_json(const struct profile *profile, struct json_writer *json)
 {
 	int64_t start = profile_start_time(profile);
 	write_date(json, "start_time", start, start);
+	write_recorded(profile, json);
 	write_host(profile, json);
 	json_begin_array(json, "properties");
 	vec_foreach (property, &profile->properties) {

@@ -13,27 +13,18 @@
 #define OPEN_MODULES 192
 #define OPEN_MODULES_STEP 32
 
-struct resolver *resolver_create(struct builder *builder, const struct resolver_options *options)
+void resolver_init_stacks(struct resolver *resolver)
 {
-	struct resolver *resolver = xcalloc(1, sizeof *resolver);
-	resolver->builder = builder;
-	resolver->open_allowed = OPEN_MODULES;
-	modules_init(&resolver->modules, options);
-	processes_get(&resolver->processes, KERNEL_PID);
 	unwinder_init(&resolver->unwinder);
-	namer_init(&resolver->namer, builder, &resolver->modules);
-	scripts_init(&resolver->scripts, &resolver->namer);
+	namer_init(&resolver->namer, resolver->builder, &resolver->modules);
 	stacks_init(&resolver->stacks);
 	resolver->derivations.modules = &resolver->modules;
 	resolver->joiner =
 		(struct joiner){.derivations = &resolver->derivations, .stacks = &resolver->stacks};
-	return resolver;
 }
 
-void resolver_destroy(struct resolver *resolver)
+void resolver_deinit_stacks(struct resolver *resolver)
 {
-	if (!resolver)
-		return;
 	vec_deinit(&resolver->chain);
 	vec_deinit(&resolver->joins);
 	vec_deinit(&resolver->joined_samples);
@@ -43,6 +34,25 @@ void resolver_destroy(struct resolver *resolver)
 	stacks_deinit(&resolver->stacks);
 	namer_deinit(&resolver->namer);
 	unwinder_deinit(&resolver->unwinder);
+}
+
+struct resolver *resolver_create(struct builder *builder, const struct resolver_options *options)
+{
+	struct resolver *resolver = xcalloc(1, sizeof *resolver);
+	resolver->builder = builder;
+	resolver->open_allowed = OPEN_MODULES;
+	modules_init(&resolver->modules, options);
+	processes_get(&resolver->processes, KERNEL_PID);
+	resolver_init_stacks(resolver);
+	scripts_init(&resolver->scripts, &resolver->namer);
+	return resolver;
+}
+
+void resolver_destroy(struct resolver *resolver)
+{
+	if (!resolver)
+		return;
+	resolver_deinit_stacks(resolver);
 	processes_deinit(&resolver->processes);
 	scripts_deinit(&resolver->scripts);
 	modules_deinit(&resolver->modules);
@@ -235,17 +245,23 @@ void resolver_flush(struct resolver *resolver)
 	move_counters(resolver);
 }
 
+void resolver_mark_mapped(struct resolver *resolver)
+{
+	struct modules *modules = &resolver->modules;
+	vec_foreach (process, &resolver->processes.all) {
+		modules->all.data[process->jit_module].is_recent = true;
+		vec_foreach (mapping, &process->space.mappings)
+			modules->all.data[mapping->module].is_recent = true;
+	}
+}
+
 void resolver_limit_open_files(struct resolver *resolver)
 {
 	struct modules *modules = &resolver->modules;
 	if (modules->open_count <= resolver->open_allowed)
 		return;
 	resolver_flush(resolver);
-	vec_foreach (process, &resolver->processes.all) {
-		modules->all.data[process->jit_module].is_recent = true;
-		vec_foreach (mapping, &process->space.mappings)
-			modules->all.data[mapping->module].is_recent = true;
-	}
+	resolver_mark_mapped(resolver);
 	vec_foreach (module, &modules->all) {
 		if (!module->is_recent && module->is_open && module->kind != CODE_KERNEL) {
 			warn_about_module(resolver->builder, module);
@@ -258,14 +274,24 @@ void resolver_limit_open_files(struct resolver *resolver)
 	resolver->open_allowed = MAX(modules->open_count + step, OPEN_MODULES);
 }
 
-void resolver_finish(struct resolver *resolver)
+static void end_profile(struct resolver *resolver, bool may_download)
 {
 	resolver_flush(resolver);
 	if (resolver->modules.options.live)
-		add_late_names(&resolver->namer);
+		add_late_names(&resolver->namer, may_download);
 	vec_foreach (module, &resolver->modules.all)
 		warn_about_module(resolver->builder, module);
 	dead_ends_describe(&resolver->derivations, &resolver->namer);
 	scripts_warn(&resolver->scripts);
 	warn_about_missing_names(resolver->builder, &resolver->modules);
+}
+
+void resolver_finish(struct resolver *resolver)
+{
+	end_profile(resolver, true);
+}
+
+void resolver_end_profile(struct resolver *resolver)
+{
+	end_profile(resolver, false);
 }

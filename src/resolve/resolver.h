@@ -8,7 +8,7 @@
  */
 #pragma once
 
-#include "profile/builder.h"
+#include "profile/renew.h"
 #include "resolve/mapping_event.h"
 #include "resolve/options.h"
 #include "resolve/scripts/prober.h"
@@ -95,6 +95,14 @@ void resolver_scale_waiting(struct resolver *resolver, uint32_t metric, double f
 void resolver_flush(struct resolver *resolver);
 /* The last flush. It also tries the slow sources of names, and adds the warnings about modules. */
 void resolver_finish(struct resolver *resolver);
+
+/* In its place, where the recording is to go on into another profile. It never waits for the network. */
+void resolver_end_profile(struct resolver *resolver);
+/* After that: renews the builder, and gives the profile that it had. Modules keep what was read of them.
+ * Those that were not mapped in all that profile's time are dropped, as are the processes that are gone. Of
+ * the stack handles, only the listed ones stay valid. */
+NEVER_NULL struct profile *resolver_next_profile(struct resolver *resolver, const struct builder_mark *mark,
+						 const stack_handle_list *kept);
 
 /* Whether a mapping of the process (or of the kernel) holds the address now. */
 bool resolver_is_mapped(struct resolver *resolver, int32_t pid, uint64_t address);

@@ -232,7 +232,8 @@ struct stack_handle resolver_unwind(struct resolver *resolver, const struct raw_
 
 	/* A stack that came joined has no join here, and takes a number that is long past. */
 	uint32_t join = resolver->first_join - 1 + (has_join ? (uint32_t)resolver->joins.len : 0);
-	return (struct stack_handle){end, stack_path_end(path), thread_of(resolver, task, sample), join};
+	return (struct stack_handle){end, stack_path_end(path), thread_of(resolver, task, sample), join,
+				     resolver->profiles};
 }
 
 struct stack_place resolver_name_stack(struct resolver *resolver, struct stack_handle stack, int64_t time)
@@ -266,6 +267,13 @@ static void add_last(struct resolver *resolver)
 
 void resolver_add_at(struct resolver *resolver, struct stack_handle stack, const struct raw_sample *sample)
 {
+	/* The weight of a handle that was not kept into this profile still counts. */
+	if (stack.profile != resolver->profiles) {
+		struct stack_path path = {0};
+		start_path(resolver, &path, END_CUT);
+		stack = (struct stack_handle){END_CUT, stack_path_end(&path), .profile = resolver->profiles};
+		vec_deinit(&path.steps);
+	}
 	resolver->last_stack = stack;
 	resolver->last = (struct sample){.time = sample->time,
 					 .weight = sample->weight,

@@ -33,7 +33,9 @@ struct resolver {
 	struct namer namer;
 	struct scripts scripts;
 	size_t open_allowed; /* with more modules open than this, the idle ones are closed */
+	uint32_t profiles;   /* that it has filled before this one */
 
+	/* The rest, like the unwinder, the joiner and the namer, starts afresh with each profile. */
 	struct stacks stacks;	    /* of sites */
 	VEC(struct sample) waiting; /* for the flush; their stacks are of sites */
 	VEC(struct joined_sample) joined_samples;
@@ -50,3 +52,8 @@ uint32_t resolver_site(struct resolver *resolver, int32_t pid, uint64_t address)
 void resolver_limit_open_files(struct resolver *resolver);
 /* Turns the waiting joins that no longer stand into truncated stacks. */
 void resolver_review_joins(struct resolver *resolver);
+/* Sets up and releases all that lasts for one profile. */
+void resolver_init_stacks(struct resolver *resolver);
+void resolver_deinit_stacks(struct resolver *resolver);
+/* Sets `is_recent` in each module that a process maps now. */
+void resolver_mark_mapped(struct resolver *resolver);

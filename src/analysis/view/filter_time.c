@@ -17,26 +17,50 @@ static char *describe_miss(const char *text, const struct time_span *span)
 	return strbuf_take(&out);
 }
 
+/* NULL unless all of the range lies in a gap of the recording. */
+static char *describe_gap(const struct profile *profile, const char *text, struct time_range range)
+{
+	int64_t stop = NO_TIME;
+	vec_foreach (interval, &profile->recorded) {
+		if (interval->start <= range.to && interval->end >= range.from)
+			return NULL;
+		stop = interval->end < range.from ? MAX(stop, interval->end) : stop;
+	}
+	if (stop == NO_TIME || !profile->wall_zero)
+		return NULL;
+	return xasprintf(
+		"--time '%s' lies in a gap: the recording had stopped at %s; 'cairn info' lists the gaps",
+		text, date_text(profile->wall_zero + stop, MILLISECONDS).text);
+}
+
 struct error *filter_time(struct view *view)
 {
 	view->from = INT64_MIN;
 	view->to = INT64_MAX;
 	if (!view->options.time)
 		return NULL;
-	struct time_span span = {.wall_zero = view->profile->wall_zero};
-	bool timed = profile_time_span(view->profile, &span.first, &span.last);
+	const struct profile *profile = view->profile;
+	struct time_span span = {.wall_zero = profile->wall_zero}, whole = span;
+	bool timed = profile_time_span(profile, &span.first, &span.last);
+	/* A range counts within the whole folder, of which only a part may be here. */
+	bool is_excerpt = profile->folder.start < profile->folder.end;
+	whole.first = is_excerpt ? profile->folder.start : span.first;
+	whole.last = is_excerpt ? profile->folder.end : span.last;
 	struct time_range range;
-	TRY(time_range_parse(view->options.time, &span, &range));
-	if (!timed)
+	TRY(time_range_parse(view->options.time, &whole, &range));
+	if (!timed && !is_excerpt)
 		return error_new("--time cannot be used: this profile has no times");
 	view->from = range.from;
 	view->to = range.to;
-	view->metric_has_waits = profile_find_waits(view->profile);
-	if (range.to >= span.first && range.from <= span.last)
-		return NULL;
-	AUTO(free) char *miss = describe_miss(view->options.time, &span);
-	if (range.by_clock)
+	view->metric_has_waits = profile_find_waits(profile);
+	whole.last = timed ? MAX(whole.last, span.last) : whole.last;
+	bool is_outside = range.to < whole.first || range.from > whole.last;
+	AUTO(free)
+	char *miss = is_outside ? describe_miss(view->options.time, &whole)
+				: describe_gap(profile, view->options.time, range);
+	if (miss && range.by_clock)
 		return error_new("%s", miss);
-	vec_push(&view->notes, TAKE(miss));
+	if (miss)
+		vec_push(&view->notes, TAKE(miss));
 	return NULL;
 }

@@ -17,8 +17,8 @@ struct time_range {
 };
 
 /* Reads "FROM..TO". Each end is left out, or an offset from the first moment ("1.5", "200ms", "10%"), or a
- * clock time (base/date.h), or seconds since the epoch. One clock time alone lasts as long as its last
- * digit. */
+ * clock time (base/date.h; a time of day may follow "today" or "yesterday"), or seconds since the epoch. One
+ * clock time alone lasts as long as its last digit. */
 struct error *time_range_parse(const char *text, const struct time_span *span, struct time_range *range);
 
 /* "1.5" (seconds), "200ms" and the like, in nanoseconds. */

@@ -6,15 +6,24 @@
 /* One empty template function can have thousands of names. */
 enum { NAMES_SHOWN = 3, SYMBOLS_EXAMINED = 64 };
 
-/* In C, a second name on purpose is weak or reserved, like glibc's index and __libc_malloc, or is a local one
- * for a public function. */
-static bool is_own_function(const struct elf_symbol *symbol, const struct elf_symbol *leader)
+bool is_by_folding_linker(struct image *image)
+{
+	struct str comment = image ? image_section_bytes(image, ".comment") : STR("");
+	return str_find(comment, STR("LLD")) || str_find(comment, STR("mold")) ||
+	       image_has_section(image, ".note.gnu.gold-version");
+}
+
+/* In C, a second name on purpose is weak or reserved, like glibc's index and __libc_malloc. Or it is public,
+ * like its mmap64: compilers fold only static functions that way. */
+static bool is_own_function(const struct symtab *symtab, const struct elf_symbol *symbol,
+			    const struct elf_symbol *leader)
 {
 	if (!symbol->has_size)
 		return false;
 	if (symbol->name[0] == '_')
 		return symbol->name[1] == 'Z' || symbol->name[1] == 'R';
-	return symbol == leader || (!symbol->is_weak && !leader->is_weak && !strchr(symbol->name, '@'));
+	return symbol == leader || (!symbol->is_weak && !leader->is_weak && !strchr(symbol->name, '@') &&
+				    (symtab->may_fold_public || (symbol->file && leader->file)));
 }
 
 static int compare_names(const void *a, const void *b, void *context)
@@ -29,7 +38,7 @@ static void list_names(const struct symtab *symtab, const struct elf_symbol *lea
 	AUTO_VEC name_vec symbols = {0};
 	for (const struct elf_symbol *alias = leader; alias;
 	     alias = alias->next_alias == NO_ID ? NULL : &symtab->symbols.data[alias->next_alias])
-		if (is_own_function(alias, leader))
+		if (is_own_function(symtab, alias, leader))
 			vec_push(&symbols, alias->name);
 	vec_sort(&symbols, compare_names, NULL);
 	SCOPED(strbuf_deinit) struct strbuf demangled = {0};

@@ -19,6 +19,7 @@ struct elf_symbol {
 struct symtab {
 	VEC(struct elf_symbol) symbols;
 	range_vec ranges;
+	bool may_fold_public;	     /* its linker may have given public functions one address */
 	struct strset public_names;  /* those that are not mangled; listed when first needed */
 	struct map folded_functions; /* by symbol */
 };

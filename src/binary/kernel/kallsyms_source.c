@@ -1,18 +1,21 @@
 /* Names for Linux from kallsyms, with lines and inlined frames where its files have DWARF. An address that
  * has no name is called after the mapping that holds it. */
+#include "base/clock.h"
 #include "binary/kernel/kernel.h"
 #include "binary/kernel/kernel_files.h"
 #include "binary/names/warnings.h"
 #include "binary/sources.h"
 
 #define KERNEL_NAME "[kernel.kallsyms]"
+/* Modules and BPF programs come and go during a long recording. */
+#define LIST_LIFETIME_NS (600 * NS_PER_SECOND)
 
 struct kallsyms {
 	const struct search_paths *paths;
 	struct kernel_request request;
 	VEC(struct code_mapping) mappings; /* their strings are in the arena */
 	struct arena arena;
-	bool has_sought_symbols;
+	int64_t sought_at;		/* 0 until the symbols are first needed */
 	struct kernel_symbols *symbols; /* NULL if there are none */
 	struct kernel_files files;
 	struct strset warnings;
@@ -75,8 +78,9 @@ static const struct code_mapping *mapping_at(const struct kallsyms *kernel, uint
 
 static void seek_symbols(struct kallsyms *kernel)
 {
-	kernel->has_sought_symbols = true;
-	if (kernel->request.live) {
+	kernel_symbols_destroy(TAKE(kernel->symbols));
+	kernel->sought_at = monotonic_ns();
+	if (kernel->request.live && !kernel->request.build_id.len) {
 		SCOPED(strbuf_deinit) struct strbuf id = {0};
 		kernel_running_build_id(&id);
 		kernel->request.build_id = keep(kernel, strbuf_str(&id));
@@ -113,7 +117,8 @@ static void ask_files(struct kallsyms *kernel, struct symbol_query *query)
 static void look_up(void *state, struct symbol_query *queries, size_t count)
 {
 	struct kallsyms *kernel = state;
-	if (!kernel->has_sought_symbols)
+	if (!kernel->sought_at ||
+	    (kernel->request.live && monotonic_ns() - kernel->sought_at > LIST_LIFETIME_NS))
 		seek_symbols(kernel);
 	if (kernel->symbols)
 		kernel_symbols_lookup(kernel->symbols, queries, count);

@@ -22,6 +22,7 @@ struct perf_handler {
 	VEC(int64_t) throttled_since; /* for each CPU, or 0 */
 	uint64_t announced_losses;    /* records that found their ring full, which totals.h divides into: */
 	uint64_t lost_samples, lost_records;
+	uint64_t skipped_hits; /* that the profile's counter has so far */
 };
 
 /* Makes the metrics. Borrows both. */

@@ -187,6 +187,14 @@ static void flush(void *state, int64_t reached)
 			      reached);
 }
 
+static void cut(void *state, int64_t now)
+{
+	struct perf_state *perf = state;
+	if (perf_handler_has_waits(&perf->handler))
+		waits_account(&perf->handler.waits, &perf->recording->threads, now, now);
+	totals_finish(&perf->handler);
+}
+
 static void finish(void *state)
 {
 	struct perf_state *perf = state;
@@ -215,5 +223,6 @@ const struct event_source perf_source = {.open = open_perf,
 					 .set_enabled = set_enabled,
 					 .settle = settle,
 					 .flush = flush,
+					 .cut = cut,
 					 .finish = finish,
 					 .lost = count_lost};

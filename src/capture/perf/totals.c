@@ -49,8 +49,10 @@ void totals_finish(struct perf_handler *handler)
 	if (recording->bpf) {
 		recording->builder->profile->counters[COUNTER_SKIPPED] =
 			bpf_engine_skipped_ticks(recording->bpf);
+		uint64_t skipped_hits = bpf_engine_skipped_hits(recording->bpf);
 		recording->builder->profile->counters[COUNTER_LOST_EVENTS] +=
-			bpf_engine_skipped_hits(recording->bpf);
+			skipped_hits - handler->skipped_hits;
+		handler->skipped_hits = skipped_hits;
 	}
 	if (handler->cpu_event == NO_ID)
 		return;

@@ -13,6 +13,7 @@ struct reading {
 struct cpu_time {
 	struct recording *recording;
 	struct task_clock clock;
+	bool is_enabled;
 	struct reading at_resume;
 	struct cpu_account used;
 };
@@ -57,6 +58,7 @@ static void set_enabled(void *state, bool enabled)
 {
 	struct cpu_time *time = state;
 	const struct reading now = take_reading(time), *then = &time->at_resume;
+	time->is_enabled = enabled;
 	if (enabled) {
 		time->at_resume = now;
 		return;
@@ -91,5 +93,17 @@ static void finish(void *state)
 	profile->counters[COUNTER_SAMPLED_NS] = sampled_ns(time);
 }
 
-const struct event_source cpu_time_source = {
-	.open = open_cpu_time, .close = close_cpu_time, .set_enabled = set_enabled, .finish = finish};
+static void cut(void *state, int64_t now)
+{
+	(void)now;
+	struct cpu_time so_far = *(const struct cpu_time *)state;
+	if (so_far.is_enabled)
+		set_enabled(&so_far, false);
+	finish(&so_far);
+}
+
+const struct event_source cpu_time_source = {.open = open_cpu_time,
+					     .close = close_cpu_time,
+					     .set_enabled = set_enabled,
+					     .cut = cut,
+					     .finish = finish};

@@ -41,6 +41,14 @@ struct event_source {
 	void (*settle)(void *state, bool enabled, int64_t now);
 	/* The profile is about to be written, and all records from before `reached` have been handled. */
 	void (*flush)(void *state, int64_t reached);
+	/* With --rotate, the profile ends at `now`: the source adds what it owes until then. A flush follows.
+	 */
+	void (*cut)(void *state, int64_t now);
+	/* Then the recording goes on into a new profile. The ids that `open` got from the builder hold there
+	 * too, and counters go on from their totals. Of its stack handles, those that the source lists are
+	 * carried over. Any other id it must forget, or copy from `old` (profile/renew.h). */
+	void (*list_stacks)(void *state, stack_handle_list *stacks);
+	void (*renew)(void *state, const struct profile *old);
 	/* The recording has ended, and all records have been handled. A last flush follows. */
 	void (*finish)(void *state);
 	/* How many samples it has taken so far that it could not deliver, for want of room in its rings. */

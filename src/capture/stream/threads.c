@@ -49,3 +49,16 @@ struct live_thread *threads_find(const struct threads *threads, int32_t tid)
 	uint32_t index = map_get(&threads->by_tid, (uint32_t)tid);
 	return index == NO_ID || threads->each.data[index].has_exited ? NULL : &threads->each.data[index];
 }
+
+void threads_drop_exited(struct threads *threads)
+{
+	size_t kept = 0;
+	map_deinit(&threads->by_tid);
+	vec_foreach (thread, &threads->each) {
+		if (thread->has_exited)
+			continue;
+		*map_slot(&threads->by_tid, (uint32_t)thread->tid) = (uint32_t)kept;
+		threads->each.data[kept++] = *thread;
+	}
+	threads->each.len = kept;
+}

@@ -32,3 +32,5 @@ void threads_exit(struct threads *threads, int32_t tid);
 void threads_add_processes(const struct threads *threads, id_vec *pids);
 /* NULL unless it has started and not exited. */
 struct live_thread *threads_find(const struct threads *threads, int32_t tid);
+/* Frees the entries of those that have exited. No pointer to a thread lasts beyond it. */
+void threads_drop_exited(struct threads *threads);

@@ -9,7 +9,7 @@ struct settings {
 #define AT(field) offsetof(struct settings, field)
 
 static const struct option_row options[] = {
-	{"to", 0, "cairn|folded|callgrind|pmcstat|pprof|speedscope|firefox|trace-event|perf-script",
+	{"to", 0, "cairn|folded|callgrind|pmcstat|pprof|otlp|speedscope|firefox|trace-event|perf-script",
 	 OPTION_TEXT, AT(format), "The format to write. Default: what the name of the output ends in."},
 	OUTPUT_OPTION_ROW(AT(output)),
 	{"per-process", 0, NULL, OPTION_FLAG, AT(write.per_process),

@@ -12,6 +12,7 @@ enum { FORMAT_FOLDED = REPORT_CSV + 1, FORMAT_SVG, FORMAT_HTML, FORMAT_BY_NAME =
 
 struct settings {
 	name_vec paths[SIDE_COUNT];
+	const char *times[SIDE_COUNT];
 	bool normalize;
 	int grouping;
 	struct table_settings table;
@@ -30,6 +31,9 @@ static const struct settings defaults = {.table.format = FORMAT_BY_NAME,
 static const struct option_row options[] = {
 	{"before", 0, "FILE...", OPTION_LIST, AT(paths[BEFORE]), "Runs before the change. Repeatable."},
 	{"after", 0, "FILE...", OPTION_LIST, AT(paths[AFTER]), "Runs after it. Repeatable."},
+	{"before-time", 0, "FROM..TO", OPTION_TEXT, AT(times[BEFORE]),
+	 "--time for the first side alone. With both of these, one profile or folder can be both sides."},
+	{"after-time", 0, "FROM..TO", OPTION_TEXT, AT(times[AFTER]), "--time for the second side alone."},
 	{"normalize", 0, NULL, OPTION_FLAG, AT(normalize),
 	 "Compare shares of each whole, not absolute costs."},
 	SORT_OPTION_ROW(AT(order), "Which change orders the table."),
@@ -50,6 +54,8 @@ static const struct option_row options[] = {
 static const struct example examples[] = {
 	{"cairn diff profile.cairn.old profile.cairn", "Compare the last two recordings."},
 	{"cairn diff before.folded perf.data --normalize -o diff.svg", "Draw a differential flame graph."},
+	{"cairn diff profiles --before-time 'yesterday 03:10..03:15' --after-time 03:10..03:15",
+	 "Compare five minutes of a recording with the same time a day before."},
 	{"cairn diff main.cairn branch.cairn --fail-above 5",
 	 "Fail if anything grew by more than 5% of the whole."},
 	{"cairn diff --before main-*.cairn --after branch-*.cairn --fail-above 3 --gate whole",
@@ -59,7 +65,8 @@ static const struct example examples[] = {
 
 static struct error *find_paths(const struct invocation *invocation, name_vec paths[SIDE_COUNT])
 {
-	const name_vec *given = ((const struct settings *)invocation->settings)->paths;
+	const struct settings *settings = invocation->settings;
+	const name_vec *given = settings->paths;
 	if (!given[BEFORE].len && !given[AFTER].len) {
 		if (invocation->argument_count < 1 || invocation->argument_count > SIDE_COUNT)
 			return error_usage(
@@ -67,6 +74,8 @@ static struct error *find_paths(const struct invocation *invocation, name_vec pa
 				"use --before and --after");
 		for (size_t i = 0; i < invocation->argument_count; i++)
 			paths[i] = (name_vec){.data = (const char **)&invocation->arguments[i], .len = 1};
+		if (invocation->argument_count == 1 && (settings->times[BEFORE] || settings->times[AFTER]))
+			paths[AFTER] = paths[BEFORE];
 		return NULL;
 	}
 	if (invocation->argument_count)
@@ -137,7 +146,8 @@ static struct error *run(struct invocation *invocation)
 	SCOPED(pager_deinit) struct pager pager;
 	pager_init(&pager, &output, !invocation->avoids_pager);
 	SCOPED(compared_runs_deinit) struct compared_runs runs = {0};
-	TRY(compared_runs_init(&runs, invocation->shared, settings.paths, settings.normalize));
+	TRY(compared_runs_init(&runs, invocation->shared, settings.paths, settings.times,
+			       settings.normalize));
 	SCOPED(diff_deinit) struct diff diff;
 	diff_init(&diff, &runs.comparison, settings.grouping);
 	diff_sort(&diff, settings.order);

@@ -53,6 +53,15 @@ static const struct option_row options[] = {
 	{"duration", 'd', "SECONDS", OPTION_SECONDS, AT(duration),
 	 "Stop after sampling for this long: 10, 500ms or 2m. A command that still runs is sent SIGTERM."},
 	{"delay", 0, "SECONDS", OPTION_SECONDS, AT(delay), "Wait this long before the first sample."},
+	{"rotate", 0, "SECONDS", OPTION_SECONDS, AT(rotation.seconds),
+	 "Write into the folder that -o names, and start a new file this often. Every command reads the "
+	 "folder as one profile."},
+	{"keep", 0, "DURATION|SIZE", OPTION_LIST, AT(rotation.keep),
+	 "With --rotate: remove the files that are older than this, such as 7d, or the oldest beyond this "
+	 "size, such as 500M. Give it twice for both."},
+	{"push", 0, PUSH_PROTOCOLS, OPTION_TEXT, AT(rotation.push.protocol),
+	 "With --rotate: send each finished file to a server, as 'cairn push' does."},
+	PUSH_OPTION_ROWS(AT(rotation.push)),
 	{"engine", 0, "auto|bpf|perf", OPTION_CHOICE, AT(recorder.engine),
 	 "How stacks are copied. Default: bpf where it is permitted, else perf."},
 	{"sampling", 0, "auto|cpu|task", OPTION_CHOICE, AT(recorder.sampling),
@@ -76,6 +85,8 @@ static const struct example examples[] = {
 	{"sudo cairn record -a", "Record the whole machine until Ctrl-C."},
 	{"sudo cairn record -e syscalls:sys_enter_write --filter 'count >= 1000' -- ./program",
 	 "Record each large write, with its arguments as labels."},
+	{"sudo cairn record -a -F 19 --rotate 60 --keep 7d -o profiles",
+	 "Record the machine for good, and keep a week."},
 	{"cairn record -e page-faults -c 1 -- ./program", "Record the stack of every page fault."},
 	{0},
 };
@@ -102,11 +113,34 @@ static struct error *check_destination(const char *path, const char *const *comm
 	return err;
 }
 
+static struct error *check_rotation(const struct settings *settings)
+{
+	const struct session_options *session = &settings->session;
+	if (session->rotation.push.url && !session->rotation.push.protocol)
+		return error_usage("--url needs --push otlp or --push pyroscope");
+	if (!(session->rotation.seconds > 0) && session->rotation.push.protocol)
+		return error_usage("--push needs --rotate; 'cairn push FILE' sends a single recording");
+	if (!(session->rotation.seconds > 0))
+		return session->rotation.keep.len ? error_usage("--keep needs --rotate") : NULL;
+	if (session->recorder.calls.len)
+		return error_usage(
+			"--calls cannot go with --rotate, which would cut the calls that are running");
+	if (session->recorder.heap)
+		return error_usage(
+			"--heap cannot go with --rotate, since a block may be freed in any later file");
+	if (strcmp(session->output, DEFAULT_PROFILE) == 0 || strcmp(session->output, "-") == 0)
+		return error_usage("--rotate needs a folder to write into: -o DIR");
+	return settings->view ? error_usage("--view cannot follow --rotate; run 'cairn view %s' at any time",
+					    session->output)
+			      : NULL;
+}
+
 static struct error *run(struct invocation *invocation)
 {
 	struct settings settings = *(const struct settings *)invocation->settings;
 	settings.session.target.has_command = invocation->argument_count;
 	settings.session.recorder.heap |= settings.session.recorder.heap_interval > 0;
+	TRY(check_rotation(&settings));
 	SCOPED(caller_deinit) struct caller caller;
 	caller_init(&caller);
 	AUTO(close) int claim = -1;

@@ -116,11 +116,18 @@ static struct error *agree_on_metric(struct compared_runs *runs)
 }
 
 static struct error *open_sides(struct compared_runs *runs, const struct profile_options *shared,
-				const name_vec paths[SIDE_COUNT])
+				const name_vec paths[SIDE_COUNT], const char *const times[SIDE_COUNT])
 {
-	for (enum side side = BEFORE; side < SIDE_COUNT; side++)
-		vec_foreach (path, &paths[side])
-			TRY(open_run(runs, shared, *path));
+	for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
+		struct profile_options options = *shared;
+		options.view.time = times[side] ?: options.view.time;
+		vec_foreach (path, &paths[side]) {
+			TRY(open_run(runs, &options, *path));
+			char **name = &vec_last(&runs->opened).name;
+			AUTO(free) char *bare = times[side] ? TAKE(*name) : NULL;
+			*name = bare ? xasprintf("%s at %s", bare, times[side]) : *name;
+		}
+	}
 	TRY(align_names(runs));
 	return shared->view.metric ? NULL : agree_on_metric(runs);
 }
@@ -150,12 +157,13 @@ static struct error *compare(struct compared_runs *runs, size_t runs_before, boo
 }
 
 struct error *compared_runs_init(struct compared_runs *runs, const struct profile_options *shared,
-				 const name_vec paths[SIDE_COUNT], bool normalize)
+				 const name_vec paths[SIDE_COUNT], const char *const times[SIDE_COUNT],
+				 bool normalize)
 {
 	struct profile_options options = *shared;
 	options.view.names_only = true;
 	if (paths[AFTER].len)
-		TRY(open_sides(runs, &options, paths));
+		TRY(open_sides(runs, &options, paths, times));
 	else
 		TRY(open_two_columns(runs, options, paths[BEFORE].data[0]));
 	AUTO_VEC VEC(struct view *) views = {0};

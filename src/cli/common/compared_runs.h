@@ -11,7 +11,9 @@ struct compared_runs {
 };
 
 /* Without paths after, the one before must be folded stacks with two counts. Tells the user of each choice
- * that it makes: of a metric, of normalizing, and of names to merge. Zero-initialize first. */
+ * that it makes: of a metric, of normalizing, and of names to merge. A side's time, unless it is NULL, takes
+ * the place of --time. Zero-initialize first. */
 struct error *compared_runs_init(struct compared_runs *runs, const struct profile_options *shared,
-				 const name_vec paths[SIDE_COUNT], bool normalize);
+				 const name_vec paths[SIDE_COUNT], const char *const times[SIDE_COUNT],
+				 bool normalize);
 void compared_runs_deinit(struct compared_runs *runs);

@@ -132,6 +132,7 @@ static struct error *load(const struct profile_options *options, const char *con
 		alloc_prefer_huge_pages();
 	struct read_options read = options->read;
 	read.progress = progress_bar();
+	read.time = count == 1 ? options->view.time : NULL;
 	struct error *err = load_profile(count ? paths : &default_path, count ? count : 1, &read, profile);
 	progress_bar_clear();
 	return err;

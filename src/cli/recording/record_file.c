@@ -5,7 +5,11 @@
 static struct error *with_remedy(struct error *err, const char *remedy)
 {
 	AUTO(error_destroy) struct error *cause = err;
-	return cause ? error_new("%s; %s", cause->message, remedy) : NULL;
+	if (!cause)
+		return NULL;
+	err = error_new("%s; %s", cause->message, remedy);
+	err->errnum = cause->errnum;
+	return err;
 }
 
 struct error *record_file_init(struct record_file *file, const char *path, bool is_private,

@@ -23,6 +23,6 @@ void record_file_deinit(struct record_file *file);
 
 /* Gives the file its name, and keeps an earlier one as PATH.old. */
 struct error *record_file_start(struct record_file *file);
-/* Moves the profile's samples to the file. */
+/* Moves the profile's samples and calls to the file. */
 struct error *record_file_flush(struct record_file *file, struct profile *profile);
 struct error *record_file_finish(struct record_file *file, const struct profile *profile);

@@ -23,6 +23,7 @@ struct session {
 	struct target target;
 	struct child child;
 	struct record_file file;
+	struct rotation *rotation; /* in place of the file, or NULL */
 	struct builder builder;
 	struct recorder *recorder;
 	int64_t resume_at, stop_at, flush_at;
@@ -91,13 +92,33 @@ static void wait_for_work(struct session *session)
 		take_signals(session);
 }
 
+static void plan_flush(struct session *session, int64_t now)
+{
+	session->flush_at = MIN(now + FLUSH_INTERVAL_NS,
+				session->rotation ? rotation_deadline(session->rotation) : NEVER);
+}
+
+static struct error *flush(struct session *session, int64_t now)
+{
+	bool must_rotate = session->rotation && now >= rotation_deadline(session->rotation);
+	if (!must_rotate && recorder_is_pressed(session->recorder)) {
+		plan_flush(session, now);
+		return NULL;
+	}
+	recorder_flush(session->recorder);
+	struct error *err = session->rotation ? rotation_work(session->rotation)
+					      : record_file_flush(&session->file, session->builder.profile);
+	plan_flush(session, now);
+	return err;
+}
+
 static struct error *keep_recording(struct session *session)
 {
 	const struct session_options *options = session->options;
 	int64_t now = monotonic_ns();
 	session->resume_at = options->delay > 0 ? after(now, options->delay) : NEVER;
 	session->stop_at = options->duration > 0 ? after(now, options->delay + options->duration) : NEVER;
-	session->flush_at = now + FLUSH_INTERVAL_NS;
+	plan_flush(session, now);
 	for (;;) {
 		wait_for_work(session);
 		now = monotonic_ns();
@@ -108,13 +129,8 @@ static struct error *keep_recording(struct session *session)
 			recorder_resume(session->recorder);
 		}
 		recorder_work(session->recorder);
-		if (now >= session->flush_at) {
-			session->flush_at = now + FLUSH_INTERVAL_NS;
-			if (recorder_is_pressed(session->recorder))
-				continue;
-			recorder_flush(session->recorder);
-			TRY(record_file_flush(&session->file, session->builder.profile));
-		}
+		if (now >= session->flush_at)
+			TRY(flush(session, now));
 	}
 }
 
@@ -136,9 +152,12 @@ static struct error *start(struct session *session, const struct recorder_option
 	bool is_private =
 		!recorder->no_command_lines &&
 		target_has_other_users(&session->target, caller->used_sudo ? caller->uid : getuid());
-	TRY(record_file_init(&session->file, session->options->output, is_private, caller));
+	if (!session->rotation)
+		TRY(record_file_init(&session->file, session->options->output, is_private, caller));
 	TRY(recorder_create(recorder, &session->target, &session->builder, &session->recorder));
-	TRY(record_file_flush(&session->file, session->builder.profile));
+	TRY(session->rotation ? rotation_start(session->rotation, session->recorder, session->builder.profile,
+					       is_private)
+			      : record_file_flush(&session->file, session->builder.profile));
 	if (!recorder->delayed)
 		recorder_resume(session->recorder);
 	bool waits_for_user = !session->child.pid && !(session->options->duration > 0);
@@ -148,7 +167,8 @@ static struct error *start(struct session *session, const struct recorder_option
 	if (is_private)
 		say("command lines can hold secrets, and other users' may be among them, so %s; "
 		    "--no-command-lines leaves them out",
-		    session->file.is_regular ? "only you can read the file" : "keep the profile private");
+		    session->file.is_regular || session->rotation ? "only you can read the file"
+								  : "keep the profile private");
 	if (session->child.pid)
 		TRY(child_release(&session->child, recorder_environment(session->recorder)));
 	return record_file_start(&session->file);
@@ -162,7 +182,8 @@ static struct error *finish(struct session *session)
 		kill(session->child.pid, SIGTERM);
 	}
 	recorder_finish(session->recorder);
-	return record_file_finish(&session->file, session->builder.profile);
+	return session->rotation ? rotation_finish(session->rotation)
+				 : record_file_finish(&session->file, session->builder.profile);
 }
 
 static void wait_for_command(struct session *session)
@@ -191,6 +212,9 @@ static struct error *run(struct session *session, const char *const *command, co
 {
 	TRY(target_init(&session->target, &session->options->target));
 	TRY(catch_signals(session));
+	if (session->options->rotation.seconds > 0)
+		TRY(rotation_create(&session->options->rotation, session->options->output, caller,
+				    &session->rotation));
 	if (*command)
 		TRY(prepare_command(session, command, caller));
 	note_command(&session->builder, command, !session->options->recorder.no_command_lines);
@@ -223,6 +247,7 @@ struct error *record_session(const struct session_options *options, const char *
 	recorder_destroy(session.recorder);
 	builder_deinit(&session.builder);
 	record_file_deinit(&session.file);
+	rotation_destroy(session.rotation);
 	child_deinit(&session.child);
 	target_deinit(&session.target);
 	if (session.signals >= 0) {

@@ -3,11 +3,13 @@
 
 #include "capture/recorder.h"
 #include "capture/target/caller.h"
+#include "cli/rotation/rotation.h"
 
 struct session_options {
 	const char *output;
 	struct target_options target;
 	struct recorder_options recorder;
+	struct rotation_options rotation;
 	double duration, delay; /* in seconds; 0 for none */
 	bool is_quiet;
 };

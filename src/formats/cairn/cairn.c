@@ -1,4 +1,5 @@
 /* The row of the .cairn format, and the writing of a view as a profile of its own. */
+#include "formats/cairn/folder.h"
 #include "formats/cairn/layout.h"
 #include "formats/cairn/reader.h"
 #include "formats/cairn/writer.h"
@@ -7,6 +8,12 @@
 static enum fit sniff(struct str head)
 {
 	return str_starts_with(head, CAIRN_MAGIC) ? FIT_CERTAIN : FIT_NONE;
+}
+
+static struct error *read_file_or_folder(const struct source *source, struct builder *builder)
+{
+	return source->input ? cairn_read(source, builder)
+			     : folder_read(source->path, source->options, builder);
 }
 
 /* Borrows the tables of the view's profile, and owns only its samples, calls and edges. */
@@ -105,7 +112,8 @@ const struct format cairn_format = {
 	.description = "Cairn's own file",
 	.is_binary = true,
 	.sniff = sniff,
-	.read = cairn_read,
+	.sniff_folder = folder_sniff,
+	.read = read_file_or_folder,
 	.writes_all_metrics = true,
 	.write = write_view,
 };

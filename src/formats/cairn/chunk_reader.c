@@ -68,7 +68,8 @@ struct error *chunk_read(struct chunk_reader *chunk)
 		return error_new("a chunk's header is damaged");
 	struct str bytes = input_peek(chunk->input, CHUNK_HEADER_BYTES + stored_size);
 	struct str stored = str_head(str_skip(bytes, CHUNK_HEADER_BYTES), stored_size);
-	if (header.failed || stored.len < stored_size)
+	chunk->is_cut_short = header.failed || stored.len < stored_size;
+	if (chunk->is_cut_short)
 		return error_new("the file is cut short, or its recording did not finish");
 	if (CHECKSUMS_COUNT && checksum != chunk_checksum(bytes.ptr, stored))
 		return error_new("a chunk's checksum is wrong");

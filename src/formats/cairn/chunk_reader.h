@@ -20,6 +20,7 @@ struct chunk_reader {
 	struct cursor columns[MOST_CHUNK_COLUMNS];
 	uint64_t previous[MOST_CHUNK_COLUMNS];
 	struct strbuf raw;
+	bool is_cut_short; /* the input ended before the last chunk did */
 	bool bad_value;
 };
 

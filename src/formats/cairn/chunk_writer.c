@@ -5,11 +5,16 @@
 /* Small chunks, as a recording makes, are cheap to squeeze hard; large ones must be quick. */
 enum { SMALL_CHUNK_BYTES = 256 << 10, SMALL_CHUNK_LEVEL = 7, LARGE_CHUNK_LEVEL = 3 };
 
-void chunk_writer_init(struct chunk_writer *chunk, FILE *file)
+void chunk_writer_init_within(struct chunk_writer *chunk, FILE *file)
 {
 	*chunk = (struct chunk_writer){.file = file, .compressor = ZSTD_createCCtx()};
 	if (!chunk->compressor)
 		alloc_failed();
+}
+
+void chunk_writer_init(struct chunk_writer *chunk, FILE *file)
+{
+	chunk_writer_init_within(chunk, file);
 	uint32_t version = htole32(CAIRN_FORMAT_VERSION);
 	fwrite(CAIRN_MAGIC.ptr, 1, CAIRN_MAGIC.len, file);
 	fwrite(&version, sizeof version, 1, file);

@@ -22,6 +22,8 @@ struct chunk_writer {
 
 /* Writes the file's header. */
 void chunk_writer_init(struct chunk_writer *chunk, FILE *file);
+/* For a file that has its header already. */
+void chunk_writer_init_within(struct chunk_writer *chunk, FILE *file);
 void chunk_writer_deinit(struct chunk_writer *chunk);
 
 void chunk_end_row(struct chunk_writer *chunk, enum cairn_table table);

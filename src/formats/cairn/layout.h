@@ -56,6 +56,8 @@ enum cairn_fact {
 	FACT_HOST_CPU,
 	FACT_CPU_TIME,
 	FACT_USER_ONLY,
+	FACT_RECORDED_FROM,
+	FACT_RECORDED_FOR,
 };
 
 enum frame_flag { FRAME_FLAG_PLUMBING = 1 };

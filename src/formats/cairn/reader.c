@@ -16,7 +16,8 @@ struct reader {
 	VEC(struct label) labels; /* those from `next_label` on are in no set yet */
 	size_t next_label;
 	bool has_probed_calls;
-	int64_t shift; /* from the file's times to the builder's */
+	struct map intervals; /* by the subject of their facts: among the profile's */
+	int64_t shift;	      /* from the file's times to the builder's */
 	uint64_t counters[COUNTER_COUNT], cpu_time_ns;
 	bool omits_heap_history;
 };
@@ -28,6 +29,7 @@ static void reader_deinit(struct reader *reader)
 		vec_deinit(&reader->ids[i]);
 	vec_deinit(&reader->metric_decimals);
 	map_deinit(&reader->stack_moves);
+	map_deinit(&reader->intervals);
 	vec_deinit(&reader->labels);
 }
 
@@ -324,6 +326,21 @@ static void set_wall_zero(struct reader *reader, int64_t wall_zero)
 	reader->chunk.bad_value |= __builtin_sub_overflow(wall_zero, profile->wall_zero, &reader->shift);
 }
 
+static void read_interval(struct reader *reader, uint64_t fact, uint64_t subject, int64_t value)
+{
+	interval_vec *recorded = &reader->builder->profile->recorded;
+	uint32_t *id = map_slot(&reader->intervals, subject);
+	if (*id == NO_ID)
+		*id = (uint32_t)vec_push(recorded, (struct interval){0});
+	struct interval *interval = &recorded->data[*id];
+	cost_t start = fact == FACT_RECORDED_FROM ? (cost_t)value + reader->shift : interval->start;
+	cost_t end = start + (fact == FACT_RECORDED_FOR ? value : 0);
+	if (start < -MAX_TIME || end < start || end > MAX_TIME)
+		reader->chunk.bad_value = true;
+	else
+		*interval = (struct interval){(int64_t)start, (int64_t)end};
+}
+
 /* Facts and counters that this version does not know are passed over. */
 static void read_fact(struct reader *reader)
 {
@@ -347,6 +364,8 @@ static void read_fact(struct reader *reader)
 			known_or_other(value, MODULE_STATE_COUNT, MODULE_OTHER);
 	else if (fact == FACT_WALL_ZERO)
 		set_wall_zero(reader, (int64_t)value);
+	else if (fact == FACT_RECORDED_FROM || fact == FACT_RECORDED_FOR)
+		read_interval(reader, fact, subject, (int64_t)value);
 	else if (fact == FACT_CPU_TIME)
 		reader->cpu_time_ns = value;
 	else if (fact == FACT_USER_ONLY)
@@ -416,6 +435,8 @@ struct error *cairn_read(const struct source *source, struct builder *builder)
 	move_samples(&reader, first_sample);
 	if (reader.has_probed_calls)
 		settle_probed_calls(&reader, first_call);
+	if (reader.chunk.is_cut_short && source->may_be_unfinished)
+		error_destroy(TAKE(err));
 	err = error_wrap(err, "%s+0x%" PRIx64, source->path, reader.chunk.offset);
 	if (!reader.ids[TABLE_METRICS].len)
 		return err;

@@ -270,6 +270,11 @@ struct error *cairn_writer_flush(struct cairn_writer *writer, const struct profi
 	write_fact(writer, FACT_ENGINE, 0, profile->engine);
 	write_fact(writer, FACT_COMMAND, 0, profile->command);
 	write_fact(writer, FACT_PREFERRED_METRIC, 0, profile->preferred_metric);
+	for (uint32_t i = 0; i < profile->recorded.len; i++) {
+		const struct interval *interval = &profile->recorded.data[i];
+		write_fact(writer, FACT_RECORDED_FROM, i, (uint64_t)interval->start);
+		write_fact(writer, FACT_RECORDED_FOR, i, (uint64_t)(interval->end - interval->start));
+	}
 	for (uint32_t i = 0; i < COUNTER_COUNT; i++)
 		write_fact(writer, FACT_COUNTER, i, profile->counters[i]);
 	for (uint32_t i = 0; i < profile->modules.len; i++)

@@ -81,7 +81,7 @@ static struct error *read_perf_data(const struct source *source, struct builder 
 		return read_file(source, builder);
 	AUTO(input_destroy) struct input *input = NULL;
 	TRY(open_header(source->path, &input));
-	return read_file(&(struct source){input_name(input), input, source->options}, builder);
+	return read_file(&(struct source){input_name(input), input, .options = source->options}, builder);
 }
 
 static enum fit sniff(struct str head)

@@ -1,6 +1,7 @@
 /* Everything is written before the first sample that refers to it, so the start of a file is a profile too.
  */
 #include "base/map.h"
+#include "formats/export.h"
 #include "formats/ledger.h"
 #include "formats/pprof/stream.h"
 #include "profile/heap.h"
@@ -270,12 +271,9 @@ static void write_main_mapping(struct writer *writer)
 
 static void set_times(const struct view *view, Pprof__Profile *header)
 {
-	int64_t first, last;
-	if (profile_time_span(view->profile, &first, &last)) {
-		first = MAX(first, view->from);
-		header->duration_nanos = MAX(MIN(last, view->to), first) - first;
-	}
-	header->time_nanos = view->profile->wall_zero ? view->profile->wall_zero + MIN(first, MAX_TIME) : 0;
+	struct interval times = export_times(view);
+	header->duration_nanos = times.end - times.start;
+	header->time_nanos = view->profile->wall_zero ? view->profile->wall_zero + times.start : 0;
 }
 
 /* The mean weight of a sample, since the kernel varies it to hold a rate. Waits and counts are all there. */

@@ -3,16 +3,20 @@
 #include "resolve/modules/placement.h"
 #include "unwind/binary_rules.h"
 
-static struct str keep(struct modules *modules, struct str text)
+static struct str copy_of(struct str text)
 {
-	return (struct str){arena_copy(&modules->arena, text), text.len};
+	char *copy = xcalloc(text.len + 1, 1);
+	return (struct str){text.len ? memcpy(copy, text.ptr, text.len) : copy, text.len};
 }
 
 static uint32_t add(struct modules *modules, enum code_kind kind, enum frame_kind frame_kind, struct str path)
 {
 	struct code_module module = {
-		.kind = kind, .frame_kind = frame_kind, .path = keep(modules, path), .is_recent = true};
-	return (uint32_t)vec_push(&modules->all, module);
+		.kind = kind, .frame_kind = frame_kind, .path = copy_of(path), .is_recent = true};
+	if (!modules->unused.len)
+		return (uint32_t)vec_push(&modules->all, module);
+	modules->all.data[vec_last(&modules->unused)] = module;
+	return vec_pop(&modules->unused);
 }
 
 static void open_sources(struct modules *modules, struct code_module *module, int32_t pid)
@@ -38,15 +42,59 @@ void modules_init(struct modules *modules, const struct resolver_options *option
 	open_sources(modules, &modules->all.data[LINUX_MODULE], KERNEL_PID);
 }
 
+static void drop(struct modules *modules, struct code_module *module)
+{
+	modules_close(modules, module);
+	free((char *)module->path.ptr);
+	free((char *)module->build_id.ptr);
+	*module = (struct code_module){.is_retired = true};
+}
+
 void modules_deinit(struct modules *modules)
 {
 	vec_foreach (module, &modules->all)
-		modules_close(modules, module);
+		drop(modules, module);
+	vec_deinit(&modules->unused);
 	vec_deinit(&modules->all);
 	table_deinit(&modules->by_identity);
 	vec_deinit(&modules->sites);
 	vec_deinit(&modules->frames);
 	arena_deinit(&modules->arena);
+}
+
+static struct probe probe_identity(const struct modules *modules, struct str path, struct str build_id,
+				   uint64_t inode)
+{
+	return table_probe(&modules->by_identity, hash_pair(hash_bytes(path) ^ inode, hash_bytes(build_id)));
+}
+
+static void index_again(struct modules *modules, uint32_t id)
+{
+	const struct code_module *module = &modules->all.data[id];
+	struct probe probe = probe_identity(modules, module->path, module->build_id, module->inode);
+	while (table_next(&modules->by_identity, &probe) != NO_ID)
+		continue;
+	table_insert(&modules->by_identity, &probe, id);
+}
+
+void modules_renew(struct modules *modules)
+{
+	modules->sites.len = modules->frames.len = modules->unused.len = 0;
+	arena_deinit(&modules->arena);
+	table_deinit(&modules->by_identity);
+	for (uint32_t id = 0; id < modules->all.len; id++) {
+		struct code_module *module = &modules->all.data[id];
+		if (id > LINUX_MODULE && !module->is_recent) {
+			drop(modules, module);
+			vec_push(&modules->unused, id);
+		}
+		if (module->kind == CODE_FILE && !module->is_retired)
+			index_again(modules, id);
+		map_deinit(&module->sites);
+		vec_deinit(&module->unnamed);
+		module->is_recent = module->has_frames = false;
+		module->in_profile = 0;
+	}
 }
 
 void modules_close(struct modules *modules, struct code_module *module)
@@ -99,8 +147,7 @@ static struct binary *reopen_live(const struct modules *modules, const struct co
 uint32_t modules_file(struct modules *modules, const struct mapping_event *event)
 {
 	struct binary *binary = NULL;
-	uint64_t hash = hash_pair(hash_bytes(event->path) ^ event->inode, hash_bytes(event->build_id));
-	struct probe probe = table_probe(&modules->by_identity, hash);
+	struct probe probe = probe_identity(modules, event->path, event->build_id, event->inode);
 	for (uint32_t id; (id = table_next(&modules->by_identity, &probe)) != NO_ID;) {
 		struct code_module *known = &modules->all.data[id];
 		if (!is_module_of(known, event))
@@ -114,7 +161,7 @@ uint32_t modules_file(struct modules *modules, const struct mapping_event *event
 	uint32_t id =
 		add(modules, CODE_FILE, event->pid == KERNEL_PID ? FRAME_KERNEL : FRAME_USER, event->path);
 	struct code_module *module = &modules->all.data[id];
-	module->build_id = keep(modules, event->build_id);
+	module->build_id = copy_of(event->build_id);
 	module->device = event->device;
 	module->inode = event->inode;
 	if (modules->options.live) {

@@ -19,7 +19,7 @@ enum { UNKNOWN_MODULE, LINUX_MODULE };
 struct code_module {
 	enum code_kind kind;
 	enum frame_kind frame_kind;
-	struct str path, build_id; /* in the arena; the second is raw bytes */
+	struct str path, build_id; /* owned; the second is raw bytes */
 	uint64_t device, inode;
 
 	bool is_open;	       /* a file is opened when it is first needed */
@@ -51,6 +51,7 @@ struct modules {
 	struct resolver_options options;
 	const struct cpu *cpu; /* NULL if it cannot be unwound */
 	VEC(struct code_module) all;
+	id_vec unused; /* places in `all` */
 	struct table by_identity;
 	size_t open_count;
 	VEC(struct site) sites;
@@ -60,6 +61,9 @@ struct modules {
 
 void modules_init(struct modules *modules, const struct resolver_options *options);
 void modules_deinit(struct modules *modules);
+/* Forgets all sites and what the profile had, and drops the modules that are not recent. The others keep
+ * their ids. */
+void modules_renew(struct modules *modules);
 
 /* The module for a mapped file. It is opened at once when live, while it can still be had. */
 uint32_t modules_file(struct modules *modules, const struct mapping_event *event);

@@ -56,10 +56,11 @@ static void rename_generated(struct namer *namer, struct frame_swaps *swaps)
 	}
 }
 
-void add_late_names(struct namer *namer)
+void add_late_names(struct namer *namer, bool may_download)
 {
 	SCOPED(frame_swaps_deinit) struct frame_swaps swaps = {0};
-	rename_downloaded(namer, &swaps);
+	if (may_download)
+		rename_downloaded(namer, &swaps);
 	rename_generated(namer, &swaps);
 	if (!swaps.lists.len)
 		return;

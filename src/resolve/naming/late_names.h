@@ -5,5 +5,5 @@
 #include "resolve/naming/namer.h"
 
 /* Renames the frames in the profile, and leaves in its `stack_moves` what that means for the samples that
- * were written out before. Every site must have been named, and the namer is of no use afterwards. */
-void add_late_names(struct namer *namer);
+ * were written out before. Every site must have been named, and no sample may follow. */
+void add_late_names(struct namer *namer, bool may_download);

@@ -1,5 +1,9 @@
 #include "resolve/processes/processes.h"
 
+#include <errno.h>
+#include <signal.h>
+#include <sys/param.h>
+
 void processes_deinit(struct processes *processes)
 {
 	vec_foreach (process, &processes->all) {
@@ -115,4 +119,52 @@ void processes_exit(struct processes *processes, int32_t pid, int32_t tid)
 	if (processes->exits++ >= EXITS_REMEMBERED)
 		reclaim(processes, &processes->tasks.data[*oldest]);
 	*oldest = (uint32_t)(task - processes->tasks.data);
+}
+
+/* One that is missing may still have records under way, so it gets until the next time. */
+static bool is_gone(struct process *process, bool live)
+{
+	if (process->pid <= 0)
+		return false;
+	bool was_missing = process->was_missing;
+	process->was_missing = live && kill(process->pid, 0) < 0 && errno == ESRCH;
+	return (!process->tasks && !process->space.mappings.len) || (was_missing && process->was_missing);
+}
+
+/* Gives the task's id in `kept`, or NO_ID. A main thread stays for as long as its process: see
+ * processes_exit(). */
+static uint32_t keep_task(struct processes *kept, struct task *task, uint64_t ids)
+{
+	uint32_t pid = (uint32_t)(ids >> 32), process = map_get(&kept->by_pid, pid);
+	if (process == NO_ID || (task->state == TASK_RECLAIMED && pid != (uint32_t)ids)) {
+		vec_deinit(&task->path.steps);
+		return NO_ID;
+	}
+	task->process = process;
+	return *map_slot(&kept->tasks_by_ids, ids) = (uint32_t)vec_push(&kept->tasks, *task);
+}
+
+void processes_drop_gone(struct processes *processes, bool live)
+{
+	struct processes kept = {0};
+	vec_foreach (process, &processes->all) {
+		if (is_gone(process, live)) {
+			forget_mappings(processes, process);
+			continue;
+		}
+		processes_new_generation(&kept, process);
+		*map_slot(&kept.by_pid, (uint32_t)process->pid) = (uint32_t)vec_push(&kept.all, *process);
+	}
+	AUTO(free) uint32_t *new_ids = xcalloc(processes->tasks.len, sizeof *new_ids);
+	vec_foreach (entry, &processes->tasks_by_ids.entries)
+		new_ids[entry->value] = keep_task(&kept, &processes->tasks.data[entry->value], entry->key);
+	for (size_t i = processes->exits - MIN(processes->exits, EXITS_REMEMBERED); i < processes->exits;
+	     i++) {
+		uint32_t task = new_ids[processes->exited[i % EXITS_REMEMBERED]];
+		if (task != NO_ID)
+			kept.exited[kept.exits++] = task;
+	}
+	processes->all.len = processes->tasks.len = 0;
+	processes_deinit(processes);
+	*processes = kept;
 }

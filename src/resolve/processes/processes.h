@@ -22,6 +22,7 @@ struct process {
 	uint32_t jit_module;		  /* 0 while it has none */
 	uint32_t tasks;			  /* that have not been reclaimed */
 	bool is_in_exec;		  /* the registers are still those of the program before */
+	bool was_missing;		  /* from this machine, when those that are gone were last dropped */
 };
 
 enum task_state { TASK_RECLAIMED, TASK_RUNNING, TASK_EXITED };
@@ -45,6 +46,10 @@ struct processes {
 };
 
 void processes_deinit(struct processes *processes);
+
+/* Frees the entries of the threads and processes that have gone, and numbers the generations anew. If `live`,
+ * it also finds those whose exits were never reported. */
+void processes_drop_gone(struct processes *processes, bool live);
 
 /* Each makes the entry if there is none. It is valid until the next call to any function here. */
 struct process *processes_get(struct processes *processes, int32_t pid);

@@ -7,7 +7,10 @@ struct stack_handle {
 	enum stack_end end; /* a join may still be withdrawn */
 
 	/* Private. */
-	uint32_t stack;	 /* of sites */
-	uint32_t thread; /* the profile's */
-	uint32_t join;	 /* its serial number, if the stack was joined */
+	uint32_t stack;	  /* of sites */
+	uint32_t thread;  /* the profile's */
+	uint32_t join;	  /* its serial number, if the stack was joined */
+	uint32_t profile; /* how many the resolver had filled before */
 };
+
+typedef VEC(struct stack_handle *) stack_handle_list;
