@@ -120,7 +120,7 @@ static int count_catches(struct rise rise)
 	int catches = 0;
 	for (int i = 0; i < 200; i++) {
 		struct sampling samplings[MOST_RUNS];
-		struct measure measures[MOST_RUNS];
+		struct measure measures[MOST_RUNS] = {0};
 		for (size_t run = 0; run < SIDE_COUNT * rise.runs; run++) {
 			double added = run < rise.runs ? 0 : rise.percent / 100;
 			double count =

@@ -35,7 +35,7 @@ static cost_t with_decimals(cost_t cost, const struct view *from, const struct v
 
 static cost_t divide_rounding(cost_t sum, size_t count)
 {
-	return (sum + (sum < 0 ? -1 : 1) * (cost_t)(count / 2)) / (cost_t)count;
+	return count > 1 ? (sum + (sum < 0 ? -1 : 1) * (cost_t)(count / 2)) / (cost_t)count : sum;
 }
 
 static void average_side(struct comparison *comparison, enum side side)

@@ -54,32 +54,34 @@ static void *answer_doorbell(void *context)
 	}
 }
 
-static struct error *attach_segment(struct heap_ring *ring, uid_t owner)
+static struct error *attach_segment(struct heap_ring *ring, uid_t owner, uint64_t interval)
 {
 	ring->segment = shmget(IPC_PRIVATE, sizeof *ring->shared, 0600);
 	if (ring->segment < 0)
 		return error_errno("cannot make %d MiB of shared memory for --heap", RING_BYTES >> 20);
-	void *shared = shmat(ring->segment, NULL, 0);
-	ring->shared = (intptr_t)shared == -1 ? NULL : shared;
-	struct shmid_ds rights = {.shm_perm = {.uid = owner, .gid = getegid(), .mode = 0600}};
-	struct error *err = !ring->shared || shmctl(ring->segment, IPC_SET, &rights) < 0
-				    ? error_errno("cannot attach the shared memory for --heap")
-				    : NULL;
+	struct ring *shared = shmat(ring->segment, NULL, 0);
+	struct error *err =
+		(intptr_t)shared == -1 ? error_errno("cannot attach the shared memory for --heap") : NULL;
 	shmctl(ring->segment, IPC_RMID, NULL);
-	return err;
+	if ((intptr_t)shared == -1)
+		return err;
+	ring->shared = shared;
+	shared->cookie = ring->cookie;
+	shared->interval = interval;
+	shared->is_paused = true;
+	shared->limit = WRITABLE_BYTES;
+	shared->heartbeat = 1;
+	struct shmid_ds rights = {.shm_perm = {.uid = owner, .gid = getegid(), .mode = 0600}};
+	return shmctl(ring->segment, IPC_SET, &rights) < 0
+		       ? error_errno("cannot share memory with the command")
+		       : NULL;
 }
 
 static struct error *set_up(struct heap_ring *ring, uid_t owner, uint64_t interval)
 {
 	if (ring->wakeup_fd < 0 || getrandom(&ring->cookie, sizeof ring->cookie, 0) < 0)
 		return error_errno("cannot prepare --heap");
-	TRY(attach_segment(ring, owner));
-	struct ring *shared = ring->shared;
-	shared->cookie = ring->cookie;
-	shared->interval = interval;
-	shared->is_paused = true;
-	shared->limit = WRITABLE_BYTES;
-	shared->heartbeat = 1;
+	TRY(attach_segment(ring, owner, interval));
 	TRY(start_background_thread(&ring->doorman, answer_doorbell, ring));
 	ring->has_doorman = true;
 	return NULL;

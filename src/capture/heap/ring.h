@@ -25,4 +25,4 @@ uint64_t heap_ring_lost(const struct heap_ring *ring);
 
 /* A program may be waiting to hear that its block has been unwound, and then for its struct python_layout. */
 void heap_ring_acknowledge(struct heap_ring *ring, uint64_t id);
-void heap_ring_offer_python(struct heap_ring *ring, struct str layout);
+void heap_ring_offer_python(struct heap_ring *ring, struct str bytes);

@@ -5,6 +5,7 @@
 
 #define STACK_POINTER 31
 #define RED_ZONE 0
+#define VDSO_CLOCK "__kernel_clock_gettime"
 
 static inline long system_call(long number, long a, long b, long c, long d, long e, long f)
 {

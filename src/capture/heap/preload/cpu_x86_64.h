@@ -5,6 +5,7 @@
 
 #define STACK_POINTER 7
 #define RED_ZONE 128
+#define VDSO_CLOCK "__vdso_clock_gettime"
 
 static inline long system_call(long number, long a, long b, long c, long d, long e, long f)
 {

@@ -3,7 +3,7 @@
 
 #include "capture/heap/preload/system.h"
 
-enum { KEPT_BUCKETS = 1 << 18, KEPT_STRIPES = 256, LARGEST_PAGE = 64 << 10 };
+enum { KEPT_BUCKETS = 1 << 18, KEPT_STRIPES = 256 };
 
 struct kept_block {
 	struct kept_block *next;

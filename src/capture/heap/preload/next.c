@@ -98,6 +98,8 @@ static uint32_t look_up_in_turn(const struct object *object, const char *name)
 
 static void *look_up(const struct object *object, const char *name)
 {
+	if (!object->symbols || !object->strings)
+		return NULL;
 	uint32_t index = object->gnu_hash ? look_up_by_gnu_hash(object, name) : look_up_in_turn(object, name);
 	if (!index)
 		return NULL;

@@ -30,6 +30,7 @@ __attribute__((constructor)) static void start(void)
 	struct ring *found = program_has_own_allocator() ? NULL : writer_attach(environ);
 	if (!found)
 		return;
+	system_init(find_symbol(VDSO_CLOCK));
 	kept_init();
 	least_counted = found->interval ? 1 : LEAST_COUNTED_BYTES;
 	writer_send(found,
@@ -133,7 +134,7 @@ void sample_block(void *block, size_t size, const void *caller)
 	}
 	size_t counted = size > least_counted ? size : least_counted;
 	if (!drawn_interval) {
-		random_state = now_ns() ^ (uint64_t)SYSTEM(gettid) << 40;
+		random_state = now_ns() ^ (uint64_t)own_ids().tid << 40;
 		draw_countdown();
 		if ((bytes_to_sample -= (int64_t)counted) > 0)
 			return;
@@ -159,21 +160,27 @@ uint64_t forget_kept_block(const void *block)
 	return kept_remove(block);
 }
 
-void report_free(uint64_t id)
+static void send_free(uint64_t id)
 {
-	WITHOUT_SIGNALS;
-	if (is_recording())
+	if (id && is_recording())
 		writer_send(ring, (struct heap_event){.kind = HEAP_FREE, .id = id});
+}
+
+void free_kept_block(const void *block)
+{
+	if (!kept_likely_has(block))
+		return;
+	WITHOUT_SIGNALS;
+	send_free(kept_remove(block));
 }
 
 void settle_old_block(const void *block, uint64_t id, bool is_freed)
 {
-	if (is_freed) {
-		report_free(id);
-		return;
-	}
 	WITHOUT_SIGNALS;
-	kept_add(block, id);
+	if (is_freed)
+		send_free(id);
+	else
+		kept_add(block, id);
 }
 
 void note_mapping(struct heap_event event, const void *caller)

@@ -24,23 +24,23 @@ static inline void *note_allocation(void *block, size_t size, const void *caller
 	return block;
 }
 
-/* Gives the block's id if it was sampled, or else 0. It must come before the allocator has the block back. */
+void free_kept_block(const void *block);
 uint64_t forget_kept_block(const void *block);
-void report_free(uint64_t id);
 
+/* It must come before the allocator has the block back. */
+static inline void note_free(const void *block)
+{
+	if (__builtin_expect(kept_may_have(block), 0))
+		free_kept_block(block);
+}
+
+/* The same in two steps, around a realloc(), which leaves the old block alone if it fails. The first gives
+ * the block's id if it was sampled, and otherwise 0, which needs no second step. */
 static inline uint64_t forget_block(const void *block)
 {
 	return __builtin_expect(kept_may_have(block), 0) ? forget_kept_block(block) : 0;
 }
 
-static inline void note_free(const void *block)
-{
-	uint64_t id = forget_block(block);
-	if (id)
-		report_free(id);
-}
-
-/* Follows forget_block() and a realloc(), which leaves the old block alone if it fails. */
 void settle_old_block(const void *block, uint64_t id, bool is_freed);
 
 /* HEAP_MAP, HEAP_REMAP or HEAP_UNMAP. */

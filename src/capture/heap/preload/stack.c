@@ -29,7 +29,7 @@ static void find_top(uint64_t sp)
 	/* The kernel's random bytes lie just above the main stack, and libc puts a thread's control block
 	 * just above its stack. */
 	uint64_t main_top = getauxval(AT_RANDOM);
-	bool is_main = main_top - sp < LARGEST_STACK || SYSTEM(gettid) == SYSTEM(getpid);
+	bool is_main = main_top - sp < LARGEST_STACK || own_ids().tid == own_ids().pid;
 	own.low = own.top =
 		is_main && thread_pointer() - sp > LARGEST_STACK / 16 ? main_top : thread_pointer();
 }
@@ -85,17 +85,17 @@ size_t stack_measure(struct ring_stack *stack)
 size_t read_own_memory(void *to, uint64_t address, size_t size)
 {
 	struct iovec local = {to, size}, remote = {(void *)address, size};
-	long tid = SYSTEM(gettid);
-	long copied = SYSTEM(process_vm_readv, tid, &local, 1, &remote, 1, 0);
+	long copied = SYSTEM(process_vm_readv, own_ids().tid, &local, 1, &remote, 1, 0);
 	return copied > 0 ? (size_t)copied : 0;
 }
 
+/* Without a symbol version, memcpy() would be glibc's oldest and slowest. */
 unsigned char *stack_copy(struct ring_stack *stack, unsigned char *to)
 {
 	for (struct ring_piece *piece = stack->pieces; piece < stack->pieces + RING_PIECES && piece->size;
 	     piece++) {
 		if (piece->address >= own.low && piece->address < own.top)
-			memcpy(to, (const void *)piece->address, piece->size);
+			memmove(to, (const void *)piece->address, piece->size);
 		else
 			piece->size = read_own_memory(to, piece->address, piece->size);
 		to += piece->size;

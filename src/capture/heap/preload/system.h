@@ -17,6 +17,7 @@
 #include "capture/heap/preload/cpu_aarch64.h"
 #endif
 
+#define LARGEST_PAGE (64 << 10)
 #define EXPORTED __attribute__((visibility("default")))
 /* The other models of thread-local storage allocate. */
 #define PER_THREAD __thread __attribute__((tls_model("initial-exec")))
@@ -31,12 +32,15 @@ static inline bool system_failed(long result)
 	return result < 0 && result > -4096;
 }
 
-static inline uint64_t now_ns(void)
-{
-	struct timespec now = {0};
-	SYSTEM(clock_gettime, CLOCK_MONOTONIC, &now);
-	return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
+/* Spares the calls that follow their trips to the kernel. */
+void system_init(void *vdso_clock);
+uint64_t now_ns(void);
+
+struct thread_ids {
+	int32_t pid, tid;
+};
+
+struct thread_ids own_ids(void);
 
 static inline uint64_t block_signals(void)
 {

@@ -111,8 +111,8 @@ struct ring_entry *writer_reserve(struct ring *ring, enum heap_event_kind kind, 
 {
 	size_t size =
 		(sizeof(struct ring_entry) + extra + RING_ALIGNMENT - 1) / RING_ALIGNMENT * RING_ALIGNMENT;
-	struct ring_tag tag = {(uint32_t)size, ENTRY_RESERVED, (int32_t)SYSTEM(getpid),
-			       (int32_t)SYSTEM(gettid)};
+	struct thread_ids ids = own_ids();
+	struct ring_tag tag = {(uint32_t)size, ENTRY_RESERVED, ids.pid, ids.tid};
 	struct ring_entry *entry = wait_for_room(ring, tag, position);
 	if (!entry && !extra)
 		entry = try_reserve(ring, tag, RING_LOAD(ring->tail) + RING_BYTES, position);

@@ -66,7 +66,7 @@ void flame_graph_set_width(struct flame_graph *graph, double width);
 /* `subject` stands for the name and the module. */
 uint32_t flame_graph_look(struct flame_graph *graph, uint32_t subject, struct look look);
 /* The look of a node of the graph's tree. */
-uint32_t flame_graph_node_look(struct flame_graph *graph, uint32_t node, bool is_negative);
+uint32_t flame_graph_node_look(struct flame_graph *graph, uint32_t id, bool is_negative);
 /* Whether a box is wide enough. If not, its name is noted as omitted. */
 bool flame_graph_admits(struct flame_graph *graph, const struct box *box);
 /* Adds it, if it is admitted, right after its last sibling. */
