@@ -91,6 +91,12 @@ def test_a_static_program_through_uprobes():
     assert_known(recording.profile)
 
 
+def test_an_allocator_that_is_linked_in_through_uprobes():
+    archive = run(tool("gcc"), "-print-file-name=libjemalloc_pic.a").stdout.strip()
+    need(archive.startswith("/"), "libjemalloc-dev")
+    assert_known(record_heap(heap_program("known.cpp", archive), engine="bpf").profile)
+
+
 def test_a_running_process_through_uprobes():
     command = [heap_program("situations.c"), "waits"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as target:

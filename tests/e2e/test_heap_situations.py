@@ -4,7 +4,7 @@ import subprocess
 
 from harness import folded, info, report
 from heap_profile import EXACT, by_function, heap_program, record_heap
-from recording import Recording
+from recording import Recording, environment
 
 
 def situation(*arguments, **options):
@@ -45,6 +45,12 @@ def test_signal_handlers_have_whole_stacks():
 
 def test_a_fiber():
     assert by_function(situation("fibers"), "live-bytes")["in_fiber"] == 3000
+
+
+def test_a_program_built_with_a_sanitizer():
+    profile = record_heap(heap_program("situations.c", "-fsanitize=address"), "signals",
+                          env=environment(ASAN_OPTIONS="detect_leaks=0")).profile
+    assert by_function(profile, "live-bytes")["handler"] == 2001
 
 
 def test_killed_programs_leave_a_whole_profile():

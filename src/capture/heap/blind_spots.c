@@ -16,7 +16,8 @@ static const struct {
 		 "Python takes objects of up to 512 bytes from arenas of its own, so --heap shows only the "
 		 "arenas; run it with PYTHONMALLOC=malloc to see each object"},
 	[OWN_HEAP_JAVA] = {{"libjvm.so"},
-			   "--heap sees the JVM's native memory, but not its Java objects; for those, use "
+			   "--heap sees the JVM's native memory, and its Java heap as a few mappings, but no "
+			   "Java objects; for those, use "
 			   "async-profiler's '-e alloc -o collapsed', whose output Cairn reads"},
 	[OWN_HEAP_JAVASCRIPT] =
 		{{"node", "libnode.so"},

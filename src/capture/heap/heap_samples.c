@@ -36,34 +36,29 @@ void heap_samples_deinit(struct heap_samples *samples)
 	vec_deinit(&samples->verdicts);
 }
 
-/* The layers that C++ and Rust put over malloc(), which only pass a request on. */
+/* The layers that languages put over malloc(), which only pass a request on. These are the starts of names.
+ */
+// clang-format off
+static const char *const allocator_layers[] = {
+	"operator new",
+	/* libstdc++ and libc++ */
+	"std::allocator<", "std::allocator_traits<", "std::__new_allocator<", "__gnu_cxx::new_allocator<",
+	"std::__1::allocator<", "std::__1::allocator_traits<", "std::__1::__allocate_at_least<",
+	"std::__1::__libcpp_allocate", "std::__1::__libcpp_operator_new",
+	/* Rust */
+	"__rust_alloc", "__rust_realloc", "__rustc::", "__rdl_", "__rg_", "alloc::alloc::", "<alloc::alloc::",
+	"alloc::raw_vec::", "<alloc::raw_vec::", "<std::alloc::System as ", "std::sys::alloc::",
+	"std::sys::unix::alloc::", "std::sys::pal::unix::alloc::",
+	/* CPython */
+	"PyMem_", "_PyMem_", "PyObject_Malloc", "PyObject_Calloc", "PyObject_Realloc", "_PyObject_Malloc",
+	"_PyObject_Calloc", "_PyObject_Realloc",
+};
+// clang-format on
+
 static bool is_allocator_name(struct str name)
 {
-	static const char *const starts[] = {"operator new",
-					     "__gnu_cxx::new_allocator<",
-					     "std::__new_allocator<",
-					     "std::allocator<",
-					     "std::allocator_traits<",
-					     "std::__1::allocator<",
-					     "std::__1::allocator_traits<",
-					     "std::__1::__libcpp_allocate",
-					     "std::__1::__libcpp_operator_new",
-					     "std::__1::__allocate_at_least<",
-					     "__rust_alloc",
-					     "__rust_realloc",
-					     "__rustc::",
-					     "__rdl_",
-					     "__rg_",
-					     "alloc::alloc::",
-					     "<alloc::alloc::",
-					     "alloc::raw_vec::",
-					     "<alloc::raw_vec::",
-					     "<std::alloc::System as ",
-					     "std::sys::unix::alloc::",
-					     "std::sys::pal::unix::alloc::",
-					     "std::sys::alloc::"};
-	for (size_t i = 0; i < ARRAY_LEN(starts); i++)
-		if (str_starts_with(name, str_from(starts[i])))
+	for (size_t i = 0; i < ARRAY_LEN(allocator_layers); i++)
+		if (str_starts_with(name, str_from(allocator_layers[i])))
 			return true;
 	return false;
 }

@@ -18,7 +18,9 @@ static void warn_about_files(struct builder *builder, const struct modules *modu
 	SCOPED(strset_deinit) struct strset paths = {0};
 	vec_foreach (module, &modules->all) {
 		const struct module *entry = &profile->modules.data[module->in_profile];
-		if (module->kind == CODE_FILE && entry->state == MODULE_MISSING)
+		bool is_trampoline =
+			str_equal(profile_str(profile, entry->path), STR("[uprobes]")); /* has no file */
+		if (module->kind == CODE_FILE && entry->state == MODULE_MISSING && !is_trampoline)
 			strset_add(&paths, profile_str(profile, entry->path));
 	}
 	SCOPED(strbuf_deinit) struct strbuf list = {0};

@@ -40,6 +40,17 @@ static inline __attribute__((always_inline)) void save_registers(struct ring_sta
 	stack->known = 0x3fffULL << 19;
 }
 
+/* Not memcpy(): a sanitizer's would object to reading whole stacks. */
+static inline void copy_bytes(void *to, __u64 from, __u64 size)
+{
+	typedef unsigned char __attribute__((vector_size(16), aligned(1), may_alias)) chunk;
+	__u64 at = 0;
+	for (; at + sizeof(chunk) <= size; at += sizeof(chunk))
+		*(volatile chunk *)((char *)to + at) = *(const chunk *)(from + at);
+	for (; at < size; at++)
+		((volatile char *)to)[at] = *(const char *)(from + at);
+}
+
 static inline __u64 thread_pointer(void)
 {
 	return (__u64)__builtin_thread_pointer();

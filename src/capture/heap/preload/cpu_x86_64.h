@@ -35,6 +35,12 @@ static inline __attribute__((always_inline)) void save_registers(struct ring_sta
 	stack->known = 1 << 3 | 3 << 6 | 0x1f << 12;
 }
 
+/* Not memcpy(): a sanitizer's would object to reading whole stacks. */
+static inline void copy_bytes(void *to, __u64 from, __u64 size)
+{
+	__asm__ volatile("rep movsb" : "+D"(to), "+S"(from), "+c"(size) : : "memory");
+}
+
 static inline __u64 thread_pointer(void)
 {
 	__u64 pointer;

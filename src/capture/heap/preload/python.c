@@ -78,7 +78,7 @@ PYTHON_INLINE bool python_read(void *context, __u64 address, void *buffer, __u32
 		is_read = read_own_memory(buffer, address, size) == size;
 	} else if ((is_read = is_page_readable(address / PAGE) &&
 			      is_page_readable((address + size - 1) / PAGE))) {
-		memcpy(buffer, (const void *)address, size);
+		copy_bytes(buffer, address, size);
 	}
 	if (!is_read)
 		memset(buffer, 0, size);

@@ -1,7 +1,6 @@
 #include "capture/heap/preload/stack.h"
 
 #include <errno.h>
-#include <string.h>
 #include <sys/auxv.h>
 #include <sys/param.h>
 #include <sys/uio.h>
@@ -89,13 +88,12 @@ size_t read_own_memory(void *to, uint64_t address, size_t size)
 	return copied > 0 ? (size_t)copied : 0;
 }
 
-/* Without a symbol version, memcpy() would be glibc's oldest and slowest. */
 unsigned char *stack_copy(struct ring_stack *stack, unsigned char *to)
 {
 	for (struct ring_piece *piece = stack->pieces; piece < stack->pieces + RING_PIECES && piece->size;
 	     piece++) {
 		if (piece->address >= own.low && piece->address < own.top)
-			memmove(to, (const void *)piece->address, piece->size);
+			copy_bytes(to, piece->address, piece->size);
 		else
 			piece->size = read_own_memory(to, piece->address, piece->size);
 		to += piece->size;

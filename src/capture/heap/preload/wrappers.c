@@ -16,14 +16,6 @@
 		(__typeof__(name) *)next_function(&next_##name); \
 	})
 
-static inline void *note_reallocation(const void *old, uint64_t old_id, void *block, size_t size,
-				      const void *caller)
-{
-	if (old_id)
-		settle_old_block(old, old_id, block || !size);
-	return note_allocation(block, size, caller);
-}
-
 EXPORTED void *malloc(size_t size)
 {
 	return note_allocation(NEXT(malloc)(size), size, CALLER);
@@ -40,22 +32,20 @@ EXPORTED void *calloc(size_t count, size_t size)
 	return note_allocation(NEXT(calloc)(count, size), count * size, CALLER);
 }
 
-static void *reallocate(void *old, size_t size, const void *caller)
-{
-	uint64_t id = forget_block(old);
-	return note_reallocation(old, id, NEXT(realloc)(old, size), size, caller);
-}
-
 EXPORTED void *realloc(void *old, size_t size)
 {
-	return reallocate(old, size, CALLER);
+	uint64_t id = forget_block(old);
+	void *block = NEXT(realloc)(old, size);
+	if (id)
+		settle_old_block(old, id, block || !size);
+	return note_allocation(block, size, CALLER);
 }
 
-/* Some allocators' own would call realloc(), and some would not. */
+/* Some allocators' own would call realloc(), and some would not. This jumps to whichever the program has. */
 EXPORTED void *reallocarray(void *old, size_t count, size_t size)
 {
 	if (!__builtin_mul_overflow(count, size, &size))
-		return reallocate(old, size, CALLER);
+		return realloc(old, size);
 	errno = ENOMEM;
 	return NULL;
 }
