@@ -25,13 +25,13 @@ KNOWN = {
 }
 
 
-def assert_known(profile):
+def assert_known(profile, expected=KNOWN):
     figures = [by_function(profile, metric) for metric in ("alloc-bytes", "alloc-count", "live-bytes")]
-    assert {name: tuple(each.get(name, 0) for each in figures) for name in KNOWN} == KNOWN
+    assert {name: tuple(each.get(name, 0) for each in figures) for name in expected} == expected
     peak = by_function(profile, "peak-bytes")
     assert {name: peak[name] for name in peak if name in KNOWN} == {"leak_malloc": 100_000, "make_the_peak": 40 << 20}
     assert sum(figures[0].values()) < sum(allocated for allocated, _, _ in KNOWN.values()) + 200_000
-    assert rows(profile, "--metric", "live-bytes")["main"]["total"] == sum(live for _, _, live in KNOWN.values())
+    assert rows(profile, "--metric", "live-bytes")["main"]["total"] == sum(live for _, _, live in expected.values())
 
 
 @pytest.fixture(scope="module")
@@ -94,7 +94,9 @@ def test_a_static_program_through_uprobes():
 def test_an_allocator_that_is_linked_in_through_uprobes():
     archive = run(tool("gcc"), "-print-file-name=libjemalloc_pic.a").stdout.strip()
     need(archive.startswith("/"), "libjemalloc-dev")
-    assert_known(record_heap(heap_program("known.cpp", archive), engine="bpf").profile)
+    recording = record_heap(heap_program("known.cpp", archive), engine="bpf")
+    assert_known(recording.profile, {name: KNOWN[name] for name in KNOWN if "map" not in name})
+    assert "but not what it maps itself" in recording.stderr
 
 
 def test_a_running_process_through_uprobes():

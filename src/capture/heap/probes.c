@@ -186,8 +186,16 @@ static struct error *probe_command(struct heap_probes *probes, const struct even
 	vec_foreach (path, &paths.items) {
 		struct image *image =
 			str_find(str_basename(*path), STR(".so")) ? NULL : open_image(&own_files, path->ptr);
-		if (image && add_allocator(probes, image))
-			strset_add(&probes->spots->probed, *path);
+		if (!image || !add_allocator(probes, image))
+			continue;
+		strset_add(&probes->spots->probed, *path);
+		/* Its mmap() is libc's, where the library cannot tell the allocator's calls from the
+		 * program's. */
+		if (image_program_header(image, PT_INTERP, &(GElf_Phdr){0}))
+			builder_warn(probes->recording->builder,
+				     "%s has its allocator linked in, so --heap sees its blocks but not what "
+				     "it maps itself; -p sees both",
+				     str_basename(*path).ptr);
 	}
 	if (!probes->allocators.len)
 		return NULL;
