@@ -1,4 +1,4 @@
-"""The viewer's first picture beside speedscope's, and how the cost of a frame grows with the profile."""
+"""The viewer's first picture beside speedscope's, the writing of its page, and how a frame's cost grows."""
 import json
 import random
 import statistics
@@ -70,19 +70,28 @@ def timing(*words: object) -> float:
     return float(subprocess.check_output(command, timeout=120))
 
 
-def ratio(work: str, what: str, pairs: list[tuple[float, float]], at_most: float, note: str = "") -> Result:
+def ratio(work: str, what: str, pairs: list[tuple[float, float]], at_most: float) -> Result:
     first, second = (1000 * statistics.median(times) for times in zip(*pairs))
     return Result(work, what, [a / b for a, b in pairs], at_most=at_most,
-                  detail=f"{first:.1f} ms against {second:.1f} ms{note}")
+                  detail=f"{first:.1f} ms against {second:.1f} ms")
 
 
 def bench_first_picture() -> Iterator[Result]:
     for make in samples, calls:
         source = profile(make, LARGE)
-        page, writing = page_of(source)
+        page = page_of(source)[0]
         pairs = [(timing("open", page), timing("speedscope", source)) for _ in range(ROUNDS)]
         yield ratio(f"The viewer's first picture of 1 million {make.__name__}", "times as long as speedscope",
-                    pairs, 0.5, f"; writing the page took {1000 * writing:.0f} ms")
+                    pairs, 0.5)
+
+
+def bench_writing() -> Iterator[Result]:
+    parse = [peer("node"), "-e", "JSON.parse(require('fs').readFileSync(process.argv[1], 'utf8'))"]
+    for make in samples, calls:
+        source = profile(make, LARGE)
+        pairs = [(page_of(source)[1], measure([*parse, source]).seconds) for _ in range(ROUNDS)]
+        yield ratio(f"Writing the viewer's page for 1 million {make.__name__}",
+                    "times as long as Node takes just to parse the input", pairs, 1)
 
 
 def bench_zooming() -> Iterator[Result]:

@@ -40,8 +40,8 @@ void json_fail(struct json_reader *json, const char *format, ...)
 	va_start(args, format);
 	strbuf_vprintf(&message, format, args);
 	va_end(args);
-	bool has_taken = json->next && json->next != json->tokenizer.chunk.tokens.data;
-	json->error = error_at(json, has_taken ? json->next[-1].end : 0, strbuf_str(&message));
+	uint32_t at = json->next ? json->tokenizer.chunk.tokens.data[json->next - 1].end : 0;
+	json->error = error_at(json, at, strbuf_str(&message));
 	json->end = json->next;
 }
 
@@ -49,7 +49,6 @@ void json_fail(struct json_reader *json, const char *format, ...)
 static bool refill(struct json_reader *json)
 {
 	const struct json_chunk *chunk = &json->tokenizer.chunk;
-	json->next = json->end = NULL;
 	for (size_t barren = 0; json_ok(json); barren += chunk->bytes.len) {
 		if (chunk->fault.len) {
 			json->error = error_at(json, chunk->fault_at, strbuf_str(&chunk->fault));
@@ -59,23 +58,23 @@ static bool refill(struct json_reader *json)
 		} else {
 			json_tokenizer_advance(&json->tokenizer,
 					       MIN(MAX(barren, CHUNK_BYTES), LARGEST_CHUNK_BYTES));
-			if (chunk->tokens.len) {
-				json->next = chunk->tokens.data;
-				json->end = json->next + chunk->tokens.len;
+			json->next = 0;
+			json->end = chunk->tokens.len;
+			if (json->end)
 				break;
-			}
 			if (!chunk->bytes.len) {
 				json->cut_short = json->depth || !json->taken;
 				break;
 			}
 		}
 	}
-	return json->next;
+	return json->next != json->end;
 }
 
 static inline enum json_type peek(struct json_reader *json)
 {
-	return json->next != json->end || refill(json) ? json->next->type : JSON_NONE;
+	return json->next != json->end || refill(json) ? json->tokenizer.chunk.tokens.data[json->next].type
+						       : JSON_NONE;
 }
 
 enum json_type json_peek(struct json_reader *json)
@@ -88,7 +87,7 @@ static inline struct str take(struct json_reader *json)
 {
 	if (json->next == json->end && !refill(json))
 		return STR("");
-	const struct json_token *token = json->next++;
+	const struct json_token *token = &json->tokenizer.chunk.tokens.data[json->next++];
 	json->taken++;
 	if (token->type == JSON_NONE)
 		json->depth--;

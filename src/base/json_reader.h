@@ -23,7 +23,7 @@
 
 struct json_reader {
 	struct json_tokenizer tokenizer;
-	const struct json_token *next, *end; /* those left of its chunk */
+	size_t next, end; /* the tokens that are left of its chunk */
 	uint64_t taken;
 	uint32_t depth;
 	bool cut_short;

@@ -1,10 +1,11 @@
 #include "base/json_tokens.h"
 
+#include <errno.h>
 #include <yajl/yajl_parse.h>
 
 #include "base/parallel.h"
 
-/* Starting a thread is worth it for a chunk of this size, once the input has proved to be larger. */
+/* Handing over to a thread is worth it for a chunk of this size, once the input has proved to be larger. */
 #define AHEAD_BYTES ((size_t)512 << 10)
 
 static inline int queue(struct json_chunk *chunk, enum json_type type, struct str text)
@@ -88,10 +89,28 @@ static void chunk_deinit(struct json_chunk *chunk)
 	vec_deinit(&chunk->tokens);
 }
 
+static void wait_for(sem_t *semaphore)
+{
+	while (sem_wait(semaphore) < 0 && errno == EINTR)
+		continue;
+}
+
+/* A chunk without bytes tells it to end. */
+static void stop_thread(struct json_tokenizer *tokenizer)
+{
+	if (tokenizer->is_thread_scanning)
+		wait_for(&tokenizer->scanned);
+	tokenizer->ahead.bytes.len = 0;
+	sem_post(&tokenizer->loaded);
+	pthread_join(tokenizer->thread, NULL);
+	sem_destroy(&tokenizer->loaded);
+	sem_destroy(&tokenizer->scanned);
+}
+
 void json_tokenizer_deinit(struct json_tokenizer *tokenizer)
 {
-	if (tokenizer->is_thread_running)
-		pthread_join(tokenizer->thread, NULL);
+	if (tokenizer->has_thread)
+		stop_thread(tokenizer);
 	if (tokenizer->chunk.parser)
 		yajl_free(tokenizer->chunk.parser);
 	chunk_deinit(&tokenizer->chunk);
@@ -108,41 +127,58 @@ static void load_ahead(struct json_tokenizer *tokenizer, size_t size)
 	tokenizer->is_ahead_loaded = true;
 }
 
-static void *scan(void *context)
+static void scan(struct json_chunk *chunk)
 {
-	struct json_chunk *chunk = context;
 	if (!chunk->bytes.len ||
 	    !yajl_parse(chunk->parser, (const unsigned char *)chunk->bytes.data, chunk->bytes.len))
-		return NULL;
+		return;
 	unsigned char *reason = yajl_get_error(chunk->parser, 0, NULL, 0);
 	struct str message = str_trim(str_from((const char *)reason));
 	str_strip_suffix(&message, STR("."));
 	strbuf_add(&chunk->fault, message.len ? message : STR("not JSON"));
 	chunk->fault_at = yajl_get_bytes_consumed(chunk->parser);
 	yajl_free_error(chunk->parser, reason);
+}
+
+static void *keep_scanning(void *context)
+{
+	struct json_tokenizer *tokenizer = context;
+	for (wait_for(&tokenizer->loaded); tokenizer->ahead.bytes.len; wait_for(&tokenizer->loaded)) {
+		scan(&tokenizer->ahead);
+		sem_post(&tokenizer->scanned);
+	}
 	return NULL;
+}
+
+static bool start_thread(struct json_tokenizer *tokenizer)
+{
+	if (parallel_threads() < 2 || sem_init(&tokenizer->loaded, 0, 0) < 0 ||
+	    sem_init(&tokenizer->scanned, 0, 0) < 0)
+		return false;
+	AUTO(error_destroy)
+	struct error *error = start_background_thread(&tokenizer->thread, keep_scanning, tokenizer);
+	return !error;
 }
 
 /* The chunks have the same sizes with one thread, so the result does not depend on how many there are. */
 static void start_ahead(struct json_tokenizer *tokenizer)
 {
 	load_ahead(tokenizer, AHEAD_BYTES);
-	if (parallel_threads() < 2)
-		return;
-	AUTO(error_destroy)
-	struct error *error = start_background_thread(&tokenizer->thread, scan, &tokenizer->ahead);
-	tokenizer->is_thread_running = !error;
+	tokenizer->has_thread = tokenizer->has_thread || start_thread(tokenizer);
+	tokenizer->is_thread_scanning = tokenizer->has_thread && tokenizer->ahead.bytes.len;
+	if (tokenizer->is_thread_scanning)
+		sem_post(&tokenizer->loaded);
 }
 
 void json_tokenizer_advance(struct json_tokenizer *tokenizer, size_t size)
 {
 	if (!tokenizer->is_ahead_loaded)
 		load_ahead(tokenizer, size);
-	if (tokenizer->is_thread_running)
-		pthread_join(tokenizer->thread, NULL);
+	if (tokenizer->is_thread_scanning)
+		wait_for(&tokenizer->scanned);
 	else
 		scan(&tokenizer->ahead);
-	tokenizer->is_ahead_loaded = tokenizer->is_thread_running = false;
+	tokenizer->is_ahead_loaded = tokenizer->is_thread_scanning = false;
 	struct json_chunk spent = tokenizer->chunk, *chunk = &tokenizer->chunk;
 	*chunk = tokenizer->ahead;
 	tokenizer->ahead = spent;

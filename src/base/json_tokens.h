@@ -5,6 +5,7 @@
 #pragma once
 
 #include <pthread.h>
+#include <semaphore.h>
 
 #include "base/input.h"
 #include "base/strbuf.h"
@@ -33,7 +34,8 @@ struct json_tokenizer {
 	struct json_chunk ahead;
 	struct input *input;
 	pthread_t thread;
-	bool is_ahead_loaded, is_thread_running;
+	sem_t loaded, scanned; /* the thread waits for the one, and posts the other */
+	bool is_ahead_loaded, has_thread, is_thread_scanning;
 };
 
 /* It must not move afterwards. */

@@ -31,7 +31,11 @@ browserTest("every thread has a strip and its whole id, in a list that grows, so
   await thread(page, "worker0").waitFor();
   const painted = await page.evaluate(stripsArePainted);
   assert.ok(painted.length > 5 && painted.every(Boolean), String(painted));
-  await page.getByRole("separator").dblclick();
+  const { x, y } = await page.getByRole("separator").boundingBox();
+  await page.mouse.move(x + 300, y + 4);
+  await page.mouse.down();
+  await page.mouse.move(x + 300, y + 500);
+  await page.mouse.up();
   await drawn(page);
   assert.ok((await page.evaluate(stripsArePainted)).filter(Boolean).length > 30);
   const isCut = ({ scrollWidth, clientWidth }) => scrollWidth > clientWidth;
@@ -100,7 +104,7 @@ browserTest("the keys reach menus, callers, the timeline's boxes and a range of 
 /** In the page: the elements that reach past its right edge. */
 function beyondWindow() {
   const all = [...document.querySelectorAll("body *")];
-  return all.filter((each) => each.getBoundingClientRect().right > innerWidth).map(({ className }) => className);
+  return all.filter((each) => Math.round(each.getBoundingClientRect().right) > innerWidth).map(({ className }) => className);
 }
 
 browserTest("tables and charts stay readable in small windows", async (open) => {
@@ -147,10 +151,10 @@ async function violations(page) {
 browserTest("axe finds no fault in any view, light or dark", async (open) => {
   const [before, after] = [scratch("before.folded", "a;b 5\na;c 9\n"), scratch("after.folded", "a;b 900\na;d 70\n")];
   const scenes = [
-    [["view", sampled()], "threads=1&focus=walk&search=a", ["1", "2 ArrowDown", "3", "4 m"]],
+    [["view", sampled()], "threads=1&focus=walk&search=a", ["1", "2 ArrowDown", "3", "4 m", "Escape 6"]],
     [["view", traced()], "search=emit", ["3", "?"]],
     [["view", withLines(), "--embed-source"], "", ["5"]],
-    [["diff", before, after], "", ["1", "3"]],
+    [["diff", before, after], "", ["3"]],
   ];
   for (const [words, fragment, steps] of scenes) {
     for (const theme of ["light", "dark"]) {

@@ -26,7 +26,7 @@ struct context_import {
 void context_import_init(struct context_import *import, struct page_context *context,
 			 const struct view *view);
 void context_import_deinit(struct context_import *import);
-uint32_t context_import_thread(struct context_import *import, uint32_t thread);
-/* That of a thread. `origin` is time 0 in the page. */
-uint32_t context_import_process(struct context_import *import, uint32_t thread, int64_t origin);
-uint32_t context_import_labels(struct context_import *import, uint32_t set);
+uint32_t context_import_thread(struct context_import *import, uint32_t id);
+/* That of the thread `id`. `origin` is time 0 in the page. */
+uint32_t context_import_process(struct context_import *import, uint32_t id, int64_t origin);
+uint32_t context_import_labels(struct context_import *import, uint32_t id);
