@@ -72,9 +72,8 @@ static void add_other_cause(struct strbuf *out, const struct gap *gap)
 			"under the kernel's own frames, and --ignore leaves it out.");
 }
 
-static struct gap measure_gap(const struct view *view)
+static struct gap measure_gap(const struct profile *profile)
 {
-	const struct profile *profile = view->profile;
 	double sampled = (double)profile->counters[COUNTER_SAMPLED_NS];
 	struct gap gap = {profile, (double)profile->cpu_time_ns - sampled, 1e6, 0};
 	vec_foreach (sample, &profile->samples) {
@@ -86,17 +85,16 @@ static struct gap measure_gap(const struct view *view)
 	return gap;
 }
 
-static void find_gap(struct caution *caution, const struct view *view)
+static void find_gap(struct caution *caution, const struct profile *profile, const struct metric *metric)
 {
-	const struct profile *profile = view->profile;
 	double real = (double)profile->cpu_time_ns, sampled = (double)profile->counters[COUNTER_SAMPLED_NS];
-	if (!profile->cpu_time_ns || !(profile->metrics.data[view->metric].traits & METRIC_CPU_TIME) ||
+	if (!profile->cpu_time_ns || !(metric->traits & METRIC_CPU_TIME) ||
 	    fabs(real - sampled) <= fmax(TOLERANCE * real, LEAST_GAP_NS))
 		return;
 	strbuf_printf(&caution->gap, "the samples cover %s of %s of CPU time: %.0f%% %s",
 		      duration_text(sampled).digits, duration_text(real).digits,
 		      100 * fabs(real - sampled) / real, sampled < real ? "is missing" : "too much");
-	struct gap gap = measure_gap(view);
+	struct gap gap = measure_gap(profile);
 	if (gap.missing_ns > 0)
 		add_causes_of_missing(&caution->advice, &gap);
 	if (!caution->advice.len)
@@ -126,7 +124,7 @@ void caution_init(struct caution *caution, const struct view *view)
 		COUNTER_LOST_EVENTS};
 	*caution = (struct caution){0};
 	if (view->metric != NO_ID)
-		find_gap(caution, view);
+		find_gap(caution, view->profile, &view->profile->metrics.data[view->metric]);
 	find_truncation(caution, view);
 	for (size_t i = 0; i < ARRAY_LEN(faults); i++) {
 		uint64_t count = view->profile->counters[faults[i]];
@@ -153,4 +151,13 @@ void caution_add_gap(struct strbuf *out, const struct caution *caution)
 	if (caution->gap.len)
 		strbuf_printf(out, "%.*s.%.*s", STR_ARG(strbuf_str(&caution->gap)),
 			      STR_ARG(strbuf_str(&caution->advice)));
+}
+
+void caution_add_profile_gap(struct strbuf *out, const struct profile *profile)
+{
+	SCOPED(caution_deinit) struct caution caution = {0};
+	vec_foreach (metric, &profile->metrics)
+		if (!caution.gap.len)
+			find_gap(&caution, profile, metric);
+	caution_add_gap(out, &caution);
 }

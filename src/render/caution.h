@@ -15,3 +15,5 @@ void caution_init(struct caution *caution, const struct view *view);
 void caution_deinit(struct caution *caution);
 /* Appends the gap and its advice, as one paragraph. */
 void caution_add_gap(struct strbuf *out, const struct caution *caution);
+/* The same for the metric of CPU time, if the profile has one, where there is no view. */
+void caution_add_profile_gap(struct strbuf *out, const struct profile *profile);

@@ -6,7 +6,7 @@
 #include "capture/bpf/reassembly.h"
 #include "capture/host/cpus.h"
 #include "capture/host/kernel_version.h"
-#include "capture/perf/ring_reading.h"
+#include "capture/perf/rings/ring_reading.h"
 #include "capture/processes/cgroups.h"
 
 static void lists_of_cpus(void **state)
@@ -177,9 +177,9 @@ static void keep_body(void *context, const struct perf_record *record)
 	strbuf_add(context, (struct str){record->body.at, record->body.left});
 }
 
-static struct str find_no_stack(const void *context, const struct perf_record *record)
+static bool keep_whole(const void *context, const struct perf_record *record, struct str *stack)
 {
-	return (struct str){0};
+	return true;
 }
 
 static void a_record_that_runs_over_the_end_of_its_ring(void **state)
@@ -195,7 +195,7 @@ static void a_record_that_runs_over_the_end_of_its_ring(void **state)
 			      .bytes = sizeof memory.data};
 	SCOPED(strbuf_deinit) struct strbuf bodies = {0};
 	SCOPED(ring_reader_deinit) struct ring_reader reader;
-	ring_reader_init(&reader, &rings, find_no_stack, NULL);
+	ring_reader_init(&reader, &rings, keep_whole, NULL);
 	ring_reader_read(&reader, keep_body, &bodies);
 	assert_str(strbuf_str(&bodies), "the end,then on.");
 	assert_int_equal(memory.page.data_tail, 72);
@@ -229,7 +229,7 @@ static void threads_that_race_for_a_ring_pass_each_record_on_once(void **state)
 	struct rings rings = {.each = {&(struct ring){.page = &memory.page}, 1, 1},
 			      .bytes = sizeof memory.data};
 	SCOPED(ring_reader_deinit) struct ring_reader reader;
-	ring_reader_init(&reader, &rings, find_no_stack, NULL);
+	ring_reader_init(&reader, &rings, keep_whole, NULL);
 	pthread_t rescuers[2];
 	for (size_t i = 0; i < ARRAY_LEN(rescuers); i++)
 		pthread_create(&rescuers[i], NULL, keep_rescuing, &reader);

@@ -13,7 +13,7 @@
 #include "capture/host/kernel_version.h"
 #include "capture/host/permissions.h"
 #include "capture/host/system.h"
-#include "capture/perf/rings.h"
+#include "capture/perf/rings/rings.h"
 #include "sampler.skel.h"
 
 #define FIRST_PID_NAMESPACE 0xeffffffc /* PROC_PID_INIT_INO */

@@ -71,12 +71,15 @@ void perf_handler_init(struct perf_handler *handler, struct recording *recording
 		}
 	}
 	mark_cpu_time(handler);
+	if (!recording->bpf)
+		bystanders_init(&handler->bystanders);
 }
 
 void perf_handler_deinit(struct perf_handler *handler)
 {
 	vec_deinit(&handler->metrics);
 	vec_deinit(&handler->lacks_stacks);
+	bystanders_deinit(&handler->bystanders);
 	vec_deinit(&handler->throttled_since);
 }
 
@@ -229,6 +232,10 @@ static void take_fork_or_exit(struct perf_handler *handler, const struct perf_re
 	int32_t tid = (int32_t)cursor_u32(&body);
 	if (side_band->type == PERF_RECORD_FORK && pid != parent)
 		inherit_membership(handler, pid, parent);
+	if (pid == tid)
+		bystanders_set(&handler->bystanders, pid,
+			       side_band->type == PERF_RECORD_FORK &&
+				       !recording_wants(handler->recording, pid));
 	if (!tid || !recording_wants(handler->recording, pid))
 		return;
 	if (side_band->type == PERF_RECORD_FORK) {

@@ -2,6 +2,7 @@
  * profile. */
 #pragma once
 
+#include "capture/perf/bystanders.h"
 #include "capture/perf/open_events.h"
 #include "capture/perf/waits.h"
 #include "capture/stream/recording.h"
@@ -13,6 +14,7 @@ struct perf_handler {
 	id_vec metrics;	     /* for each event; NO_ID until it is needed */
 	uint32_t wall_clock; /* the event whose samples are the running part of wall time, or NO_ID */
 	struct waits waits;
+	struct bystanders bystanders;
 	bool awaits_exec;	/* the command is still a copy of the recorder */
 	VEC(bool) lacks_stacks; /* for each CPU: whether the latest stack for a tracepoint was lost */
 

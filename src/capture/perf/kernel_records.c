@@ -49,10 +49,15 @@ static const struct event *decode_sample(const struct kernel_reader *reader, con
 	return event && perf_sample_decode(&event->attr, raw, sample) ? event : NULL;
 }
 
-struct str kernel_reader_find_stack(const void *context, const struct perf_record *raw)
+bool kernel_reader_inspect(const void *context, const struct perf_record *raw, struct str *stack)
 {
+	const struct kernel_reader *reader = context;
 	struct perf_sample sample;
-	return decode_sample(context, raw, &sample) && sample.stack.len ? sample.stack : (struct str){0};
+	if (!decode_sample(reader, raw, &sample))
+		return true;
+	if (sample.stack.len)
+		*stack = sample.stack;
+	return !is_bystander(reader->bystanders, sample.pid);
 }
 
 static void take_sample(struct kernel_reader *reader, const struct perf_record *raw)

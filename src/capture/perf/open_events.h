@@ -8,7 +8,7 @@
 
 #include "capture/bpf/engine.h"
 #include "capture/events/event.h"
-#include "capture/perf/rings.h"
+#include "capture/perf/rings/rings.h"
 #include "capture/target/target.h"
 
 #define ANY_THREAD (-1)

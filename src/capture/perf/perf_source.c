@@ -11,7 +11,7 @@
 #include "capture/perf/handler.h"
 #include "capture/perf/kernel_records.h"
 #include "capture/perf/multiplexing.h"
-#include "capture/perf/ring_reading.h"
+#include "capture/perf/rings/ring_reading.h"
 #include "capture/perf/setup.h"
 #include "capture/perf/totals.h"
 #include "capture/target/running.h"
@@ -59,7 +59,8 @@ static struct error *open_perf(struct recording *recording, void **state)
 	recording->bpf = setup->bpf;
 	setup_describe(setup, &recording->description);
 	strbuf_add(&recording->remarks, strbuf_str(&setup->remarks));
-	ring_reader_init(&perf->rings, &setup->rings, kernel_reader_find_stack, &perf->reader);
+	ring_reader_init(&perf->rings, &setup->rings, kernel_reader_inspect, &perf->reader);
+	perf->reader.bystanders = &perf->handler.bystanders;
 	perf->reader.opened = &setup->opened;
 	perf->starts_at_exec = recording->target->kind == TARGET_COMMAND && !recording->options->delayed;
 	perf_handler_init(&perf->handler, recording, &setup->opened);
@@ -99,6 +100,17 @@ static void describe_running(struct perf_state *perf)
 			     has_capability(CAP_SYS_PTRACE) ? "" : "; record with sudo or CAP_SYS_PTRACE");
 }
 
+/* Only events on whole CPUs tell of their exits, without which a pid could pass to a member unseen. */
+static void find_bystanders(struct perf_state *perf)
+{
+	AUTO_VEC id_vec pids = {0};
+	if (!perf->recording->bpf && vec_last(&perf->setup.events).on_whole_cpus)
+		list_processes(&pids);
+	vec_foreach (pid, &pids)
+		bystanders_set(&perf->handler.bystanders, (int32_t)*pid,
+			       !recording_wants(perf->recording, (int32_t)*pid));
+}
+
 static void start(void *state)
 {
 	struct perf_state *perf = state;
@@ -111,6 +123,7 @@ static void start(void *state)
 	} else {
 		describe_running(perf);
 	}
+	find_bystanders(perf);
 	affinity_init(&perf->affinity, recording, &perf->setup.opened);
 }
 

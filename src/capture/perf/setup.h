@@ -2,8 +2,8 @@
 #pragma once
 
 #include "capture/options.h"
-#include "capture/perf/bells.h"
 #include "capture/perf/open_events.h"
+#include "capture/perf/rings/bells.h"
 
 /* Its parts point at each other, so it must not move. */
 struct setup {

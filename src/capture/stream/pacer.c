@@ -8,6 +8,7 @@
 
 #include "base/clock.h"
 #include "base/parallel.h"
+#include "capture/stream/crowding.h"
 
 #define TICK_NS (20 * NS_PER_MS)
 #define JOINING_TICK_NS (8 * NS_PER_MS)
@@ -16,19 +17,12 @@
 #define HURRY_NS NS_PER_SECOND
 #define FIRST_ECHO_NS (NS_PER_MS / 4)
 
-enum {
-	STANDBY_THREADS = 48,
-	NICENESS = -20,
-	CONSUMER_NICENESS = -15,
-	READER_SLICE_NS = 300000,
-	SHORTEST_SLICE_NS = 100000
-};
+enum { STANDBY_THREADS = 48, NICENESS = -20, READER_SLICE_NS = 300000, SHORTEST_SLICE_NS = 100000 };
 
 struct pacer {
 	struct pacer_options options;
 	int stop_fd;
-	pid_t consumer;
-	int consumer_niceness; /* as it was */
+	struct crowding crowding;
 	VEC(pthread_t) threads;
 	int64_t hurried_until; /* atomic */
 	unsigned standbys;     /* atomic: how many have taken their place in the turn */
@@ -92,6 +86,7 @@ static void *keep_reading(void *context)
 		vec_foreach (fd, &fds)
 			if (fd->revents & POLLHUP)
 				fd->fd = -1;
+		crowding_check(&pacer->crowding);
 		pacer->options.read(pacer->options.context);
 	}
 	return NULL;
@@ -120,11 +115,7 @@ struct error *pacer_create(struct pacer_options options, struct pacer **result)
 {
 	struct pacer *pacer = xmalloc(sizeof *pacer);
 	*pacer = (struct pacer){.options = options, .stop_fd = eventfd(0, EFD_CLOEXEC)};
-	/* The reader has to wait whenever the consumer is preempted with a lock on the heap or the address
-	 * space. */
-	pacer->consumer = gettid();
-	pacer->consumer_niceness = getpriority(PRIO_PROCESS, pacer->consumer);
-	setpriority(PRIO_PROCESS, pacer->consumer, MIN(pacer->consumer_niceness, CONSUMER_NICENESS));
+	crowding_init(&pacer->crowding);
 	if (options.joins)
 		pacer_hurry(pacer); /* a short program gives no second chance */
 	struct error *err = start_threads(pacer);
@@ -139,10 +130,10 @@ void pacer_destroy(struct pacer *pacer)
 {
 	if (!pacer)
 		return;
-	setpriority(PRIO_PROCESS, pacer->consumer, pacer->consumer_niceness);
 	eventfd_write(pacer->stop_fd, 1);
 	vec_foreach (thread, &pacer->threads)
 		pthread_join(*thread, NULL);
+	crowding_deinit(&pacer->crowding);
 	vec_deinit(&pacer->threads);
 	vec_deinit(&pacer->options.urgent_fds);
 	close_at_exit(&pacer->stop_fd);

@@ -11,6 +11,7 @@
 #include "cli/messages.h"
 #include "cli/recording/destination.h"
 #include "cli/recording/record_file.h"
+#include "render/caution.h"
 
 #define FLUSH_INTERVAL_NS (400 * NS_PER_MS)
 #define LONGEST_SLEEP_NS (100 * NS_PER_MS) /* how soon the end of an attached process is noticed */
@@ -174,6 +175,17 @@ static struct error *start(struct session *session, const struct recorder_option
 	return record_file_start(&session->file);
 }
 
+/* A profile that went to a pipe cannot be read back for a summary. */
+static void say_doubts(const struct profile *profile)
+{
+	vec_foreach (warning, &profile->warnings)
+		say("warning: %s", profile_string(profile, *warning));
+	SCOPED(strbuf_deinit) struct strbuf gap = {0};
+	caution_add_profile_gap(&gap, profile);
+	if (gap.len)
+		say("Caution: %s", strbuf_cstr(&gap));
+}
+
 static struct error *finish(struct session *session)
 {
 	recorder_pause(session->recorder);
@@ -182,6 +194,8 @@ static struct error *finish(struct session *session)
 		kill(session->child.pid, SIGTERM);
 	}
 	recorder_finish(session->recorder);
+	if (!session->rotation && !session->file.is_regular && !session->options->is_quiet)
+		say_doubts(session->builder.profile);
 	return session->rotation ? rotation_finish(session->rotation)
 				 : record_file_finish(&session->file, session->builder.profile);
 }

@@ -1,4 +1,4 @@
-#include "capture/perf/ring_reading.h"
+#include "capture/perf/rings/ring_reading.h"
 
 #include <sys/param.h>
 
@@ -16,10 +16,10 @@ struct ring_copy {
 	char body[];
 };
 
-void ring_reader_init(struct ring_reader *reader, struct rings *rings, find_stack_function *find_stack,
+void ring_reader_init(struct ring_reader *reader, struct rings *rings, inspect_function *inspect,
 		      const void *context)
 {
-	*reader = (struct ring_reader){.rings = rings, .find_stack = find_stack, .context = context};
+	*reader = (struct ring_reader){.rings = rings, .inspect = inspect, .context = context};
 	scratch_init(&reader->scratch,
 		     MIN(SCRATCH_PER_RING_BYTE * rings->bytes * rings->each.len, MOST_SCRATCH_BYTES));
 }
@@ -62,15 +62,20 @@ static struct str record_at(const struct ring *ring, size_t ring_bytes, uint64_t
 	return (struct str){wrapped, size};
 }
 
-/* The kernel's copy of a stack is its size, its bytes, and how many of those are filled. */
-static struct ring_copy *copy_record(struct ring_reader *reader, struct str bytes, bool may_wait)
+static struct perf_record decode_header(struct str bytes)
 {
 	struct perf_record record = {.body = cursor_over("perf ring", bytes, 0)};
 	record.type = cursor_u32(&record.body);
 	record.misc = cursor_u16(&record.body);
 	cursor_u16(&record.body);
-	struct str fields = {record.body.at, record.body.left},
-		   stack = reader->find_stack(reader->context, &record);
+	return record;
+}
+
+/* The kernel's copy of a stack is its size, its bytes, and how many of those are filled. */
+static struct ring_copy *copy_record(struct ring_reader *reader, struct perf_record record, struct str stack,
+				     bool may_wait)
+{
+	struct str fields = {record.body.at, record.body.left};
 	uint64_t filled = stack.len;
 	if (stack.ptr)
 		fields = str_between(fields.ptr, stack.ptr - sizeof filled);
@@ -90,12 +95,11 @@ static struct ring_copy *copy_record(struct ring_reader *reader, struct str byte
 	return copy;
 }
 
-static void offer(struct ring_reader *reader, struct ring *ring, struct ring_copy *copy, size_t ring_size)
+static void offer(struct ring_reader *reader, struct ring *ring, struct ring_copy *copy)
 {
-	__u64 *tail = &ring->page->data_tail, position = copy->position;
 	/* If the tail has moved, the kernel may have written over the record. Adding orders this after the
 	 * copying. */
-	if (__atomic_fetch_add(tail, 0, __ATOMIC_ACQ_REL) != position) {
+	if (__atomic_fetch_add(&ring->page->data_tail, 0, __ATOMIC_ACQ_REL) != copy->position) {
 		destroy_copy(reader, copy);
 		return;
 	}
@@ -103,8 +107,6 @@ static void offer(struct ring_reader *reader, struct ring *ring, struct ring_cop
 	while (!__atomic_compare_exchange_n(&ring->newest_copy, &copy->next, copy, true, __ATOMIC_RELEASE,
 					    __ATOMIC_RELAXED))
 		;
-	__atomic_compare_exchange_n(tail, &position, position + ring_size, false, __ATOMIC_RELEASE,
-				    __ATOMIC_RELAXED);
 }
 
 static uint64_t tail_of(const struct ring *ring)
@@ -120,13 +122,18 @@ static uint64_t head_of(const struct ring *ring)
 static void copy_out(struct ring_reader *reader, struct ring *ring, bool may_wait)
 {
 	char wrapped[UINT16_MAX];
-	for (uint64_t head = head_of(ring), tail; (tail = tail_of(ring)) < head;) {
-		struct str bytes = record_at(ring, reader->rings->bytes, tail, wrapped);
-		struct ring_copy *copy = copy_record(reader, bytes, may_wait);
-		if (!copy)
-			return;
-		copy->position = tail;
-		offer(reader, ring, copy, bytes.len);
+	for (__u64 head = head_of(ring), tail; (tail = tail_of(ring)) < head;) {
+		struct str bytes = record_at(ring, reader->rings->bytes, tail, wrapped), stack = {0};
+		struct perf_record record = decode_header(bytes);
+		if (reader->inspect(reader->context, &record, &stack)) {
+			struct ring_copy *copy = copy_record(reader, record, stack, may_wait);
+			if (!copy)
+				return;
+			copy->position = tail;
+			offer(reader, ring, copy);
+		}
+		__atomic_compare_exchange_n(&ring->page->data_tail, &tail, tail + bytes.len, false,
+					    __ATOMIC_RELEASE, __ATOMIC_RELAXED);
 	}
 }
 

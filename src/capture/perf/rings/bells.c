@@ -1,4 +1,4 @@
-#include "capture/perf/bells.h"
+#include "capture/perf/rings/bells.h"
 
 #include <sys/mman.h>
 

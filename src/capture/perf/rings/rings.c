@@ -1,4 +1,4 @@
-#include "capture/perf/rings.h"
+#include "capture/perf/rings/rings.h"
 
 #include <errno.h>
 #include <linux/capability.h>

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "capture/perf/rings.h"
+#include "capture/perf/rings/rings.h"
 
 struct bells {
 	VEC(struct ring) each; /* of one page, which the kernel writes over and nobody reads */

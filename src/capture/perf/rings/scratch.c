@@ -1,4 +1,4 @@
-#include "capture/perf/scratch.h"
+#include "capture/perf/rings/scratch.h"
 
 #include <sys/mman.h>
 #include <sys/param.h>

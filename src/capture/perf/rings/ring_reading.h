@@ -6,21 +6,21 @@
  */
 #pragma once
 
-#include "capture/perf/rings.h"
-#include "capture/perf/scratch.h"
+#include "capture/perf/rings/rings.h"
+#include "capture/perf/rings/scratch.h"
 
-/* The filled part of a sample's stack, if the copy is the record's last field; else a NULL pointer. Any
- * thread calls it, and the record may be garbage. */
-typedef struct str find_stack_function(const void *context, const struct perf_record *record);
+/* False for a record to drop. Sets `stack` to the filled part of a sample's copy of its stack, if it has one,
+ * which must be its last field. Any thread calls it, and the record may be garbage. */
+typedef bool inspect_function(const void *context, const struct perf_record *record, struct str *stack);
 
 struct ring_reader {
 	struct rings *rings;
-	find_stack_function *find_stack;
+	inspect_function *inspect;
 	const void *context;
 	struct scratch scratch; /* for the copies */
 };
 
-void ring_reader_init(struct ring_reader *reader, struct rings *rings, find_stack_function *find_stack,
+void ring_reader_init(struct ring_reader *reader, struct rings *rings, inspect_function *inspect,
 		      const void *context);
 void ring_reader_deinit(struct ring_reader *reader);
 /* The first step, for the rings that are filling up. */
