@@ -1,6 +1,6 @@
 /*
  * The live processes that are known not to be recorded. When the perf engine samples per CPU, their samples
- * are dropped before their stacks are copied. One thread changes the set, and any may ask it.
+ * are dropped before their stacks are copied. Any thread may use it.
  * Zero-initialized is off.
  */
 #pragma once

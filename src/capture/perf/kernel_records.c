@@ -78,6 +78,15 @@ static void take_sample(struct kernel_reader *reader, const struct perf_record *
 	add_record(reader, record, &sample);
 }
 
+/* The handler settles this too, but may be far behind. */
+static void note_fork(const struct kernel_reader *reader, const struct perf_record *raw)
+{
+	struct cursor body = raw->body;
+	int32_t pid = (int32_t)cursor_u32(&body), parent = (int32_t)cursor_u32(&body);
+	if (raw->type == PERF_RECORD_FORK && is_bystander(reader->bystanders, parent))
+		bystanders_set(reader->bystanders, pid, true);
+}
+
 static void take_side_band(struct kernel_reader *reader, const struct perf_record *raw)
 {
 	struct perf_sample trailer;
@@ -87,6 +96,7 @@ static void take_side_band(struct kernel_reader *reader, const struct perf_recor
 	struct record *record = record_batch_reserve_side_band(reader->batch, raw->body.left);
 	if (!record)
 		return;
+	note_fork(reader, raw);
 	record_set_side_band(record, raw);
 	add_record(reader, record, &trailer);
 }

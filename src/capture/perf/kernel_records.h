@@ -6,7 +6,7 @@
 
 struct kernel_reader {
 	const struct open_events *opened;
-	const struct bystanders *bystanders;
+	struct bystanders *bystanders;
 	struct record_batch *batch;
 	struct perf_chain chain;
 };

@@ -45,7 +45,7 @@ static void add_command(struct strbuf *command, struct str arguments)
 	while (arguments.len && !str_end(arguments)[-1])
 		arguments.len--;
 	for (size_t i = 0; i < arguments.len; i++)
-		strbuf_add_char(command, arguments.ptr[i] ? arguments.ptr[i] : ' ');
+		strbuf_add_char(command, (char)(arguments.ptr[i] ? arguments.ptr[i] : ' '));
 }
 
 static struct str find_cgroup(struct process_table *table, int32_t pid, uint64_t id, struct strbuf *text)
