@@ -2,6 +2,8 @@
 
 #include <sys/param.h>
 
+#include "base/map.h"
+
 uint32_t *profile_enclosing_stacks(const struct profile *profile)
 {
 	const struct stacks *stacks = &profile->stacks;
@@ -14,6 +16,19 @@ uint32_t *profile_enclosing_stacks(const struct profile *profile)
 		enclosing[i] = has_calls[parent] || !profile->has_probed_calls ? parent : enclosing[parent];
 	}
 	return enclosing;
+}
+
+uint32_t *profile_thread_owners(const struct profile *profile)
+{
+	uint32_t *owners = xcalloc(profile->threads.len, sizeof *owners);
+	SCOPED(map_deinit) struct map pids = {0}, tids = {0}, numbers = {0};
+	for (uint32_t i = 0; i < profile->threads.len; i++) {
+		const struct thread *thread = &profile->threads.data[i];
+		uint64_t ids = id_pair(map_number(&pids, (uint64_t)thread->pid),
+				       map_number(&tids, (uint64_t)thread->tid));
+		owners[i] = map_number(&numbers, thread->tid == NO_PID ? id_pair(NO_ID, i) : ids);
+	}
+	return owners;
 }
 
 static int compare_entries(const void *left, const void *right)

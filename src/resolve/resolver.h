@@ -65,7 +65,9 @@ struct raw_sample {
 	struct address_chain user;
 	uint64_t link_register; /* with a chain of frame pointers, or 0 */
 	enum stack_end end;
-	uint32_t leaf_marker; /* a frame such as [blocked] to put innermost, or 0 */
+	bool restores_tail_callers; /* see stacks/tail_calls.h */
+	uint32_t root_marker;	    /* a frame such as [timer] to put outermost, or 0 */
+	uint32_t leaf_marker;	    /* a frame such as [blocked] to put innermost, or 0 */
 };
 
 /* Gives how the stack ended; a join may still be withdrawn before the flush. Nothing in `sample` is needed
@@ -86,6 +88,8 @@ uint64_t resolver_stack_base(const struct resolver *resolver);
 /* The same stack, as if another thread had it: the one that a waker woke, say. */
 struct stack_handle resolver_lend_stack(struct resolver *resolver, struct stack_handle stack, int32_t pid,
 					int32_t tid);
+/* The same stack, with a frame such as [blocked] put innermost. */
+struct stack_handle resolver_mark_stack(struct resolver *resolver, struct stack_handle stack, uint32_t frame);
 /* The last sample again, under another metric and weight, without unwinding it anew. */
 void resolver_repeat_sample(struct resolver *resolver, uint32_t metric, int64_t weight);
 /* Multiplies the weights of the metric's samples since the last flush. */

@@ -1,5 +1,6 @@
 /* From a raw sample to a stack of sites. */
 #include "resolve/resolver.h"
+#include "resolve/stacks/tail_calls.h"
 #include "resolve/state.h"
 
 /* Joins are remembered beyond a flush, for the handles that are still held. */
@@ -221,7 +222,13 @@ struct stack_handle resolver_unwind(struct resolver *resolver, const struct raw_
 		end = add_script_frames(resolver, process, sample, end);
 		sites = &resolver->scripts.stack;
 	}
+	if (sample->snapshot && sample->restores_tail_callers) {
+		restore_tail_callers(&resolver->modules, sites, &resolver->chain);
+		sites = &resolver->chain;
+	}
 	start_path(resolver, path, end);
+	if (sample->root_marker)
+		extend_by_frame(resolver, path, sample->root_marker);
 	if (sample->snapshot)
 		extend_by_unwound(resolver, path, sites, sample);
 	else
@@ -254,6 +261,12 @@ struct stack_handle resolver_lend_stack(struct resolver *resolver, struct stack_
 {
 	stack.thread = thread_of(resolver, processes_task(&resolver->processes, pid, tid),
 				 &(struct raw_sample){.pid = pid, .tid = tid});
+	return stack;
+}
+
+struct stack_handle resolver_mark_stack(struct resolver *resolver, struct stack_handle stack, uint32_t frame)
+{
+	stack.stack = stacks_add(&resolver->stacks, stack.stack, namer_marker_site(&resolver->namer, frame));
 	return stack;
 }
 

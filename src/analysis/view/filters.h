@@ -9,5 +9,7 @@ struct error *filter_threads(struct view *view);
 struct error *filter_time(struct view *view);
 /* Fills keeps_labels, values and value_of_labels. */
 struct error *filter_labels(struct view *view);
+/* Fills windows. Needs the symbols, and the threads and the time. */
+struct error *filter_calls(struct view *view);
 /* Fills stacks, stack_of and keeps_call. Needs the symbols. */
 struct error *filter_stacks(struct view *view);

@@ -11,6 +11,23 @@ bool metrics_are_comparison(const struct profile *profile)
 	       str_equal(profile_str(profile, metrics[1].name), STR(METRIC_AFTER));
 }
 
+cost_t metric_traced_total(const struct profile *profile)
+{
+	AUTO(free) uint32_t *enclosing = profile_enclosing_stacks(profile);
+	cost_t total = 0;
+	vec_foreach (call, &profile->calls)
+		total += enclosing[call->stack] == EMPTY_STACK ? call->duration : 0;
+	return total;
+}
+
+uint32_t metric_find(const struct profile *profile, const char *name)
+{
+	for (uint32_t i = 0; i < profile->metrics.len; i++)
+		if (strcmp(profile_string(profile, profile->metrics.data[i].name), name) == 0)
+			return i;
+	return NO_ID;
+}
+
 struct metric_total *metric_totals(const struct profile *profile)
 {
 	struct metric_total *totals = xcalloc(profile->metrics.len, sizeof *totals);
@@ -22,10 +39,7 @@ struct metric_total *metric_totals(const struct profile *profile)
 		if (profile->metrics.data[i].kind != METRIC_TRACED)
 			continue;
 		totals[i].samples = profile->calls.len;
-		AUTO(free) uint32_t *enclosing = profile_enclosing_stacks(profile);
-		vec_foreach (call, &profile->calls)
-			if (enclosing[call->stack] == EMPTY_STACK)
-				totals[i].total += call->duration;
+		totals[i].total += metric_traced_total(profile);
 	}
 	return totals;
 }

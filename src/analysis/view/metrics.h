@@ -17,6 +17,11 @@ struct metric_total {
 /* One for each metric. The caller frees them. */
 NEVER_NULL struct metric_total *metric_totals(const struct profile *profile);
 
+/* The time of the outermost calls. */
+cost_t metric_traced_total(const struct profile *profile);
+
+/* The metric of exactly this name, or NO_ID. */
+uint32_t metric_find(const struct profile *profile, const char *name);
 /* The metric called `name`, or if that is NULL the input's preferred one, or else the first with most
  * samples; NO_ID if there is none. A comparison shows METRIC_AFTER by default. "cycles" also finds "cycles:u"
  * where that is the only one it could mean. */

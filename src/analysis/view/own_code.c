@@ -116,3 +116,13 @@ struct own_place *own_places(const struct view *view)
 	}
 	return places;
 }
+
+uint32_t own_symbol(const struct view *view, const struct own_place *places, uint32_t stack)
+{
+	const struct stack *stacks = view->stacks->data;
+	const struct frame *frames = view->profile->frames.data;
+	uint32_t own = places[stack].function ? places[stack].function : stack, outer = stacks[own].parent;
+	bool is_under_marker = frames[stacks[own].frame].kind == FRAME_KERNEL &&
+			       frames[stacks[outer].frame].kind == FRAME_MARKER;
+	return view_frame_symbol(view, stacks[is_under_marker ? outer : own].frame);
+}

@@ -21,6 +21,10 @@ struct own_place {
 /* One for each of the view's stacks. The caller frees them. */
 NEVER_NULL struct own_place *own_places(const struct view *view);
 
+/* The symbol that best names a stack: its own function, or the marker that stands for a waker that is no
+ * thread. */
+uint32_t own_symbol(const struct view *view, const struct own_place *places, uint32_t stack);
+
 /* Whether the stack, one of the view's, ends in a marker such as [blocked]. */
 static inline bool stack_is_wait(const struct view *view, uint32_t stack)
 {

@@ -9,6 +9,7 @@
 
 #include <sys/param.h>
 
+#include "analysis/view/call_windows.h"
 #include "base/error.h"
 #include "base/strbuf.h"
 #include "profile/profile.h"
@@ -31,6 +32,7 @@ struct view_options {
 	name_vec commands;	 /* patterns */
 	name_vec labels;	 /* "NAME=VALUE" */
 	const char *by_label;	 /* unless NULL: tallies are kept apart by the value of this label */
+	const char *slower_than, *faster_than; /* "[FUNCTION:]20ms" or "[FUNCTION:]p99" */
 	name_vec focus, ignore, hide;
 	name_vec modules, hide_modules;
 	int frames; /* enum frame_choice */
@@ -79,6 +81,8 @@ struct view {
 	uint32_t *stack_of;  /* for each stack of the profile: the view's, or NO_ID if it is filtered out */
 	bool *keeps_call;    /* for each stack of the profile: whether its innermost frame is still shown */
 	uint32_t *enclosing; /* with calls, for each stack of the profile: see profile/call_nesting.h */
+	bool has_windows;    /* only what lies within them is kept */
+	struct call_windows windows;
 	bool *keeps_thread;
 	bool *keeps_labels;		  /* for each set; NULL keeps all */
 	struct strset values;		  /* of the label that it is by. The first is NO_LABEL_NAME */
@@ -143,7 +147,9 @@ static inline uint32_t view_sample_stack(const struct view *view, const struct s
 {
 	struct sample clipped = *sample;
 	bool kept = view->keeps_thread[sample->thread] && view_keeps_labels(view, sample->labels) &&
-		    view_clip_sample(view, &clipped);
+		    view_clip_sample(view, &clipped) &&
+		    (!view->has_windows ||
+		     call_windows_hold(&view->windows, sample->thread, sample->time, sample->time));
 	return kept ? view->stack_of[sample->stack] : NO_ID;
 }
 
@@ -174,6 +180,9 @@ static inline bool view_clip_call(const struct view *view, struct call *call)
 	int64_t start = MAX(call->start, view->from), end = MIN(call->start + call->duration, view->to);
 	if (!view->keeps_thread[call->thread] || !view_keeps_labels(view, 0) || start > end ||
 	    (start == end && call->duration > 0))
+		return false;
+	if (view->has_windows &&
+	    !call_windows_hold(&view->windows, call->thread, call->start, call->start + call->duration))
 		return false;
 	call->start = start;
 	call->duration = end - start;

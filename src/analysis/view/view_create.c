@@ -9,6 +9,11 @@ static struct error *choose_metric(struct view *view)
 {
 	const struct profile *profile = view->profile;
 	TRY(metric_choose(profile, view->options.metric, &view->metric));
+	/* What happened inside some calls shows in the samples, not in the calls. */
+	uint32_t wall = metric_find(profile, METRIC_WALL);
+	if ((view->options.slower_than || view->options.faster_than) && !view->options.metric &&
+	    view->options.weighting != WEIGHT_CALLS && wall != NO_ID)
+		view->metric = wall;
 	struct metric metric =
 		view->metric == NO_ID ? (struct metric){0} : profile->metrics.data[view->metric];
 	view->is_trace = metric.kind == METRIC_TRACED;
@@ -97,10 +102,8 @@ static void tally_calls(struct view *view, struct map *index)
 	SCOPED(map_deinit) struct map numbers = {0};
 	AUTO_VEC VEC(struct call_sum) sums = {0};
 	vec_reserve(&sums, 1);
-	cost_t outermost = 0;
 	vec_foreach (whole, &view->profile->calls) {
 		struct call call = *whole;
-		outermost += view->enclosing[call.stack] == EMPTY_STACK ? call.duration : 0;
 		if (!view_clip_call(view, &call))
 			continue;
 		uint32_t number = map_number(&numbers, id_pair(call.thread, call.stack));
@@ -109,8 +112,8 @@ static void tally_calls(struct view *view, struct map *index)
 		sums.data[number].duration += call.duration;
 		sums.data[number].calls++;
 	}
-	view->unfiltered_total =
-		view->options.weighting == WEIGHT_CALLS ? view->profile->calls.len : outermost;
+	view->unfiltered_total = view->options.weighting == WEIGHT_CALLS ? view->profile->calls.len
+									 : metric_traced_total(view->profile);
 	vec_foreach (sum, &sums)
 		tally_call_sum(view, index, sum);
 }
@@ -156,6 +159,7 @@ struct error *view_create(const struct profile *profile, const struct view_optio
 	TRY(filter_threads(view));
 	TRY(filter_time(view));
 	TRY(filter_labels(view));
+	TRY(filter_calls(view));
 	TRY(filter_stacks(view));
 	tally_all(view);
 	examine_edges(view);
@@ -175,6 +179,8 @@ void view_destroy(struct view *view)
 	free(view->stack_of);
 	free(view->keeps_call);
 	free(view->enclosing);
+	vec_deinit(&view->windows.each);
+	free(view->windows.owner_of_thread);
 	free(view->keeps_thread);
 	free(view->keeps_labels);
 	strset_deinit(&view->values);

@@ -14,3 +14,10 @@
 #define HOST_CPU x86_64_cpu
 #define HOST_CAN_RECORD false
 #endif
+
+/* The DWARF numbers of the registers with a system call's first three arguments. */
+#if defined(__aarch64__)
+#define HOST_SYSCALL_ARGUMENTS 0, 1, 2
+#else
+#define HOST_SYSCALL_ARGUMENTS 5, 4, 1
+#endif

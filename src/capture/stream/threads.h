@@ -14,10 +14,26 @@ struct live_thread {
 
 	bool has_switched; /* since sampling was last enabled */
 	bool is_waiting, is_preempted;
-	int64_t waiting_since;
+	int64_t blocked_since,
+		waiting_since; /* the wait's start, and that of its part that is not yet in the profile */
+	int64_t woken_at;      /* since it last came onto a CPU, or 0; the source of wakeups sets it */
 	uint32_t waiting_cpu;
 	struct record *waiting_stack;
 };
+
+/* The stack that a waiting thread left with, which it borrows. If that was lost, the time still counts. */
+static inline struct raw_sample thread_waiting_sample(const struct live_thread *thread)
+{
+	struct raw_sample sample = {.pid = thread->pid,
+				    .tid = thread->tid,
+				    .time = thread->blocked_since,
+				    .end = END_NO_USER_STACK};
+	if (thread->waiting_stack) {
+		sample.kernel = thread->waiting_stack->kernel;
+		record_lend_user_stack(thread->waiting_stack, &sample);
+	}
+	return sample;
+}
 
 struct threads {
 	VEC(struct live_thread) each;

@@ -164,7 +164,9 @@ const struct command diff_command = {
 		"Compares two profiles, of any two formats, function by function. Functions are matched by "
 		"name. A change that is within noise is marked with ~. One run a side shows only the noise "
 		"of sampling; several also show how much the runs vary.\n\n"
-		"One file alone must be folded stacks with two counts on each line. Profiles in different "
+		"One file alone must be folded stacks with two counts on each line; or with --slower-than, "
+		"its slow "
+		"calls are compared with its others. Profiles in different "
 		"units are always normalized.",
 	.examples = examples,
 	.options = options,

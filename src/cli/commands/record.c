@@ -28,7 +28,8 @@ static const struct option_row options[] = {
 	{"period", 'c', "PERIOD", OPTION_COUNT, AT(recorder.rate.period),
 	 "Take a sample after this many events instead; for a clock, nanoseconds."},
 	{"off-cpu", 0, NULL, OPTION_FLAG, AT(recorder.off_cpu),
-	 "Also record where threads wait, as the metrics off-cpu and wall. Needs privileges."},
+	 "Also record where threads wait and for whom, as the metrics off-cpu, wall, waker, lock-wait and "
+	 "lock-blame. Needs privileges."},
 	{"calls", 0, "RE", OPTION_LIST, AT(recorder.calls),
 	 "Also record every call of the matching functions, with its duration and stack; and waits, as with "
 	 "--off-cpu. "

@@ -1,7 +1,9 @@
 #include "render/report/report.h"
 #include "analysis/tables/wait_table.h"
+#include "analysis/waits/waker_table.h"
 #include "base/output.h"
 #include "cli/common/option_rows.h"
+#include "profile/waits.h"
 
 #define DEFAULT_TREE_PERCENT 0.5
 #define UNCHOSEN (-1)
@@ -27,6 +29,8 @@ static const struct option_row options[] = {
 	{"function", 0, "NAME", OPTION_TEXT, AT(function),
 	 "Show one function with its callers and callees, or start the tree from it."},
 	{"per", 0, "METRIC", OPTION_TEXT, AT(per), "Show this metric in the table too, and divide by it."},
+	{"longest", 0, "N", OPTION_COUNT, AT(report.longest),
+	 "List the N longest single calls, or under --metric off-cpu waits, with what each was made of."},
 	{"statistics", 0, "duration|self|both|none", OPTION_CHOICE, AT(report.statistics),
 	 "The statistics of a trace's calls that text shows, as far as they fit. Default: duration."},
 	{"min-percent", 0, "PERCENT", OPTION_NUMBER, AT(report.min_percent),
@@ -42,6 +46,9 @@ static const struct example examples[] = {
 	{"cairn report --function malloc", "Show the callers and callees of malloc."},
 	{"cairn report --by thread --time 2..5",
 	 "Compare the threads between the second and the fifth second."},
+	{"cairn report --longest 10", "After record --calls: explain the ten slowest calls."},
+	{"cairn report --metric lock-wait",
+	 "After record --off-cpu: show who waited for each lock, and who held it."},
 	{"cairn report --by command", "Find the costliest commands of a build."},
 	{"cairn report --metric instructions --per cycles", "Show the instructions for each cycle."},
 	{0},
@@ -51,6 +58,8 @@ static struct error *check(const struct settings *settings)
 {
 	const struct report_options *report = &settings->report;
 	bool is_tree = report->direction != NO_TREE;
+	if (report->longest && (is_tree || report->grouping != UNCHOSEN || report->order != UNCHOSEN))
+		return error_usage("--longest cannot go with --tree, --by or --sort");
 	if (report->fractal && !is_tree)
 		return error_usage("--fractal needs --tree");
 	if ((is_tree || settings->function) &&
@@ -70,6 +79,19 @@ static struct error *move_waits_to_callers(struct opened_profile *opened, const 
 	moved.waits_at_caller = true;
 	view_destroy(TAKE(opened->view));
 	return view_create(opened->profile, &moved, &opened->view);
+}
+
+static struct error *check_longest(const struct view *view)
+{
+	bool has_spans =
+		view->metric != NO_ID && (view->profile->metrics.data[view->metric].traits & METRIC_SPAN);
+	if (view->is_trace ||
+	    (has_spans && !view_is_of_wakers(view) && strcmp(view->metric_name, METRIC_LOCK_BLAME) != 0))
+		return NULL;
+	return error_new("--longest needs calls or waits, which '%s' is not; record with --calls or "
+			 "--off-cpu, and show "
+			 "the metric time, off-cpu or lock-wait",
+			 view->metric_name);
 }
 
 static struct error *run(struct invocation *invocation)
@@ -97,6 +119,8 @@ static struct error *run(struct invocation *invocation)
 	if (report.min_percent < 0)
 		report.min_percent =
 			report.direction == NO_TREE || settings->table.all ? 0 : DEFAULT_TREE_PERCENT;
+	if (report.longest)
+		TRY(check_longest(opened.view));
 	TRY(move_waits_to_callers(&opened, &report));
 	AUTO(view_destroy) struct view *per = NULL;
 	if (settings->per) {
@@ -107,7 +131,9 @@ static struct error *run(struct invocation *invocation)
 	}
 	if (settings->function)
 		TRY(choose_function(opened.view, settings->function, &report.symbol));
-	if (report.direction != NO_TREE)
+	if (report.longest)
+		report_write_longest(opened.view, &report, output.file);
+	else if (report.direction != NO_TREE)
 		report_write_tree(opened.view, &report, output.file);
 	else if (report.symbol)
 		report_write_function(opened.view, &report, output.file);

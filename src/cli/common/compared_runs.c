@@ -35,6 +35,17 @@ static struct error *open_two_columns(struct compared_runs *runs, struct profile
 	return view_create(runs->opened.data[0].profile, &shared.view, &runs->opened.data[0].view);
 }
 
+/* One recording against itself: its other calls, and then the slow ones. */
+static struct error *open_fast_and_slow(struct compared_runs *runs, struct profile_options shared,
+					const char *path)
+{
+	TRY(open_run(runs, &shared, path));
+	vec_push(&runs->opened,
+		 (struct opened_profile){.view = TAKE(runs->opened.data[0].view), .name = xstrdup(path)});
+	shared.view.faster_than = TAKE(shared.view.slower_than);
+	return view_create(runs->opened.data[0].profile, &shared.view, &runs->opened.data[0].view);
+}
+
 /* After a change to the profile, or for another metric if one is given. */
 static struct error *renew_view(struct opened_profile *opened, const char *metric)
 {
@@ -164,11 +175,13 @@ struct error *compared_runs_init(struct compared_runs *runs, const struct profil
 	options.view.names_only = true;
 	if (paths[AFTER].len)
 		TRY(open_sides(runs, &options, paths, times));
+	else if (options.view.slower_than)
+		TRY(open_fast_and_slow(runs, options, paths[BEFORE].data[0]));
 	else
 		TRY(open_two_columns(runs, options, paths[BEFORE].data[0]));
 	AUTO_VEC VEC(struct view *) views = {0};
 	vec_foreach (opened, &runs->opened)
 		vec_push(&views, opened->view);
 	match_namesakes(views.data, views.len);
-	return compare(runs, paths[BEFORE].len, normalize);
+	return compare(runs, paths[BEFORE].len, normalize || (!paths[AFTER].len && options.view.slower_than));
 }

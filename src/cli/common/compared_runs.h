@@ -10,9 +10,9 @@ struct compared_runs {
 	struct comparison comparison;
 };
 
-/* Without paths after, the one before must be folded stacks with two counts. Tells the user of each choice
- * that it makes: of a metric, of normalizing, and of names to merge. A side's time, unless it is NULL, takes
- * the place of --time. Zero-initialize first. */
+/* Without paths after, the one before must be folded stacks with two counts, or the options have
+ * --slower-than. Tells the user of each choice that it makes: of a metric, of normalizing, and of names to
+ * merge. A side's time, unless it is NULL, takes the place of --time. Zero-initialize first. */
 struct error *compared_runs_init(struct compared_runs *runs, const struct profile_options *shared,
 				 const name_vec paths[SIDE_COUNT], const char *const times[SIDE_COUNT],
 				 bool normalize);

@@ -29,6 +29,12 @@ const struct option_row view_option_rows[] = {
 	 "in 14:03:07.250..14:03:09 or with RFC 3339 dates."},
 	{"label", 0, "NAME=VALUE", OPTION_LIST, VIEW(labels),
 	 "Keep samples with this label. For a number, VALUE may be a range such as 1000..4096. Repeatable."},
+	{"slower-than", 0, "[FUNCTION:]LIMIT", OPTION_TEXT, VIEW(slower_than),
+	 "Keep what happened inside calls that took longer than a duration or a percentile: 20ms, p99, "
+	 "handle:p99. "
+	 "Without a function, the outermost calls are judged."},
+	{"faster-than", 0, "[FUNCTION:]LIMIT", OPTION_TEXT, VIEW(faster_than),
+	 "Keep what happened inside the other calls."},
 	{"module", 0, "RE", OPTION_LIST, VIEW(modules),
 	 "Keep stacks that pass through a matching binary or library. Repeatable."},
 	{"focus", 0, "RE", OPTION_LIST, VIEW(focus),

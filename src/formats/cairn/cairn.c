@@ -57,10 +57,12 @@ static struct error *write_calls(const struct view *view, struct cairn_writer *w
 	const struct view_options *options = &view->options;
 	if (!view->profile->calls.len || (options->metric && !view->is_trace))
 		return NULL;
-	if (options->focus.len || options->ignore.len || options->modules.len || options->fold_recursion)
-		return error_usage("a trace cannot be saved under --focus, --ignore, --module or "
-				   "--fold-recursion, which "
-				   "would leave calls without their callers; give these when viewing it");
+	if (options->focus.len || options->ignore.len || options->modules.len || view->has_windows ||
+	    options->fold_recursion)
+		return error_usage(
+			"a trace cannot be saved under --focus, --ignore, --module, --slower-than or "
+			"--fold-recursion, which "
+			"would leave calls without their callers; give these when viewing it");
 	vec_foreach (whole, &view->profile->calls) {
 		struct call call = *whole;
 		call.stack = view->stack_of[whole->stack];

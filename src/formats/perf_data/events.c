@@ -8,8 +8,10 @@
 
 void perf_events_deinit(struct perf_events *events)
 {
-	vec_foreach (event, &events->list)
+	vec_foreach (event, &events->list) {
 		free(event->name);
+		tracepoint_fields_destroy(event->fields);
+	}
 	vec_deinit(&events->list);
 	map_deinit(&events->by_id);
 }

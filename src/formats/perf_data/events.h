@@ -3,11 +3,13 @@
 
 #include "base/map.h"
 #include "resolve/perf/perf_records.h"
+#include "resolve/perf/tracepoint_fields.h"
 
 struct perf_event {
-	struct perf_event_attr attr; /* cut or zero-extended to this system's size */
-	char *name;		     /* NULL if the file has none */
-	uint32_t metric;	     /* NO_ID until perf_event_metric() */
+	struct perf_event_attr attr;	  /* cut or zero-extended to this system's size */
+	char *name;			  /* NULL if the file has none */
+	uint32_t metric;		  /* NO_ID until perf_event_metric() */
+	struct tracepoint_fields *fields; /* NULL unless the file has its format */
 };
 
 struct perf_events {

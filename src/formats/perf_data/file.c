@@ -4,6 +4,8 @@
 #include <sys/param.h>
 #include <zstd.h>
 
+#include "formats/perf_data/tracing_data.h"
+
 enum {
 	FIRST_PERF_RECORD = 64, /* lower types are the kernel's */
 	RECORD_TRACING_DATA = 66,
@@ -12,6 +14,7 @@ enum {
 	RECORD_COMPRESSED = 81,
 	RECORD_COMPRESSED2 = 83,
 	UNPACKED_BYTES = 1 << 20,
+	MOST_TRACING_BYTES = 64 << 20,
 };
 
 void perf_file_deinit(struct perf_file *file)
@@ -119,6 +122,10 @@ static struct error *read_record(struct perf_file *file)
 		TRY(take_record(file, &record, input_is_whole(file->input)));
 	uint64_t trailing = trailing_bytes(&record);
 	input_skip(file->input, size);
+	if (record.type == RECORD_TRACING_DATA && trailing <= MOST_TRACING_BYTES)
+		perf_read_tracing_data(
+			&file->header->events,
+			cursor_over("", str_head(input_peek(file->input, trailing), trailing), 0));
 	return input_skip(file->input, trailing) ? NULL : error_new("the file is cut short");
 }
 

@@ -4,15 +4,20 @@
 #include <inttypes.h>
 #include <sys/utsname.h>
 
+#include "formats/perf_data/tracing_data.h"
+
 /* perf's own numbers, from its perf.data-file-format.txt. */
 enum feature {
+	FEATURE_TRACING_DATA = 1,
 	FEATURE_BUILD_ID = 2,
 	FEATURE_HOSTNAME = 3,
 	FEATURE_OSRELEASE = 4,
 	FEATURE_ARCH = 6,
+	FEATURE_CPU_DESC = 8,
 	FEATURE_EVENT_DESC = 12,
 	FEATURE_DIR_FORMAT = 24,
 	FEATURE_CPU_PMU_CAPS = 28,
+	FEATURE_CLOCK_DATA = 29,
 };
 enum {
 	RECORD_ATTR = 64,
@@ -35,6 +40,9 @@ void perf_header_deinit(struct perf_header *header)
 	strset_deinit(&header->build_id_paths);
 	strset_deinit(&header->build_id_values);
 	vec_deinit(&header->build_ids);
+	strbuf_deinit(&header->host_name);
+	strbuf_deinit(&header->release);
+	strbuf_deinit(&header->cpu);
 }
 
 static struct str read_string(struct cursor *cursor)
@@ -109,6 +117,33 @@ static void read_capabilities(struct perf_header *header, struct cursor section)
 	}
 }
 
+static struct str keep_string(struct strbuf *kept, struct cursor *section)
+{
+	kept->len = 0;
+	strbuf_add(kept, str_head(read_string(section), UINT8_MAX));
+	return strbuf_str(kept);
+}
+
+/* One moment by both clocks. */
+static void read_clock_data(struct perf_header *header, struct cursor section)
+{
+	cursor_skip(&section, 2 * sizeof(uint32_t)); /* a version, and which clock */
+	uint64_t wall = cursor_u64(&section), own = cursor_u64(&section);
+	if (!section.failed && wall <= MAX_TIME && own <= MAX_TIME)
+		header->wall_zero = wall == own ? 1 : (int64_t)wall - (int64_t)own;
+}
+
+void perf_header_describe(const struct perf_header *header, struct builder *builder)
+{
+	struct profile *profile = builder->profile;
+	if (profile->host.name || profile->wall_zero)
+		return;
+	profile->host.name = builder_string(builder, strbuf_str(&header->host_name));
+	profile->host.kernel = builder_string(builder, strbuf_str(&header->release));
+	profile->host.cpu = builder_string(builder, strbuf_str(&header->cpu));
+	profile->wall_zero = header->wall_zero;
+}
+
 /* A damaged feature costs only what it would have told. */
 static void read_feature(struct perf_header *header, uint64_t feature, struct cursor section)
 {
@@ -119,9 +154,17 @@ static void read_feature(struct perf_header *header, uint64_t feature, struct cu
 	if (feature == FEATURE_BUILD_ID)
 		read_build_ids(header, section);
 	else if (feature == FEATURE_HOSTNAME)
-		header->names_this_host = str_equal(read_string(&section), str_from(here.nodename));
+		header->names_this_host =
+			str_equal(keep_string(&header->host_name, &section), str_from(here.nodename));
 	else if (feature == FEATURE_OSRELEASE)
-		header->names_this_release = str_equal(read_string(&section), str_from(here.release));
+		header->names_this_release =
+			str_equal(keep_string(&header->release, &section), str_from(here.release));
+	else if (feature == FEATURE_CPU_DESC)
+		keep_string(&header->cpu, &section);
+	else if (feature == FEATURE_CLOCK_DATA)
+		read_clock_data(header, section);
+	else if (feature == FEATURE_TRACING_DATA)
+		perf_read_tracing_data(&header->events, section);
 	else if (feature == FEATURE_ARCH)
 		header->machine = machine_named(read_string(&section));
 	else if (feature == FEATURE_EVENT_DESC)

@@ -62,6 +62,7 @@ static struct error *read_file(const struct source *source, struct builder *buil
 		perf_folder_read(folder, &reader.header, &reader.order, builder);
 	record_order_finish(&reader.order);
 	replay_finish(&reader.replay);
+	perf_header_describe(&reader.header, builder);
 	if (!reader.header.events.list.len)
 		return err ? err
 			   : error_new("%s: the stream ends before it describes any event", source->path);

@@ -209,6 +209,8 @@ void replay_sample(struct replay *replay, const struct perf_record *record)
 		.cpu = sample.cpu,
 		.end = chain->kernel.len + chain->user.len == limit ? END_DEPTH_LIMIT : END_UNKNOWN,
 	};
+	if (event->fields)
+		raw.labels = tracepoint_fields_labels(event->fields, replay->builder, sample.raw, NULL);
 	if ((attr->sample_type & PERF_SAMPLE_IP) && !perf_event_is_wait(event))
 		start_at_own_address(chain, sample.ip, mode);
 

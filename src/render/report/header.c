@@ -56,6 +56,10 @@ void header_add_filters(struct strbuf *out, const struct view *view, const char 
 			add_option(out, separator, lists[i].name, *value);
 	if (options->time)
 		add_option(out, separator, "time", options->time);
+	if (options->slower_than)
+		add_option(out, separator, "slower-than", options->slower_than);
+	if (options->faster_than)
+		add_option(out, separator, "faster-than", options->faster_than);
 	if (options->no_kernel)
 		add_option(out, separator, "no-kernel", NULL);
 	if (options->no_inline)

@@ -23,9 +23,11 @@ struct report_options {
 	bool is_brief;		/* the user chose no length, so a long table ends where the self cost does */
 	bool fractal;		/* a tree's percentages are of the parent */
 	double min_percent;	/* of the whole; what has less is left out */
+	uint64_t longest;	/* how many single calls or waits to list */
 	uint64_t limit;		/* of a table's rows; 0 for none */
 };
 
 void report_write_table(const struct view *view, const struct report_options *options, FILE *out);
+void report_write_longest(const struct view *view, const struct report_options *options, FILE *out);
 void report_write_tree(const struct view *view, const struct report_options *options, FILE *out);
 void report_write_function(const struct view *view, const struct report_options *options, FILE *out);

@@ -47,6 +47,7 @@ struct cell {
 	struct str lead, mark;	 /* in text only: before and after it */
 	const struct view *view; /* whose unit a cost is in, if not the sheet's */
 	enum tint tint;
+	bool is_blank;	/* in text only */
 	bool is_absent; /* blank, or null */
 };
 

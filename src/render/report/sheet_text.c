@@ -59,7 +59,7 @@ static struct str cell_text(struct layout *layout, const struct column *column, 
 {
 	struct strbuf *out = &layout->scratch;
 	out->len = 0;
-	if (cell->is_absent)
+	if (cell->is_absent || cell->is_blank)
 		return STR("");
 	strbuf_add(out, cell->lead);
 	if (column->is_change && !cell->text.len && (cell->number > 0 || cell->real > 0))

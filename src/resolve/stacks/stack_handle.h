@@ -14,3 +14,9 @@ struct stack_handle {
 };
 
 typedef VEC(struct stack_handle *) stack_handle_list;
+
+/* Whether they have the same frames, whatever their threads. */
+static inline bool stack_handles_equal(struct stack_handle a, struct stack_handle b)
+{
+	return a.stack == b.stack && a.end == b.end;
+}

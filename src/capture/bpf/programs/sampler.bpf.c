@@ -1,11 +1,9 @@
 /* Runs in the kernel for each sample of a perf event, and copies the registers and the stack in use. */
 #include "capture/bpf/programs/sample.bpf.h"
 #include "capture/bpf/programs/thinning.bpf.h"
+#include "capture/bpf/programs/wait_budget.bpf.h"
 
 #define DEFAULT_INTERVAL_NS 1000000
-#define SHORT_COPY_BYTES (16 << 10)
-#define COPIES_IN_ADVANCE 8
-#define SMALL_STACK_BYTES (64 << 10)
 
 /* The kernel's bpf_perf_event_data. */
 struct sample_context {
@@ -25,14 +23,6 @@ struct {
 	__type(key, __u32);
 	__type(value, struct tick);
 } ticks SEC(".maps");
-
-/* By thread id modulo its size: the time before which the thread cannot afford another large copy. */
-struct {
-	__uint(type, BPF_MAP_TYPE_ARRAY);
-	__uint(max_entries, THREAD_SLOTS);
-	__type(key, __u32);
-	__type(value, __u64);
-} wait_budgets SEC(".maps");
 
 /* A thread inherits the program of an event but not its cookie, so the event is known by its id. */
 static __always_inline struct perf_event *find_event(struct sample_context *context)
@@ -62,24 +52,6 @@ static __always_inline void count_skipped(const struct sample *sample, __u64 per
 	    last->time > state.resumed_at)
 		__sync_fetch_and_add(&state.skipped, periods - 1);
 	*last = now;
-}
-
-/* Every wait is timed, so none can be passed over. Beyond its budget a thread gets only the inner end of a
- * large stack copied, and the recorder joins the rest. A thread may spend a few copies in advance. */
-static __always_inline void keep_wait_in_budget(struct sample *sample)
-{
-	__u64 size = sample_stack_bytes(sample), now = sample->origin.time;
-	__u32 slot = sample->origin.tid % THREAD_SLOTS;
-	__u64 *paid_until = size > SMALL_STACK_BYTES ? bpf_map_lookup_elem(&wait_budgets, &slot) : NULL;
-	if (!paid_until)
-		return;
-	__u64 price = size * 1000000 / BYTES_PER_MS;
-	if (*paid_until <= now + COPIES_IN_ADVANCE * price) {
-		*paid_until = (*paid_until > now ? *paid_until : now) + price;
-	} else if (sample->stack.end - sample->stack.start > SHORT_COPY_BYTES) {
-		sample->stack.end = sample->stack.start + SHORT_COPY_BYTES;
-		sample->user = WIRE_USER_WHOLE;
-	}
 }
 
 /* Returning 0 keeps the kernel from writing a sample of its own. */

@@ -41,7 +41,9 @@ void report_fill_row(const struct view *view, const struct cost_row *row, struct
 	cells[AT_SELF_PERCENT] = percent_cell(row->self, view->total);
 	cells[AT_TOTAL] = (struct cell){.number = row->total, .tint = TINT_FAINT};
 	cells[AT_TOTAL_PERCENT] = percent_cell(row->total, view->total);
-	cells[AT_CALLS].number = row->calls;
+	/* A function that was not probed was called too, but not counted. */
+	cells[AT_CALLS] =
+		(struct cell){.number = row->calls, .is_blank = profile->has_probed_calls && !row->calls};
 	cells[AT_SAMPLES].number = row->samples;
 	cells[AT_KIND].text = str_from(frame_kind_terms[row->kind].key);
 	cells[AT_INLINED].number = row->inlined;

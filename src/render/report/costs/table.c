@@ -4,6 +4,7 @@
 #include "render/report/costs/rows.h"
 #include "render/report/costs/wait_rows.h"
 #include "render/report/header.h"
+#include "render/report/waits/causes.h"
 
 enum { WAITS_BESIDE_FUNCTIONS = 10, SHORT_TABLE_ROWS = 10 };
 
@@ -85,6 +86,8 @@ static uint64_t repeated_columns(enum grouping grouping)
 void report_write_table(const struct view *view, const struct report_options *options, FILE *out)
 {
 	bool shows_waits = options->is_plain && options->style.format == REPORT_TEXT;
+	if (shows_waits && !view->options.per_thread && causes_write_text(view, options, out))
+		return;
 	if (shows_waits && view_has_only_waits(view)) {
 		header_write_text(view, options->title, &options->style, out);
 		wait_rows_write_text(view, options, options->limit, out);
@@ -120,8 +123,10 @@ void report_write_table(const struct view *view, const struct report_options *op
 		if (options->per)
 			ratios_write_json(&report.ratios, view, &json);
 		sheet_write_json(&sheet, &json, "rows");
-		if (options->grouping == BY_FUNCTION)
+		if (options->grouping == BY_FUNCTION) {
 			wait_rows_write_json(view, options, &json);
+			causes_write_json(view, options, &json);
+		}
 		return;
 	}
 	if (options->style.format == REPORT_TEXT)

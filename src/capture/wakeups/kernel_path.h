@@ -1,0 +1,24 @@
+/* What the kernel was doing, by the names in its call chain. They are much the same on all its versions and
+ * CPUs. */
+#pragma once
+
+#include "base/map.h"
+#include "resolve/resolver.h"
+
+enum kernel_activity {
+	IN_WAKEUP = 1,
+	IN_FUTEX = 2,
+	IN_TIMER = 4,
+	IN_INTERRUPT =
+		8, /* but not in a soft one that a thread runs for itself, as it does to send on loopback */
+};
+
+struct kernel_path {
+	unsigned activities;
+	struct address_chain
+		chain; /* without the tracing at its inner end, and what an interrupt found running */
+};
+
+/* `known` remembers each address's activities. */
+struct kernel_path kernel_path_read(struct resolver *resolver, const struct profile *profile,
+				    struct map *known, struct address_chain chain);
