@@ -1,10 +1,14 @@
 """Grouping and filtering by labels and modules, and who waited in what."""
+import datetime
 import json
+import os
+import time
 
 import pytest
 
-from harness import ROOT, cairn, folded, info, report, rows, run, tool
+from harness import ROOT, cairn, folded, info, need, report, rows, run, tool
 from pprof_writer import message, profile
+from recording import IS_ROOT
 
 WAITS = ROOT / "tests" / "data" / "released" / "waits.cairn"
 STRINGS = ["main", "route", "/a", "/b", "size", "bytes"]
@@ -104,3 +108,17 @@ def test_waits_are_shown_by_who_waited_in_what():
     first = result["waits"][0]
     assert text.splitlines()[3].split()[-2:] == [first["waited_in"], first["name"]] and "[blocked]" not in text
     assert cairn("report", WAITS, "--metric", "off-cpu", "--by", "module").stdout.splitlines()[3].endswith(" waits")
+
+
+@pytest.mark.parametrize("output", ["perf.data", "-"])
+def test_a_perf_data_file_gives_its_tracepoints_fields_host_and_clock(tmp_path, output):
+    need(IS_ROOT, "root")
+    before = time.time()
+    written = run(tool("perf"), "record", "-N", "-k", "monotonic", "-e", "syscalls:sys_enter_write", "-o", output, "--",
+                  "dd", "if=/dev/zero", "of=/dev/null", "bs=777", "count=5", "status=none", cwd=tmp_path, text=False)
+    if output == "-":
+        (tmp_path / "perf.data").write_bytes(written.stdout)
+    assert totals(tmp_path / "perf.data", "--by", "label:count") == {"777": 5}
+    facts = info(tmp_path / "perf.data")
+    assert facts["host"]["name"] == os.uname().nodename and facts["host"]["kernel"] == os.uname().release
+    assert before - 1 <= datetime.datetime.fromisoformat(facts["start_time"]).timestamp() <= time.time()

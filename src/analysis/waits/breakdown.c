@@ -200,22 +200,24 @@ static int compare_parts(const void *left, const void *right, void *context)
 	return a->duration != b->duration ? COMPARE(b->duration, a->duration) : COMPARE(a->path, b->path);
 }
 
-/* A path with too little of its own passes it to its caller. */
-static void gather_parts(struct breakdown *breakdown, int64_t whole)
+/* A path with too little of its cause's time passes it to its caller. */
+static void gather_parts(struct breakdown *breakdown)
 {
 	const struct stack *paths = breakdown->paths.data;
 	cost_t *times = breakdown->times.data;
-	for (uint32_t i = (uint32_t)breakdown->times.len; i-- > 1;) {
-		if (paths[i].parent != EMPTY_STACK && times[i] * LEAST_SHARE < whole) {
+	AUTO(free) uint32_t *cause_of = xcalloc(breakdown->paths.len, sizeof *cause_of);
+	AUTO(free) cost_t *of_cause = xcalloc(breakdown->causes.len, sizeof *of_cause);
+	for (size_t i = 1; i < breakdown->paths.len; i++) {
+		cause_of[i] = paths[i].parent == EMPTY_STACK ? paths[i].frame : cause_of[paths[i].parent];
+		of_cause[cause_of[i]] += times[i];
+	}
+	for (uint32_t i = (uint32_t)breakdown->paths.len; i-- > 1;) {
+		if (paths[i].parent != EMPTY_STACK && times[i] * LEAST_SHARE < of_cause[cause_of[i]])
 			times[paths[i].parent] += times[i];
-		} else if (times[i] > 0) {
-			uint32_t root = i;
-			while (paths[root].parent != EMPTY_STACK)
-				root = paths[root].parent;
+		else if (times[i] > 0)
 			vec_push(&breakdown->parts,
-				 (struct span_part){(int64_t)times[i],
-						    breakdown->causes.data[paths[root].frame], i});
-		}
+				 (struct span_part){(int64_t)times[i], breakdown->causes.data[cause_of[i]],
+						    i});
 	}
 	vec_sort(&breakdown->parts, compare_parts, NULL);
 }
@@ -242,7 +244,7 @@ void breakdown_explain(struct breakdown *breakdown, const struct long_span *span
 		 add_samples(breakdown, span, first, end, running));
 	if (!breakdown->samples.len && span->call != NO_ID)
 		add_inner_calls(breakdown, span);
-	gather_parts(breakdown, span->duration);
+	gather_parts(breakdown);
 }
 
 void breakdown_path(const struct breakdown *breakdown, const struct span_part *part, id_vec *symbols)

@@ -41,7 +41,7 @@ struct breakdown {
 void breakdown_init(struct breakdown *breakdown, const struct view *view);
 void breakdown_deinit(struct breakdown *breakdown);
 
-/* Fills `parts`. A path goes as deep as still explains a twentieth of the span. */
+/* Fills `parts`. A path goes as deep as still explains a twentieth of its cause's time. */
 void breakdown_explain(struct breakdown *breakdown, const struct long_span *span);
 /* Replaces `symbols` by the functions that lead from the span's own to the part; none if that is all. */
 void breakdown_path(const struct breakdown *breakdown, const struct span_part *part, id_vec *symbols);

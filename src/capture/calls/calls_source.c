@@ -6,23 +6,17 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
-#include "base/clock.h"
 #include "base/privilege.h"
 #include "capture/bpf/engine.h"
 #include "capture/bpf/protocol.h"
 #include "capture/calls/pairing.h"
 #include "capture/calls/probed_files.h"
 #include "capture/host/host_cpu.h"
+#include "capture/stream/kernel_path.h"
 
 #include "call_probe.skel.h"
 
-/* The most that a hit is taken to cost. Where hits come closer together than this, all the time between them
- * is the probes'. */
-enum { HIT_NS = 2000, COPIED_BYTES_PER_NS = 4, TOLERATED_PERCENT = 10 };
-
-struct probe_time {
-	int64_t last_hit, spent;
-};
+enum { TOLERATED_PERCENT = 10, LEAST_SAMPLES = 10 };
 
 struct calls_state {
 	struct recording *recording;
@@ -30,9 +24,8 @@ struct calls_state {
 	struct probed_files files;
 	struct pairing pairing;
 	uint64_t hits, without_stack;
-	struct map thread_numbers;
-	VEC(struct probe_time) threads;
-	int64_t enabled_at, enabled_ns;
+	struct map kernel_addresses;
+	uint64_t samples, samples_in_probes;
 	bool has_installed_calls;
 };
 
@@ -87,8 +80,7 @@ static void close_calls(void *state)
 	probed_files_deinit(&calls->files);
 	call_probe__destroy(calls->program);
 	pairing_deinit(&calls->pairing);
-	map_deinit(&calls->thread_numbers);
-	vec_deinit(&calls->threads);
+	map_deinit(&calls->kernel_addresses);
 	free(calls);
 }
 
@@ -99,17 +91,6 @@ static void report_backlog(void *state, struct record_batch *batch)
 	struct calls_state *calls = state;
 	calls->program->bss->is_behind =
 		__atomic_load_n(&batch->in_use, __ATOMIC_RELAXED) > batch->budget / 4;
-}
-
-static void count_probe_time(struct calls_state *calls, const struct record *record)
-{
-	uint32_t number = map_number(&calls->thread_numbers, (uint32_t)record->tid);
-	if (number == calls->threads.len)
-		vec_push(&calls->threads, (struct probe_time){0});
-	struct probe_time *thread = &calls->threads.data[number];
-	thread->spent +=
-		MIN(record->time - thread->last_hit, HIT_NS + (int64_t)record->size / COPIED_BYTES_PER_NS);
-	thread->last_hit = record->time;
 }
 
 static struct call_entry describe_entry(struct calls_state *calls, const struct record *record,
@@ -155,7 +136,6 @@ static void handle(void *state, struct record **record)
 	if (payload.len != sizeof hit.probe || !threads_find(&calls->recording->threads, hit.tid))
 		return;
 	memcpy(&hit.probe, payload.ptr, sizeof hit.probe);
-	count_probe_time(calls, *record);
 	pairing_arrive(&calls->pairing, &hit);
 	if (hit.probe.roles & PROBE_ENTRY) {
 		struct call_entry entry = describe_entry(calls, *record, &hit.probe);
@@ -164,10 +144,21 @@ static void handle(void *state, struct record **record)
 	pairing_leave(&calls->pairing, &hit);
 }
 
+static void count_sample(struct calls_state *calls, const struct record *sample)
+{
+	struct recording *recording = calls->recording;
+	struct kernel_path path = kernel_path_read(recording->resolver, recording->builder->profile,
+						   &calls->kernel_addresses, sample->kernel);
+	calls->samples++;
+	calls->samples_in_probes += (path.activities & IN_UPROBE) != 0;
+}
+
 static void observe(void *state, const struct record *record)
 {
 	struct calls_state *calls = state;
 	const struct perf_record *side_band = &record->side_band;
+	if (record->kind == RECORD_SAMPLE && record->period > 1) /* not that of a wait */
+		count_sample(calls, record);
 	if (record->kind != RECORD_SIDE_BAND || !recording_wants(calls->recording, record->pid))
 		return;
 	struct cursor body = side_band->body;
@@ -185,12 +176,8 @@ static void observe(void *state, const struct record *record)
 static void settle(void *state, bool enabled, int64_t now)
 {
 	struct calls_state *calls = state;
-	if (enabled) {
-		calls->enabled_at = now;
-		return;
-	}
-	calls->enabled_ns += now - calls->enabled_at;
-	pairing_end_all(&calls->pairing, now);
+	if (!enabled)
+		pairing_end_all(&calls->pairing, now);
 }
 
 static uint64_t count_hits(const struct calls_state *calls)
@@ -205,18 +192,16 @@ static uint64_t count_hits(const struct calls_state *calls)
 	return hits;
 }
 
+/* Part of a trap passes with interrupts off, and is sampled after it, so the share is a low estimate. */
 static void warn_about_cost(const struct calls_state *calls)
 {
-	int64_t most = 0;
-	vec_foreach (thread, &calls->threads)
-		most = MAX(most, thread->spent);
-	double percent = calls->enabled_ns ? cost_percent(most, calls->enabled_ns) : 0;
-	if (percent > TOLERATED_PERCENT)
+	if (calls->samples_in_probes >= LEAST_SAMPLES &&
+	    calls->samples_in_probes * 100 > calls->samples * TOLERATED_PERCENT)
 		builder_warn(calls->recording->builder,
-			     "the probes of --calls took about %.0f%% of a thread's time, which lengthens "
+			     "the probes of --calls took at least %.0f%% of the CPU time, which lengthens "
 			     "the calls "
 			     "around them; probe functions that are called less often",
-			     percent);
+			     cost_percent(calls->samples_in_probes, calls->samples));
 }
 
 static void finish(void *state)
@@ -227,7 +212,8 @@ static void finish(void *state)
 	counters[COUNTER_OPEN_CALLS] = calls->pairing.open_calls;
 	counters[COUNTER_MISMATCHED_EXITS] = calls->pairing.inexact_calls;
 	/* As the recording stopped, each thread may have been in a probe, counted but not yet heard. */
-	counters[COUNTER_LOST_EVENTS] = hits > calls->hits + calls->threads.len ? hits - calls->hits : 0;
+	counters[COUNTER_LOST_EVENTS] =
+		hits > calls->hits + calls->recording->threads.each.len ? hits - calls->hits : 0;
 	if (counters[COUNTER_LOST_EVENTS])
 		builder_warn(builder,
 			     "%" PRIu64 " entries and exits were lost, so any count may be too low; probe "

@@ -5,7 +5,7 @@
 #include "base/clock.h"
 #include "capture/bpf/engine.h"
 #include "capture/bpf/protocol.h"
-#include "capture/wakeups/kernel_path.h"
+#include "capture/stream/kernel_path.h"
 #include "capture/wakeups/locks.h"
 #include "capture/wakeups/protocol.h"
 #include "profile/waits.h"

@@ -1,4 +1,4 @@
-#include "capture/wakeups/kernel_path.h"
+#include "capture/stream/kernel_path.h"
 
 static const struct {
 	const char *prefix;
@@ -12,6 +12,12 @@ static const struct {
 	{"hrtimer_interrupt", IN_TIMER},
 	{"process_timeout", IN_TIMER},
 	{"call_timer_fn", IN_TIMER},
+	{"asm_exc_int3", IN_UPROBE},
+	{"asm_exc_debug", IN_UPROBE},
+	{"uprobe_", IN_UPROBE},
+	{"el0_dbg", IN_UPROBE},
+	{"el0_brk64", IN_UPROBE},
+	{"el0_softstp", IN_UPROBE},
 	{"asm_sysvec_", IN_INTERRUPT},
 	{"asm_common_interrupt", IN_INTERRUPT},
 	{"fred_extint", IN_INTERRUPT},

@@ -9,8 +9,9 @@ enum kernel_activity {
 	IN_WAKEUP = 1,
 	IN_FUTEX = 2,
 	IN_TIMER = 4,
-	IN_INTERRUPT =
-		8, /* but not in a soft one that a thread runs for itself, as it does to send on loopback */
+	IN_UPROBE = 8,
+	/* But not a soft one that a thread runs for itself, as it does to send on loopback. */
+	IN_INTERRUPT = 16,
 };
 
 struct kernel_path {

@@ -1,0 +1,76 @@
+"""Who ended each wait, and who held each lock."""
+import functools
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from harness import PROGRAMS, cairn, compile_program, folded, report, rows, run, tool
+from recording import Recording, open_folder, record, weight_under
+
+
+@functools.cache
+def contention():
+    binary = compile_program(open_folder() / "contention", PROGRAMS / "contention.cpp", "-pthread", compiler="g++")
+    return record(binary, options=["--off-cpu"])
+
+
+def locks(profile):
+    return {lock["name"]: lock for lock in report(profile, "--metric", "lock-wait")["locks"]}
+
+
+@pytest.mark.parametrize("name, waiters, holder", [
+    ("cache_lock", {"look_up"}, "refresh_cache"), ("table_lock", {"read_table", "write_table"}, "rebuild_table")])
+def test_the_whole_queue_is_blamed_on_the_holder(name, waiters, holder):
+    """Blamed on whoever woke each waiter, the holder of the mutex would get a quarter."""
+    lock = locks(contention())[name]
+    assert {row["name"] for row in lock["waiters"]} == waiters and lock["total"] >= 3 * 4 * 40_000_000
+    assert lock["holders"][0]["name"] == holder and lock["holders"][0]["total"] >= 0.7 * lock["total"]
+    assert sum(row["total"] for row in lock["holders"]) == lock["total"]
+    assert rows(contention(), "--metric", "lock-blame", "--by", "label:lock")[name]["total"] == lock["total"]
+    assert f"held by   {holder}" in cairn("report", contention(), "--metric", "lock-wait").stdout
+
+
+def test_an_idle_pool_is_no_contention_but_has_a_waker():
+    idle = rows(contention(), "--metric", "off-cpu")["idle"]["total"]
+    assert weight_under(folded(contention(), "--metric", "lock-wait"), "idle") < idle / 4
+    wakers = report(contention(), "--metric", "waker")["wakers"]
+    assert next(row for row in wakers if row["waiter"] == "idle")["name"] == "close_pool"
+    assert next(row for row in wakers if row["waiter"] == "let_them_queue")["name"] == "[timer]"
+    assert weight_under(folded(contention(), "--metric", "waker"), "main", "close_pool", "_start")
+
+
+def test_the_wakers_account_for_the_blocked_time():
+    blocked = rows(contention(), "--metric", "off-cpu")["[blocked]"]["total"]
+    assert 0.99 * blocked <= report(contention(), "--metric", "waker")["total"] <= blocked
+    assert rows(contention(), "--metric", "off-cpu", "--focus", "let_them_queue")["[preempted]"]["samples"] >= 6
+
+
+def test_the_longest_wait_for_a_lock_names_its_holder():
+    (wait,) = report(contention(), "--metric", "off-cpu", "--longest", "1", "--function", "look_up")["rows"]
+    part = next(part for part in wait["parts"] if part["kind"] == "blocked")
+    assert (part["lock"], part["waker"], part["waited_in"]) == ("cache_lock", "refresh_cache", "pthread_mutex_lock")
+
+
+def test_rusts_locks():
+    binary = open_folder() / "contention"
+    run(tool("rustc"), "--edition=2021", "-O", "-g", PROGRAMS / "contention.rs", "-o", binary)
+    profile = record(binary, options=["--off-cpu"])
+    found = [name for name, lock in locks(profile).items() if lock["total"] > 100_000_000]
+    assert sorted(name.split("+")[0] for name in found) == ["contention::CACHE", "contention::TABLE"]
+    blame = folded(profile, "--metric", "lock-blame")
+    assert sum(time for stack, time in blame.items() if "contention::hold" in stack) >= 0.7 * sum(blame.values())
+
+
+def test_a_process_outside_the_recording_is_named_without_its_stack():
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as target:
+        recording = Recording("--off-cpu", "-p", target.pid).wait_for("recording with")
+        for _ in range(3):
+            while Path(f"/proc/{target.pid}/stat").read_text().split()[2] != "S":
+                continue
+            target.stdin.write(b".")
+            target.stdout.read(1)
+        recording.process.send_signal(signal.SIGINT)
+        stacks = folded(recording.finish(), "--metric", "waker")
+    assert f"cat;[process {Path('/proc/self/comm').read_text().strip()}]" in stacks
