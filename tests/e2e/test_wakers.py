@@ -11,9 +11,13 @@ from recording import Recording, open_folder, record, weight_under
 
 
 @functools.cache
+def contending_program():
+    return compile_program(open_folder() / "contention", PROGRAMS / "contention.cpp", "-pthread", compiler="g++")
+
+
+@functools.cache
 def contention():
-    binary = compile_program(open_folder() / "contention", PROGRAMS / "contention.cpp", "-pthread", compiler="g++")
-    return record(binary, options=["--off-cpu"])
+    return record(contending_program(), options=["--off-cpu"])
 
 
 def locks(profile):
@@ -51,6 +55,14 @@ def test_the_longest_wait_for_a_lock_names_its_holder():
     (wait,) = report(contention(), "--metric", "off-cpu", "--longest", "1", "--function", "look_up")["rows"]
     part = next(part for part in wait["parts"] if part["kind"] == "blocked")
     assert (part["lock"], part["waker"], part["waited_in"]) == ("cache_lock", "refresh_cache", "pthread_mutex_lock")
+
+
+def test_waits_for_locks_go_on_across_rotations():
+    folder = open_folder() / "parts"
+    record(contending_program(), options=["--off-cpu", "--rotate", "0.1", "-o", folder])
+    lock = locks(folder)["cache_lock"]
+    assert len(list(folder.glob("*.cairn"))) > 1 and [row["name"] for row in lock["waiters"]] == ["look_up"]
+    assert sum(row["total"] for row in lock["holders"]) == lock["total"] >= 3 * 4 * 40_000_000
 
 
 def test_rusts_locks():

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "binary/contents.h"
+#include "profile/renew.h"
 #include "profile/waits.h"
 
 /* A thread far back in a queue may wait for many holders. It gets one sample for each distinct one, so that
@@ -18,7 +19,8 @@ struct lock {
 
 struct lock_waiter {
 	int32_t pid, tid;
-	uint32_t lock; /* the one that it last waited for */
+	uint32_t lock;		     /* the one that it last waited for */
+	uint64_t lock_key, word_key; /* see futex_key() */
 	bool is_queued;
 	struct stack_handle stack;
 	int64_t waited_until, charged_until,
@@ -158,6 +160,27 @@ static void leave_queue(struct locks *locks, struct lock_waiter *waiter)
 	waiter->charges.len = 0;
 }
 
+/* `wait` has its thread, keys and stack. Gives the lock, whose name is 0 if it is new. */
+static struct lock *join_queue(struct locks *locks, struct lock_waiter wait, int64_t time)
+{
+	wait.lock = map_number(&locks->by_address, wait.lock_key);
+	if (wait.lock == locks->each.len)
+		vec_push(&locks->each, (struct lock){0});
+	*map_slot(&locks->by_word, wait.word_key) = wait.lock;
+	uint32_t index = map_number(&locks->waiters_by_tid, (uint32_t)wait.tid);
+	if (index == locks->waiters.len)
+		vec_push(&locks->waiters, (struct lock_waiter){0});
+	struct lock_waiter *waiter = &locks->waiters.data[index];
+	if (waiter->is_queued)
+		leave_queue(locks, waiter);
+	wait.is_queued = true;
+	wait.waited_until = wait.charged_until = wait.blamed_until = time;
+	wait.charges = waiter->charges;
+	*waiter = wait;
+	vec_push(&locks->each.data[wait.lock].queue, index);
+	return &locks->each.data[wait.lock];
+}
+
 void locks_begin_wait(struct locks *locks, const struct live_thread *thread, int64_t time)
 {
 	struct resolver *resolver = locks->recording->resolver;
@@ -171,22 +194,16 @@ void locks_begin_wait(struct locks *locks, const struct live_thread *thread, int
 		lock_kinds_find_lock(&locks->kinds, locks->recording->builder->profile, stack, &call);
 	if (!address)
 		return;
-	uint32_t lock = map_number(&locks->by_address, futex_key(&call, thread->pid, address));
-	if (lock == locks->each.len)
-		vec_push(&locks->each, (struct lock){.name = name_lock(locks, thread->pid, address)});
-	*map_slot(&locks->by_word, futex_key(&call, thread->pid, call.word)) = lock;
-	uint32_t index = map_number(&locks->waiters_by_tid, (uint32_t)thread->tid);
-	if (index == locks->waiters.len)
-		vec_push(&locks->waiters, (struct lock_waiter){.tid = thread->tid});
-	struct lock_waiter *waiter = &locks->waiters.data[index];
-	if (waiter->is_queued)
-		leave_queue(locks, waiter);
-	waiter->pid = thread->pid;
-	waiter->lock = lock;
-	waiter->stack = resolver_mark_stack(resolver, handle, locks->blocked_frame);
-	waiter->is_queued = true;
-	waiter->waited_until = waiter->charged_until = waiter->blamed_until = time;
-	vec_push(&locks->each.data[lock].queue, index);
+	struct lock *lock = join_queue(
+		locks,
+		(struct lock_waiter){.pid = thread->pid,
+				     .tid = thread->tid,
+				     .lock_key = futex_key(&call, thread->pid, address),
+				     .word_key = futex_key(&call, thread->pid, call.word),
+				     .stack = resolver_mark_stack(resolver, handle, locks->blocked_frame)},
+		time);
+	if (!lock->name)
+		lock->name = name_lock(locks, thread->pid, address);
 }
 
 static void charge_queue(struct locks *locks, const struct lock *lock, int64_t time)
@@ -246,4 +263,27 @@ void locks_settle(struct locks *locks, int64_t now)
 			settle_waiter(locks, waiter, now);
 	vec_foreach (lock, &locks->each)
 		lock->successor = 0;
+}
+
+void locks_list_stacks(struct locks *locks, stack_handle_list *stacks)
+{
+	vec_foreach (waiter, &locks->waiters)
+		if (waiter->is_queued)
+			vec_push(stacks, &waiter->stack);
+}
+
+void locks_renew(struct locks *locks, const struct profile *old)
+{
+	AUTO_VEC VEC(struct lock_waiter) queued = {0};
+	AUTO_VEC id_vec names = {0};
+	vec_foreach (waiter, &locks->waiters) {
+		if (!waiter->is_queued)
+			continue;
+		vec_push(&queued, *waiter);
+		vec_push(&names, builder_copy_string(locks->recording->builder, old,
+						     locks->each.data[waiter->lock].name));
+	}
+	locks_forget(locks);
+	for (size_t i = 0; i < queued.len; i++)
+		join_queue(locks, queued.data[i], queued.data[i].waited_until)->name = names.data[i];
 }

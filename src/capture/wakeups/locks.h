@@ -46,3 +46,6 @@ void locks_account(struct locks *locks, int64_t begun_before, int64_t now);
 void locks_settle(struct locks *locks, int64_t now);
 /* Forgets all waits and locks. */
 void locks_forget(struct locks *locks);
+/* For a new profile, after locks_settle(): only the waits that go on are kept. See `renew` in source.h. */
+void locks_list_stacks(struct locks *locks, stack_handle_list *stacks);
+void locks_renew(struct locks *locks, const struct profile *old);

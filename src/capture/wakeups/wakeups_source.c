@@ -2,6 +2,8 @@
 
 #if CAIRN_BPF
 
+#include <sys/param.h>
+
 #include "base/clock.h"
 #include "capture/bpf/engine.h"
 #include "capture/bpf/protocol.h"
@@ -19,6 +21,7 @@ struct wakeups {
 	struct wakeup_probe *program;
 	uint32_t metric, name_label, tid_label;
 	uint32_t timer_frame, interrupt_frame, unknown_frame;
+	int64_t cut_at; /* where the profile before this one ended */
 	struct map kernel_addresses;
 	struct locks locks;
 };
@@ -119,16 +122,18 @@ static void add_waker(struct wakeups *wakeups, const struct record *record, cons
 	struct recording *recording = wakeups->recording;
 	struct label labels[] = {label_text(wakeups->name_label, waker->name),
 				 label_number(wakeups->tid_label, record->tid)};
-	resolver_add_at(recording->resolver,
-			resolver_lend_stack(recording->resolver, waker->stack, woken->pid, woken->tid),
-			&(struct raw_sample){.time = record->time,
-					     .weight = record->time - woken->blocked_since,
-					     .metric = wakeups->metric,
-					     .cpu = record->cpu,
-					     .labels = builder_labels(recording->builder, labels,
-								      !waker->name  ? 0
-								      : record->tid ? 2
-										    : 1)});
+	resolver_add_at(
+		recording->resolver,
+		resolver_lend_stack(recording->resolver, waker->stack, woken->pid, woken->tid),
+		&(struct raw_sample){.time = record->time,
+				     .weight = record->time -
+					       MIN(MAX(woken->blocked_since, wakeups->cut_at), record->time),
+				     .metric = wakeups->metric,
+				     .cpu = record->cpu,
+				     .labels = builder_labels(recording->builder, labels,
+							      !waker->name  ? 0
+							      : record->tid ? 2
+									    : 1)});
 }
 
 static void handle(void *state, struct record **taken)
@@ -190,7 +195,27 @@ static void settle(void *state, bool enabled, int64_t now)
 	locks_forget(&wakeups->locks);
 }
 
+static void cut(void *state, int64_t now)
+{
+	struct wakeups *wakeups = state;
+	locks_settle(&wakeups->locks, now);
+	wakeups->cut_at = now;
+}
+
+static void list_stacks(void *state, stack_handle_list *stacks)
+{
+	locks_list_stacks(&((struct wakeups *)state)->locks, stacks);
+}
+
+static void renew(void *state, const struct profile *old)
+{
+	locks_renew(&((struct wakeups *)state)->locks, old);
+}
+
 const struct event_source wakeups_source = {.open = open_wakeups,
+					    .cut = cut,
+					    .list_stacks = list_stacks,
+					    .renew = renew,
 					    .close = close_wakeups,
 					    .handle = handle,
 					    .observe = observe,
