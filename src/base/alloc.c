@@ -19,6 +19,12 @@ _Noreturn void alloc_failed(void)
 	abort();
 }
 
+void alloc_keep_freed_memory(void)
+{
+	mallopt(M_MMAP_THRESHOLD, 4 << 20);
+	mallopt(M_TRIM_THRESHOLD, 16 << 20);
+}
+
 void alloc_prefer_huge_pages(void)
 {
 	enum { HEAP_RESERVE = 128 << 20, OWN_MAPPING_FROM = 4 << 20, FIRST_BLOCK = 512 << 10 };

@@ -59,6 +59,8 @@ _Noreturn void alloc_failed(void);
 /* Asks for huge pages under the heap. Loading a profile touches much fresh memory once, and without them a
  * quarter of its time goes to page faults. */
 void alloc_prefer_huge_pages(void);
+/* For large blocks that are freed and allocated again all the time, each of which would cost page faults. */
+void alloc_keep_freed_memory(void);
 
 /* libiberty, which demangles, has functions of these two names, so the linker knows ours by others. */
 NEVER_NULL void *xmalloc(size_t size) __asm__("cairn_xmalloc");

@@ -28,7 +28,7 @@ static void copy_names(struct processes *processes, struct builder *builder, con
 	vec_foreach (task, &processes->tasks) {
 		task->name = builder_copy_string(builder, old, task->name);
 		task->thread = 0;
-		vec_deinit(&task->path.steps);
+		task_forget_stacks(task);
 	}
 }
 

@@ -148,13 +148,13 @@ static enum stack_end unwind_sample(struct resolver *resolver, struct task *task
 			       derivations_analyst(&resolver->derivations)};
 	resolver->derivations.tid = sample->tid;
 	resolver->derivations.time = sample->time;
-	enum stack_end end = unwind(unwinder, cpu, snapshot, &map);
+	enum stack_end end = unwind_along(unwinder, cpu, snapshot, &map, &task->trail);
 	if (end == END_NO_RULE)
 		derivations_count_dead_end(&resolver->derivations, vec_last(&unwinder->sites),
 					   unwinder->obstacle);
 	if (!snapshot->may_join || (end != END_COPY_EXHAUSTED && end != END_UNREADABLE))
 		return end;
-	struct join_subject subject = {sample->tid, &task->path, &map};
+	struct join_subject subject = {sample->tid, sample->time, &task->path, &map};
 	return try_join(resolver, &subject, end);
 }
 

@@ -48,6 +48,12 @@ static uint64_t *save_slot(struct machine *machine, uint64_t number)
 	return NULL;
 }
 
+uint64_t machine_saved_at(struct machine *machine, uint64_t number)
+{
+	const uint64_t *slot = save_slot(machine, number);
+	return slot ? *slot : 0;
+}
+
 enum outcome machine_register(struct machine *machine, uint64_t number, uint64_t *value)
 {
 	if (number == machine->cpu->stack_pointer || number == machine->cpu->program_counter) {

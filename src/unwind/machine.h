@@ -75,5 +75,7 @@ enum outcome { OUTCOME_OK, OUTCOME_UNREADABLE, OUTCOME_INVALID };
 void machine_init(struct machine *machine, const struct cpu *cpu, const struct snapshot *snapshot);
 /* By DWARF number. */
 enum outcome machine_register(struct machine *machine, uint64_t number, uint64_t *value);
+/* Where a callee has saved the register, or 0. */
+uint64_t machine_saved_at(struct machine *machine, uint64_t number);
 void machine_set_register(struct machine *machine, unsigned number, uint64_t value);
 void machine_forget_register(struct machine *machine, unsigned number);

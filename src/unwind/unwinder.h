@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "unwind/steps/state.h"
+#include "unwind/steps/trail.h"
 
 void unwinder_init(struct unwinder *unwinder);
 void unwinder_deinit(struct unwinder *unwinder);
@@ -14,6 +14,10 @@ void unwinder_deinit(struct unwinder *unwinder);
 /* There is always at least one frame. */
 enum stack_end unwind(struct unwinder *unwinder, const struct cpu *cpu, const struct snapshot *snapshot,
 		      const struct code_map *map);
+/* The same, but faster for a deep stack that is much like the thread's last. The trail holds sites of `map`.
+ */
+enum stack_end unwind_along(struct unwinder *unwinder, const struct cpu *cpu, const struct snapshot *snapshot,
+			    const struct code_map *map, struct trail *trail);
 /* Goes on from where unwind() could not read, with more memory. The snapshot must still be there. */
 enum stack_end unwind_further(struct unwinder *unwinder, struct memory_source memory,
 			      const struct code_map *map);

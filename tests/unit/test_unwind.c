@@ -315,6 +315,60 @@ static void asks_once_about_each_address(void **state)
 	assert_int_equal(bench->lookups, 3);
 }
 
+/* Frames of two words each, from word `first` to the end. Some keep a frame pointer, and some only pass it
+ * on. */
+static void write_frames(uint64_t *words, size_t first, size_t end, uint64_t *random, uint64_t *frame_pointer)
+{
+	static const uint64_t functions[] = {USES_RBP, PUSHES_RBP, SAVES_RBX};
+	for (size_t at = end; at > first; at -= 2) {
+		*random = hash_pair(*random, at);
+		uint64_t function = functions[*random % ARRAY_LEN(functions)];
+		words[at - 2] = function == SAVES_RBX ? *random : *frame_pointer;
+		words[at - 3] = INTO(function);
+		if (function == USES_RBP)
+			*frame_pointer = WORD(at - 2);
+	}
+}
+
+static void a_trail_gives_the_same_frames_as_unwinding(void **state)
+{
+	enum { WORD_COUNT = 601, ROUNDS = 3000 };
+	struct bench *bench = *state;
+	uint64_t words[WORD_COUNT] = {[WORD_COUNT - 1] = INTO(ENTRY)}, random = 1;
+	struct stack_piece piece = {STACK, {(char *)words, sizeof words}};
+	SCOPED(trail_deinit) struct trail trail = {0};
+	SCOPED(unwinder_deinit) struct unwinder plain;
+	unwinder_init(&plain);
+	size_t reused = 0;
+	for (int round = 0; round < ROUNDS; round++) {
+		/* The same outer frames each time, and inner ones that differ in depth and in kind. */
+		uint64_t outer = 7, frame_pointer = 0;
+		random = hash_pair(random, 0);
+		size_t shared = WORD_COUNT - 2 * (random % 200), first = 1 + 2 * (random >> 8 & 31);
+		write_frames(words, shared, WORD_COUNT, &outer, &frame_pointer);
+		write_frames(words, first, shared, &random, &frame_pointer);
+		if (round % 5 == 0) /* a word that may or may not matter */
+			words[(random >> 16) % WORD_COUNT] ^= 16;
+		struct snapshot snapshot = {
+			LEAF,
+			{[RBP] = frame_pointer + (round % 7 ? 0 : 16), [RSP] = WORD(first - 1)},
+			0x1ffff,
+			&piece,
+			.piece_count = 1};
+		enum stack_end end = unwind(&plain, &x86_64_cpu, &snapshot, &bench->map);
+		reused += trail_check(&trail, bench->map.generation, plain.machine.memory);
+		assert_int_equal(unwind_along(&bench->unwinder, &x86_64_cpu, &snapshot, &bench->map, &trail),
+				 end);
+		assert_int_equal(bench->unwinder.sites.len, plain.sites.len);
+		assert_memory_equal(bench->unwinder.sites.data, plain.sites.data,
+				    plain.sites.len * sizeof(uint32_t));
+		assert_memory_equal(bench->unwinder.places.data, plain.places.data,
+				    plain.places.len * sizeof(struct frame_place));
+		words[WORD_COUNT - 1] = INTO(ENTRY);
+	}
+	assert_true(reused > 40 * ROUNDS);
+}
+
 static void finds_the_return_address_in_a_plt_without_rules(void **state)
 {
 	struct str plt = STR("\xff\x35....\xff\x25....\x0f\x1f\x40\x00"
@@ -351,6 +405,7 @@ int main(void)
 		cmocka_unit_test(knows_code_without_rules),
 		cmocka_unit_test(says_why_it_stopped),
 		cmocka_unit_test(ends_a_loop_between_two_stacks),
+		cmocka_unit_test(a_trail_gives_the_same_frames_as_unwinding),
 		cmocka_unit_test(asks_once_about_each_address),
 		cmocka_unit_test(finds_the_return_address_in_a_plt_without_rules),
 		cmocka_unit_test(reads_the_registers_of_perf),

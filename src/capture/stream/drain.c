@@ -115,6 +115,7 @@ struct error *drain_create(const struct recording *recording, const source_vec *
 			   struct drain **result)
 {
 	size_t memory = (size_t)sysconf(_SC_PHYS_PAGES) * getpagesize();
+	alloc_keep_freed_memory(); /* for the copies of deep stacks */
 	struct drain *drain = xmalloc(sizeof *drain);
 	*drain = (struct drain){.sources = sources,
 				.clock_offset = recording->clock_offset,

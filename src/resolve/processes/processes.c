@@ -11,7 +11,7 @@ void processes_deinit(struct processes *processes)
 		runtime_process_destroy(process->runtimes);
 	}
 	vec_foreach (task, &processes->tasks)
-		vec_deinit(&task->path.steps);
+		task_forget_stacks(task);
 	vec_deinit(&processes->all);
 	vec_deinit(&processes->tasks);
 	map_deinit(&processes->by_pid);
@@ -99,7 +99,7 @@ static void reclaim(struct processes *processes, struct task *task)
 	if (task->state != TASK_EXITED)
 		return;
 	task->state = TASK_RECLAIMED;
-	vec_deinit(&task->path.steps);
+	task_forget_stacks(task);
 	struct process *process = &processes->all.data[task->process];
 	if (--process->tasks == 0)
 		forget_mappings(processes, process);
@@ -137,7 +137,7 @@ static uint32_t keep_task(struct processes *kept, struct task *task, uint64_t id
 {
 	uint32_t pid = (uint32_t)(ids >> 32), process = map_get(&kept->by_pid, pid);
 	if (process == NO_ID || (task->state == TASK_RECLAIMED && pid != (uint32_t)ids)) {
-		vec_deinit(&task->path.steps);
+		task_forget_stacks(task);
 		return NO_ID;
 	}
 	task->process = process;

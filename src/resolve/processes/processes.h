@@ -6,6 +6,7 @@
 #include "resolve/processes/address_space.h"
 #include "resolve/stacks/stack_path.h"
 #include "runtimes/runtimes.h"
+#include "unwind/steps/trail.h"
 
 /* Records from different CPUs arrive slightly out of order, so a thread's memory outlives this many exits. */
 #define EXITS_REMEMBERED 128
@@ -34,7 +35,14 @@ struct task {
 	uint32_t thread; /* the profile's, or 0 until the next sample */
 	enum task_state state;
 	struct stack_path path;
+	struct trail trail;
 };
+
+static inline void task_forget_stacks(struct task *task)
+{
+	vec_deinit(&task->path.steps);
+	trail_deinit(&task->trail);
+}
 
 struct processes {
 	VEC(struct process) all;

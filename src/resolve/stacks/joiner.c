@@ -1,9 +1,13 @@
 #include "resolve/stacks/joiner.h"
 
+#include <sys/param.h>
+
+#include "base/clock.h"
 #include "base/process_memory.h"
 
 #define READ_BYTES (64 << 10)
 #define COMPARED_WORDS 64
+#define FRESH_FRAMES_TRIED 8
 #define MAX_KNOWN_FRAMES (1 << 19)
 
 /* The frames of the copy that can vouch for a join, as indices into the unwinder's. */
@@ -62,6 +66,7 @@ static uint32_t remember(struct joiner *joiner, struct known_frame seen)
 	if (id == NO_ID)
 		id = table_insert(&joiner->table, &probe, vec_push(&joiner->known_frames, seen));
 	struct known_frame *known = &joiner->known_frames.data[id];
+	known->confirmed_at = joiner->read_at;
 	known->confirmations += known->confirmations < UINT32_MAX;
 	if (known->callers != seen.callers)
 		known->callers = NO_ID;
@@ -154,12 +159,14 @@ static bool adopt_callers(const struct stacks *stacks, uint32_t callers, size_t 
 
 /* The innermost frame that was seen before says most about which path this is. */
 static bool join_remembered(struct joiner *joiner, struct unwinder *unwinder,
-			    const struct join_subject *subject, struct overlap overlap)
+			    const struct join_subject *subject, struct overlap overlap, int64_t since)
 {
 	for (size_t frame = overlap.innermost; frame < overlap.end; frame++) {
 		struct probe probe;
 		uint32_t id = find_known_frame(joiner, frame_key(unwinder, subject, frame), &probe);
-		uint32_t callers = id == NO_ID ? NO_ID : joiner->known_frames.data[id].callers;
+		uint32_t callers = id == NO_ID || joiner->known_frames.data[id].confirmed_at < since
+					   ? NO_ID
+					   : joiner->known_frames.data[id].callers;
 		if (callers != NO_ID && adopt_callers(joiner->stacks, callers, frame, &unwinder->sites)) {
 			vec_push(&joiner->evidence, id);
 			return true;
@@ -257,16 +264,21 @@ static bool join(struct joiner *joiner, struct unwinder *unwinder, const struct 
 	/* A copy that ends within the first frame has no return address, and that frame must vouch alone. */
 	struct overlap overlap = {.end = unwinder->sites.len};
 	overlap.innermost = unwinder->last_break + (unwinder->last_break + 1 < overlap.end);
-	if (join_live(joiner, unwinder, subject, overlap))
+	/* Samples come in batches. A read for an earlier one that followed this one too was nearer to it in
+	 * time. */
+	struct overlap inner = {overlap.innermost, MIN(overlap.end, overlap.innermost + FRESH_FRAMES_TRIED)};
+	if (join_remembered(joiner, unwinder, subject, inner, subject->time) ||
+	    join_live(joiner, unwinder, subject, overlap))
 		return true;
 	unwinder->sites.len = unwinder->places.len = overlap.end;
-	return join_remembered(joiner, unwinder, subject, overlap);
+	return join_remembered(joiner, unwinder, subject, overlap, INT64_MIN);
 }
 
 bool joiner_complete(struct joiner *joiner, struct unwinder *unwinder, const struct join_subject *subject,
 		     struct join_evidence *evidence)
 {
 	joiner->pid = subject->tid;
+	joiner->read_at = clock_ns(CLOCK_MONOTONIC);
 	joiner->page_size = unwinder->machine.cpu->page_size;
 	joiner->other_stack = unwinder_other_stack(unwinder);
 	size_t first = joiner->evidence.len;

@@ -23,8 +23,9 @@
 
 struct known_frame {
 	uint64_t sp;
-	uint64_t other_stack;	/* see unwinder_other_stack() */
-	uint64_t content;	/* its site; on another stack, the word at `sp` */
+	uint64_t other_stack; /* see unwinder_other_stack() */
+	uint64_t content;     /* its site; on another stack, the word at `sp` */
+	int64_t confirmed_at;
 	uint32_t generation;	/* of the address space */
 	uint32_t confirmations; /* how often it was seen under these callers */
 	uint32_t callers;	/* a stack of sites, or NO_ID once it is ambiguous */
@@ -38,6 +39,7 @@ struct joiner {
 	id_vec evidence;
 	/* Of the stack that is being joined. */
 	int32_t pid;
+	int64_t read_at; /* when the live stack began to be read */
 	uint32_t page_size;
 	uint64_t other_stack;
 	char *buffer;
@@ -46,6 +48,7 @@ struct joiner {
 /* The thread whose stack the unwinder holds. */
 struct join_subject {
 	int32_t tid;
+	int64_t time; /* of the sample */
 	struct stack_path *path;
 	const struct code_map *map;
 };

@@ -12,6 +12,13 @@ struct frame_place {
 			       */
 };
 
+/* A register other than the stack pointer that a frame's CFA was counted from. */
+struct base_read {
+	uint64_t value, slot; /* the second is 0 if no callee had saved it */
+	uint32_t frame;
+	uint8_t number;
+};
+
 struct unwinder {
 	/* The frames of the last stack, innermost first. */
 	id_vec sites;
@@ -28,6 +35,8 @@ struct unwinder {
 	struct rule rule;	   /* of the outermost frame so far */
 	bool is_stopped;	   /* that frame is at an instruction, not in a call */
 	enum call_evidence needed; /* of the step that is being taken */
+	size_t first_plain;	   /* from this frame on, each step was by a RULE_OFFSETS */
+	VEC(struct base_read) bases;
 	unsigned descents_left;
 	struct goroutine goroutine;
 	uint64_t callback_cfa; /* see rule.is_callback; 0 outside one */

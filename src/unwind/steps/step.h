@@ -88,6 +88,9 @@ static inline enum stack_end step_by_offsets(struct unwinder *unwinder, const st
 		enum outcome outcome = machine_register(machine, rule.cfa_register, &cfa);
 		if (outcome != OUTCOME_OK)
 			return end_for(unwinder, outcome);
+		vec_push(&unwinder->bases,
+			 (struct base_read){cfa, machine_saved_at(machine, rule.cfa_register),
+					    (uint32_t)unwinder->sites.len - 1, rule.cfa_register});
 	}
 	cfa += (uint64_t)rule.cfa_offset;
 	int64_t word = machine->memory.word_size;
