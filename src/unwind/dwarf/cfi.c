@@ -36,6 +36,12 @@ static bool reduce(const struct cpu *cpu, const struct row *row, struct rule *ru
 	for (size_t i = 0; fits && i < cpu->preserved_count; i++)
 		fits = reduce_saved(cpu, &row->registers[cpu->preserved[i]], rule->return_slot,
 				    &rule->saved[i]);
+	/* On arm64, the tables of glibc's _dl_runtime_resolve leave out the two words that the PLT pushed. */
+	if (rule->return_slot == 1 && rule->cfa_register == cpu->stack_pointer &&
+	    cpu_has_link_register(cpu)) {
+		rule->cfa_offset = (int32_t)(row->cfa.offset + 2 * cpu->word_size);
+		rule->return_slot = -1;
+	}
 	return fits;
 }
 

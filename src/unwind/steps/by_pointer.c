@@ -91,11 +91,32 @@ static enum stack_end step_under_callback(struct unwinder *unwinder, const struc
 	return end;
 }
 
+/* With a link register, the function that switches stacks keeps its return address on the goroutine's stack,
+ * at the stack pointer that it saved there. Before Go 1.21 it does not keep the frame pointer. */
+static enum stack_end step_on_goroutine_stack(struct unwinder *unwinder, const struct code_map *map)
+{
+	struct machine *machine = &unwinder->machine;
+	uint64_t sp = machine->sp;
+	if (unwinder->is_stopped || !unwinder->goroutine.is_known || !unwinder->goroutine.sp)
+		return machine->saved_at[0] ? step_by_pointer(unwinder, END_NO_RULE, map) : END_NO_RULE;
+	machine->sp = unwinder->goroutine.sp;
+	enum stack_end end = step_by_offsets(unwinder, map);
+	if (end == KEEP_GOING) {
+		unwinder->goroutine.is_known = false;
+		unwinder->last_break = unwinder->sites.len - 1;
+	} else {
+		machine->sp = sp;
+	}
+	return end;
+}
+
 enum stack_end step_to_other_stack(struct unwinder *unwinder, const struct code_map *map)
 {
 	const struct rule rule = unwinder->rule;
 	if (rule.kind == RULE_GOROUTINE)
 		return step_to_goroutine(unwinder, map);
+	if (rule.kind == RULE_OTHER_STACK && cpu_has_link_register(unwinder->machine.cpu))
+		return step_on_goroutine_stack(unwinder, map);
 	if (unwinder->callback_cfa)
 		return step_under_callback(unwinder, map);
 	uint64_t cfa = unwinder->machine.sp + (uint64_t)rule.cfa_offset;

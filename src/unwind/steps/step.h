@@ -104,13 +104,13 @@ static inline enum stack_end step_by_offsets(struct unwinder *unwinder, const st
 		return end_for(unwinder, OUTCOME_UNREADABLE);
 	}
 	stack_memory_prefetch(&machine->memory, cfa + PREFETCH_BYTES);
+	/* In an epilogue, the tables still point to the slots of registers that were popped. */
+	uint64_t lowest = unwinder->is_stopped && cfa > sp ? sp : 0;
 	struct frame_place place = {cfa, rule.return_slot ? return_slot : 0};
 	enum stack_end end = enter_caller(unwinder, pc, place, false, map);
 	if (end != KEEP_GOING)
 		return end;
 
-	/* In an epilogue, the tables still point to the slots of registers that were popped. */
-	uint64_t lowest = cfa > sp ? sp : 0;
 	for (size_t i = 0; i < machine->cpu->preserved_count; i++) {
 		uint64_t slot = return_slot + (uint64_t)(rule.saved[i] * word);
 		bool is_saved = (rule.saved[i] != 0) & (slot >= lowest); /* without a branch */
