@@ -27,3 +27,9 @@ foreach(source ${entries})
   get_filename_component(name ${source} NAME_WE)
   cairn_fuzzer(${name} ${source})
 endforeach()
+
+# It makes the seeds of the runtimes' fuzzer.
+if(CAIRN_FUZZ AND NOT CAIRN_TESTS)
+  add_executable(memory_image tests/tools/memory_image.c)
+  target_link_libraries(memory_image PRIVATE cairn_library)
+endif()

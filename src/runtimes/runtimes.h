@@ -9,7 +9,7 @@ extern const struct runtime *const runtimes[];
 /* NULL unless the file holds a runtime. The caller frees it. */
 struct runtime_file *runtime_recognize(struct image *image);
 
-/* Copies `file`, and borrows `frames`. With `pid` 0, the memory is only what is put among its copies. */
+/* Copies `file`, and borrows `frames`. */
 NEVER_NULL struct runtime_process *runtime_process_create(const struct runtime_file *file, uint64_t bias,
 							  int32_t pid, struct script_frames *frames);
 /* The same runtimes in a forked child. These two take a whole list, which may be NULL. */

@@ -1,11 +1,14 @@
 """Compares the script frames of a recording with the tracebacks that the program printed.
 
 The programs in tests/programs/runtimes burn equal CPU time in `spin` at the end of each of several paths. Before each
-they print a line of JSON: the Unix time, and spin's callers as [name, line] pairs. The last line has no callers.
+they print a line of JSON: the Unix time, and spin's callers as [name, line] pairs. The last line has no callers,
+and then they wait for their input to end.
 """
 import functools
 import json
 import shutil
+import signal
+import subprocess
 from datetime import datetime, timezone
 from types import SimpleNamespace
 
@@ -26,9 +29,15 @@ def clock_time(seconds):
 
 
 def record_paths(*command, engine, options=(), **process_options):
-    recording = Recording(*options, "--", *command, engine=engine, **process_options)
-    profile = recording.finish()
-    printed = [json.loads(line) for line in recording.stdout.splitlines()]
+    """The program stays until Cairn has caught up with it, however busy the machine is."""
+    recording = Recording(*options, "--", *command, engine=engine, stdin=subprocess.PIPE, **process_options)
+    printed = []
+    while not printed or printed[-1][1]:
+        line = recording.process.stdout.readline()
+        assert line, recording.process.stderr.read()
+        printed.append(json.loads(line))
+    recording.process.send_signal(signal.SIGUSR1)
+    profile = recording.wait_for("paused").finish()
     return SimpleNamespace(profile=profile, engine=engine, messages=recording.stderr,
                            paths=[path for _, path in printed if path],
                            span=("--time", f"{clock_time(printed[0][0])}..{clock_time(printed[-1][0])}"))

@@ -152,7 +152,7 @@ static struct rewriting rewrite_mixed(struct view *view, struct rewriting outer,
 		rewrite(view, frame->kind == FRAME_SCRIPT ? bypass->rewriting : outer, stack, id, marks);
 	if (frame->kind == FRAME_JIT)
 		bypass->host = id;
-	if (!frame_is_bypassed(frame, bypass->is_in_script))
+	if (!frame_is_bypassed(frame, bypass->is_in_script || bypass->host))
 		bypass->rewriting =
 			bypass->is_in_script ? rewrite(view, bypass->rewriting, stack, id, marks) : inner;
 	return inner;

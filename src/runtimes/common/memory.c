@@ -8,19 +8,12 @@
 #include "base/process_memory.h"
 #include "base/table.h"
 
-#define BLOCK_BYTES 1024
-#define BLOCK_COUNT 1024
+#define WAYS 4
 #define LEAST_UNCACHED_BYTES 8192
 /* Enough for a stack of thousands of functions that are all new, and a bound on what damage can cost. */
 #define READS_PER_SAMPLE 32768
 /* In a time namespace the samples' clock is not ours. */
 #define OLDEST_FRESH_NS (100 * NS_PER_MS)
-
-struct memory_block {
-	uint64_t address;
-	int64_t read_at; /* 0 while it is empty */
-	char bytes[BLOCK_BYTES];
-};
 
 void memory_deinit(struct target_memory *memory)
 {
@@ -66,17 +59,29 @@ static bool read_process(struct target_memory *memory, uint64_t address, void *b
 	return read_process_memory(memory->tid, address, buffer, size) == (ssize_t)size;
 }
 
+struct memory_block *memory_slot(struct target_memory *memory, uint64_t start)
+{
+	if (!memory->blocks)
+		memory->blocks = xcalloc(MEMORY_BLOCKS, sizeof *memory->blocks);
+	struct memory_block *set = &memory->blocks[hash_pair(start, 0) % (MEMORY_BLOCKS / WAYS) * WAYS],
+			    *oldest = set;
+	for (struct memory_block *block = set; block < set + WAYS; block++) {
+		if (block->address == start)
+			return block;
+		oldest = block->read_at < oldest->read_at ? block : oldest;
+	}
+	return oldest;
+}
+
 /* The bytes from `address` to the end of its block; none if they cannot be had. */
 static struct str from_block(struct target_memory *memory, uint64_t address)
 {
-	if (!memory->tid || address < BLOCK_BYTES)
+	uint64_t start = address - address % MEMORY_BLOCK_BYTES;
+	if (!start)
 		return STR("");
-	if (!memory->blocks)
-		memory->blocks = xcalloc(BLOCK_COUNT, sizeof *memory->blocks);
-	uint64_t start = address - address % BLOCK_BYTES;
-	struct memory_block *block = &memory->blocks[hash_pair(start, 0) % BLOCK_COUNT];
+	struct memory_block *block = memory_slot(memory, start);
 	if (block->address != start || block->read_at < memory->fresh_since) {
-		char bytes[BLOCK_BYTES];
+		char bytes[MEMORY_BLOCK_BYTES];
 		int64_t now = monotonic_ns();
 		if (read_process(memory, start, bytes, sizeof bytes)) {
 			block->address = start;
@@ -86,7 +91,7 @@ static struct str from_block(struct target_memory *memory, uint64_t address)
 			return STR("");
 		}
 	}
-	return str_skip((struct str){block->bytes, BLOCK_BYTES}, address - start);
+	return str_skip((struct str){block->bytes, MEMORY_BLOCK_BYTES}, address - start);
 }
 
 static struct str bytes_at(struct target_memory *memory, uint64_t address)

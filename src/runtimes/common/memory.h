@@ -10,18 +10,27 @@
 #include "base/strbuf.h"
 #include "unwind/snapshot.h"
 
-/* Zero-initialized has no process behind it, only `copies`. */
+#define MEMORY_BLOCK_BYTES 1024
+#define MEMORY_BLOCKS 2048
+
+struct memory_block {
+	uint64_t address; /* 0 while it is empty */
+	int64_t read_at;
+	char bytes[MEMORY_BLOCK_BYTES];
+};
+
+/* Zero-initialized has no process behind it, only its copies and blocks. */
 struct target_memory {
 	VEC(struct stack_piece) copies; /* borrowed from the present sample */
 	int64_t fresh_since;		/* what was read from this time on needs no second look */
 	bool is_gone;
+	struct memory_block *blocks; /* NULL until the first is needed */
 
 	/* Private. */
 	int32_t tid;
 	bool is_open;
 	int fd;
 	unsigned reads_left;
-	struct memory_block *blocks;
 };
 
 void memory_deinit(struct target_memory *memory);
@@ -30,6 +39,9 @@ void memory_deinit(struct target_memory *memory);
 void memory_begin_sample(struct target_memory *memory, int32_t tid, int64_t time);
 /* Makes the next reads go to the process again. */
 void memory_refresh(struct target_memory *memory);
+
+/* Where the block that starts at this address is kept, or else the block that it would replace. */
+NEVER_NULL struct memory_block *memory_slot(struct target_memory *memory, uint64_t start);
 
 bool memory_read(struct target_memory *memory, uint64_t address, void *buffer, size_t size);
 /* Replaces the contents of `bytes`, which are left empty on failure. */

@@ -69,8 +69,16 @@ static void apply(struct path *path, const struct effect *effect)
 static void execute(struct search *search, const struct instruction *instruction)
 {
 	struct path *path = &search->path;
-	for (size_t i = 0; i < instruction->effect_count; i++)
-		apply(path, &instruction->effects[i]);
+	uint8_t frame_pointer = search->cpu->preserved[0];
+	for (size_t i = 0; i < instruction->effect_count; i++) {
+		const struct effect *effect = &instruction->effects[i];
+		/* Code that restores all registers before it leaves its frame gets the frame pointer that it
+		 * has now. */
+		if (effect->kind == EFFECT_COPY && effect->reg == search->cpu->stack_pointer &&
+		    effect->base == frame_pointer && path->registers[frame_pointer].kind == VALUE_AT)
+			path->registers[frame_pointer] = (struct traced_value){VALUE_IS, frame_pointer, 0};
+		apply(path, effect);
+	}
 	for (unsigned number = 0; number < SNAPSHOT_REGISTERS; number++)
 		if (instruction->overwritten >> number & 1 ||
 		    (instruction->flow == FLOW_CALL && number == search->cpu->return_address))

@@ -65,8 +65,7 @@ static void take_payload(struct cpython *python, struct str bytes)
 			continue;
 		}
 		python_frames_add(&python->frames, &python->codes, &item);
-		if (memory->tid)
-			memory->copies.len = 0;
+		memory->copies.len = 0;
 	}
 	python_frames_add_gap(&python->frames);
 }

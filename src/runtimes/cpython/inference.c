@@ -7,6 +7,9 @@
 #define MOST_CANDIDATES 4096 /* for one sample */
 #define LARGEST_INTERPRETER_FRAME 2048
 #define WORD 8
+#define LEAST_SETTLED_LOOKS 16
+#define MOST_SETTLED_NOVELTY 0.05F
+#define MOST_SETTLED_DOUBT 0.5F
 
 /* A value that a call of the interpreter may have held. One in a register is surely of the sample's moment,
  * while one on the stack may be left over from an earlier frame. */
@@ -27,12 +30,14 @@ struct matcher {
 	size_t hosts[CALLS_CHECKED]; /* the innermost native frames in the interpreter */
 	trace_vec traces[CALLS_CHECKED];
 	size_t call_count, candidates;
+	bool is_settled;
 };
 
 struct match {
 	uint32_t frame;
 	unsigned score;
 	int32_t offset;
+	bool has_instruction;
 };
 
 void python_inference_deinit(struct python_inference *inference)
@@ -157,13 +162,14 @@ static void try_frames_at(struct matcher *matcher, size_t call, uint64_t address
 {
 	const struct observed_frame *frames = matcher->seen->frames.data;
 	/* A frame object stays with its code, so its address alone says much. */
-	bool needs_instruction = matcher->codes->layout.style != PYTHON_FRAME_OBJECTS;
+	bool needs_instruction = matcher->codes->layout.style != PYTHON_FRAME_OBJECTS && !matcher->is_settled;
 	for (uint32_t id = map_get(&matcher->seen->by_address, address);
 	     id != NO_ID && matcher->candidates++ < MOST_CANDIDATES; id = frames[id].next_at_address) {
-		struct match match = {id, 0, 0};
+		struct match match = {.frame = id};
 		enum weight instruction = weigh_instruction(matcher, call, &frames[id].frame, &match.offset);
 		if (instruction == ABSENT && needs_instruction)
 			continue;
+		match.has_instruction = instruction != ABSENT;
 		match.score = 2 * instruction + weigh_frame(matcher, call, &frames[id].frame);
 		bool is_better = best->frame == NO_ID || match.score > best->score ||
 				 (match.score == best->score && frames[id].seen > frames[best->frame].seen);
@@ -189,12 +195,23 @@ static void add_frames(const struct observations *seen, struct match match, stru
 	}
 }
 
-static void infer(struct matcher *matcher, struct python_frames *frames)
+/* While the interpreter enters or leaves a function, it has no pointer to an instruction. But the same goes
+ * for a function that has never been seen, so such a sample is explained only where those have become rare.
+ */
+static bool is_settled(const struct observations *seen)
+{
+	return seen->look_count >= LEAST_SETTLED_LOOKS && seen->novelty < MOST_SETTLED_NOVELTY &&
+	       seen->doubt < MOST_SETTLED_DOUBT;
+}
+
+/* Gives whether the traces agreed in full. */
+static bool infer(struct matcher *matcher, struct python_frames *frames)
 {
 	struct match match = {.frame = NO_ID};
 	size_t call = 0;
 	for (; call < matcher->call_count && (match = match_call(matcher, call)).frame == NO_ID; call++)
-		python_frames_add_gap(frames);
+		if (call || !matcher->is_settled || matcher->call_count == 1)
+			python_frames_add_gap(frames);
 	if (match.frame == NO_ID) {
 		frames->all.len = 1;
 		match.frame = observations_lasting(matcher->seen, matcher->stack->time);
@@ -205,6 +222,7 @@ static void infer(struct matcher *matcher, struct python_frames *frames)
 	/* The gap goes into the call of what is known, since its own is not. */
 	if (call == matcher->call_count && frames->all.len > 1)
 		frames->all.data[0].call = frames->all.data[1].call;
+	return match.has_instruction && !call;
 }
 
 void python_infer(struct python_inference *inference, struct python_codes *codes,
@@ -218,9 +236,10 @@ void python_infer(struct python_inference *inference, struct python_codes *codes
 	struct observations *seen = &inference->threads.data[thread];
 	observations_look(seen, codes, stack->frames[0].sp);
 
-	struct matcher matcher = {.codes = codes, .seen = seen, .stack = stack};
+	struct matcher matcher = {
+		.codes = codes, .seen = seen, .stack = stack, .is_settled = is_settled(seen)};
 	matcher_init(&matcher);
-	infer(&matcher, frames);
+	note_in_share(&seen->doubt, !infer(&matcher, frames));
 	for (size_t i = 0; i < matcher.call_count; i++)
 		vec_deinit(&matcher.traces[i]);
 }

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "runtimes/cpython/live_walk.h"
 
+#define MOST_COMPARED 64
 #define MOST_STEPS 200000
 #define MOST_THREADS 65536
 #define MOST_OBSERVED (1 << 18)
@@ -72,6 +73,16 @@ static bool is_same_frame(const struct python_frame *a, const struct python_fram
 	return a->address == b->address && a->code == b->code && a->call == b->call;
 }
 
+static bool is_novel(const struct observations *observations, const struct python_frame *frame)
+{
+	uint32_t id = map_get(&observations->by_address, frame->address);
+	for (size_t i = 0; id != NO_ID && i < MOST_COMPARED;
+	     i++, id = observations->frames.data[id].next_at_address)
+		if (observations->frames.data[id].frame.code == frame->code)
+			return false;
+	return true;
+}
+
 static uint32_t note_frame(struct observations *observations, const struct python_frame *frame,
 			   uint32_t caller)
 {
@@ -103,16 +114,19 @@ static uint32_t note_agreement(struct observations *observations, struct python_
 			       const struct python_frames *first, const struct python_frames *second)
 {
 	uint32_t innermost = NO_ID;
+	bool has_news = false;
 	for (size_t depth = 1; depth <= MIN(first->all.len, second->all.len); depth++) {
 		const struct python_frame *a = &first->all.data[first->all.len - depth],
 					  *b = &second->all.data[second->all.len - depth];
 		if (!is_same_frame(a, b) || a->code == NO_ID || has_returned(codes, a) ||
 		    has_returned(codes, b))
 			break;
+		has_news |= is_novel(observations, b);
 		innermost = note_frame(observations, b, innermost);
 		if (a->offset != b->offset)
 			break;
 	}
+	note_in_share(&observations->novelty, has_news);
 	return innermost;
 }
 

@@ -32,7 +32,15 @@ struct observations {
 	struct map by_address;		     /* the newest frame at each */
 	struct look looks[LOOKS_REMEMBERED]; /* a ring */
 	uint64_t look_count;
+	/* The recent shares of the looks that found a function at a new place, and of the samples whose
+	 * traces agreed with no frame in full. */
+	float novelty, doubt;
 };
+
+static inline void note_in_share(float *share, bool counts)
+{
+	*share += ((float)counts - *share) / 32;
+}
 
 void observations_deinit(struct observations *observations);
 

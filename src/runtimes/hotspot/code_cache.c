@@ -149,6 +149,7 @@ static bool read_blob(struct code_cache *cache, struct blob *blob)
 		return false;
 	blob->kind = str_ends_with(strbuf_str(&name), STR("nmethod"))  ? BLOB_METHOD
 		     : str_find(strbuf_str(&name), STR("ontinuation")) ? BLOB_CONTINUATION
+		     : str_starts_with(strbuf_str(&name), STR("I2C"))  ? BLOB_ADAPTERS
 								       : BLOB_STUBS;
 	blob->identity = identify(cache, start, blob->kind);
 	blob->end = start + memory_u32(memory, start + layout->blob_size);

@@ -21,7 +21,7 @@ struct pc_desc {
 	uint32_t frame; /* 0 until it has been decoded */
 };
 
-enum blob_kind { BLOB_METHOD, BLOB_STUBS, BLOB_CONTINUATION };
+enum blob_kind { BLOB_METHOD, BLOB_STUBS, BLOB_ADAPTERS, BLOB_CONTINUATION };
 
 struct blob {
 	uint64_t start, end, code;

@@ -5,6 +5,7 @@
 #define PROLOGUE_INSTRUCTIONS 200
 #define STUB_INSTRUCTIONS 20000
 #define LARGEST_INTERPRETED_FRAME (1 << 20)
+#define LARGEST_STUB_FRAME 4096
 #define LARGEST_CONTINUATION_ENTRY 4096 /* with the arguments of the first method */
 
 static struct script_frames *frames_of(struct hotspot *jvm)
@@ -177,6 +178,28 @@ static enum step_result step_compiled(struct hotspot *jvm, struct blob *blob, st
 	return checked(jvm, step, step_over_frame(step, sp + blob->frame_bytes));
 }
 
+/* The adapters between interpreted and compiled code move the arguments, and keep the old stack pointer in a
+ * register meanwhile. The return address is just under that, or in a register, or still at it. */
+static enum step_result step_adapter(struct hotspot *jvm, struct runtime_step *step)
+{
+	const struct cpu *cpu = step->machine->cpu;
+	uint64_t old_sp, in_register = 0;
+	if (cpu_has_link_register(cpu) || !step_register(step, jvm->layout.sender_sp_register, &old_sp) ||
+	    old_sp - step->machine->sp > LARGEST_STUB_FRAME)
+		return STEP_FAILED;
+	if (step->is_stopped)
+		step_register(step, cpu->result, &in_register);
+	const uint64_t candidates[] = {step_word(step, old_sp), step_word(step, old_sp - WORD), in_register};
+	for (size_t i = 0; i < ARRAY_LEN(candidates); i++) {
+		step->pc = candidates[i];
+		step->sp = i ? old_sp : old_sp + WORD;
+		step->return_slot = step->frame_pointer_slot = 0;
+		if (is_java_return(jvm, step->pc))
+			return STEP_TAKEN;
+	}
+	return STEP_FAILED;
+}
+
 /* Some stubs are called from native code: those that enter Java, and those that the JVM uses itself. */
 static enum step_result step_stub(struct hotspot *jvm, struct blob *blob, struct runtime_step *step)
 {
@@ -193,9 +216,11 @@ static enum step_result step_stub(struct hotspot *jvm, struct blob *blob, struct
 	if (result == STEP_TAKEN && way.end == WAY_RETURN && !code_cache_holds(&jvm->cache, step->pc))
 		return result;
 	result = checked(jvm, step, result);
+	if (result != STEP_TAKEN && blob->kind == BLOB_ADAPTERS)
+		return step_adapter(jvm, step);
 	if (result == STEP_TAKEN || step->is_stopped || !step_frame_pointer(step, &fp))
 		return result == STEP_TAKEN ? result : STEP_FAILED;
-	return fp - step->machine->sp < LARGEST_CONTINUATION_ENTRY
+	return fp - step->machine->sp < LARGEST_STUB_FRAME
 		       ? checked(jvm, step, step_over_frame(step, fp + 2 * WORD))
 		       : STEP_FAILED;
 }
@@ -213,7 +238,7 @@ enum step_result hotspot_step(struct hotspot *jvm, struct runtime_step *step, ui
 	if (blob->kind == BLOB_METHOD)
 		return step_compiled(jvm, blob, step, frame);
 	*frame = blob_frame(&jvm->cache, blob, pc, step->is_stopped);
-	if (blob->kind == BLOB_STUBS)
+	if (blob->kind != BLOB_CONTINUATION)
 		return step_stub(jvm, blob, step);
 	/* Where a virtual thread returns to a barrier, the rest of its frames are still in the heap. */
 	if (!step->is_stopped)

@@ -2,6 +2,7 @@
 
 #include <sys/param.h>
 
+#define MOST_TRIES 4
 #define LONGEST_SOURCE (64 << 20)
 #define CHARACTERS_PER_READ (256 << 10)
 
@@ -39,28 +40,49 @@ static bool find_lines(const struct v8_heap *heap, uint64_t source, id_vec *star
 }
 
 /* Each worker numbers its scripts anew, and an object's address lasts only until it is moved. */
-uint32_t v8_scripts_find(struct v8_scripts *scripts, const struct v8_heap *heap, uint64_t object)
+static uint64_t identify(const struct v8_heap *heap, uint64_t object, struct v8_script *script)
 {
 	const struct v8_layout *layout = heap->layout;
-	if (!v8_cast(heap, object, layout->script_type))
-		return NO_ID;
 	SCOPED(strbuf_deinit) struct strbuf name = {0};
 	v8_add_string(heap, v8_field(heap, object, layout->script_name), &name);
 	struct str path = strbuf_str(&name);
 	str_strip_prefix(&path, STR("file://"));
-	uint32_t file = script_string(heap->process->frames, path.len ? path : STR("[eval]"));
-	uint64_t source = v8_field(heap, object, layout->script_source);
-	uint32_t length = (uint32_t)v8_field(heap, source, layout->string_length);
-	uint32_t id = map_number(&scripts->by_identity,
-				 hash_pair(v8_field(heap, object, SCRIPT_ID), id_pair(file, length)));
-	if (id == scripts->all.len) {
-		struct v8_script script = {
-			.file = file,
-			.first_line = 1 + (uint32_t)v8_integer(v8_field(heap, object, SCRIPT_LINE_OFFSET))};
-		if (!find_lines(heap, source, &script.line_starts))
-			script.line_starts.len = 0;
-		vec_push(&scripts->all, script);
+	script->file = script_string(heap->process->frames, path.len ? path : STR("[eval]"));
+	script->first_line = 1 + (uint32_t)v8_integer(v8_field(heap, object, SCRIPT_LINE_OFFSET));
+	uint32_t length = (uint32_t)v8_field(heap, v8_field(heap, object, layout->script_source),
+					     layout->string_length);
+	return hash_pair(v8_field(heap, object, SCRIPT_ID), id_pair(script->file, length));
+}
+
+/* A new script's name and source are young, and may be moved while they are read. */
+static uint64_t read_script(const struct v8_heap *heap, uint64_t object, struct v8_script *script)
+{
+	uint64_t identity = 0;
+	for (int tries = 0; tries < MOST_TRIES; tries++) {
+		memory_refresh(&heap->process->memory);
+		uint64_t source = v8_field(heap, object, heap->layout->script_source);
+		identity = identify(heap, object, script);
+		bool has_lines = find_lines(heap, source, &script->line_starts);
+		memory_refresh(&heap->process->memory);
+		if (has_lines && source == v8_field(heap, object, heap->layout->script_source))
+			break;
+		script->line_starts.len = 0;
 	}
+	return identity;
+}
+
+uint32_t v8_scripts_find(struct v8_scripts *scripts, const struct v8_heap *heap, uint64_t object)
+{
+	if (!v8_cast(heap, object, heap->layout->script_type))
+		return NO_ID;
+	struct v8_script script = {0};
+	uint32_t id = map_get(&scripts->by_identity, identify(heap, object, &script));
+	if (id == NO_ID)
+		id = map_number(&scripts->by_identity, read_script(heap, object, &script));
+	if (id == scripts->all.len)
+		vec_push(&scripts->all, script);
+	else
+		vec_deinit(&script.line_starts);
 	scripts->all.data[id].object = object;
 	return id;
 }

@@ -94,8 +94,17 @@ static uint32_t bytecode_offset(const struct v8 *v8, struct runtime_step *step,
 	return offset > first ? (uint32_t)(offset - first) : 0;
 }
 
-/* A builtin's frame has a closure too, and may have any old word where the interpreter has its bytecode. */
-static uint32_t frame_from_words(struct v8 *v8, struct runtime_step *step, const struct frame_words *words)
+/* A builtin's frame has a closure too, which may be young and gone. If its memory is, nothing can be told. */
+static bool may_be_builtin(const struct v8_heap *heap, const struct frame_words *words)
+{
+	uint64_t map;
+	return memory_read(&heap->process->memory, words->hints[0] - 1, &map, sizeof map) &&
+	       !v8_cast(heap, words->bytecode, heap->layout->bytecode_type);
+}
+
+/* A builtin's frame may have any old word where the interpreter has its bytecode. */
+static uint32_t frame_from_words(struct v8 *v8, struct runtime_step *step, const struct frame_words *words,
+				 bool is_compiled)
 {
 	struct v8_functions *functions = &v8->functions;
 	uint32_t of_closure = v8_function_of_closure(functions, words->hints[0]);
@@ -104,11 +113,10 @@ static uint32_t frame_from_words(struct v8 *v8, struct runtime_step *step, const
 	uint32_t id =
 		v8_function_of_bytecode(functions, words->bytecode, words->hints, ARRAY_LEN(words->hints));
 	if (id == NO_ID) {
-		/* A closure at this address may be a later one, unless the frame is only just being made. */
+		/* The frame is being made, or its code has called a builtin that could not be left. */
 		if (of_closure != NO_ID && step->is_stopped)
 			return v8_function_frame(functions, of_closure, -1, 0);
-		if (of_closure == NO_ID &&
-		    !v8_cast(&functions->heap, words->bytecode, functions->heap.layout->bytecode_type))
+		if (!is_compiled && may_be_builtin(&functions->heap, words))
 			return 0;
 		runtime_note(functions->heap.process, SCRIPT_MISSED);
 		return script_unknown_frame(functions->heap.process->frames, JAVASCRIPT_MODULE);
@@ -168,7 +176,7 @@ static enum step_result step_in_v8(struct v8 *v8, struct runtime_step *step, uin
 	if (step->is_stopped && step_frameless(v8, step, code, place))
 		return STEP_TAKEN;
 	if (!*frame && is_javascript)
-		*frame = frame_from_words(v8, step, &words);
+		*frame = frame_from_words(v8, step, &words, code ? code->is_javascript : place.is_generated);
 	return step_framed(v8, step, fp);
 }
 

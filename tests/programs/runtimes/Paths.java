@@ -90,5 +90,6 @@ public class Paths {
             ((Thread) Thread.class.getMethod("startVirtualThread", Runnable.class).invoke(null, task)).join();
         }
         print(new StackTraceElement[0]);
+        System.in.read();
     }
 }

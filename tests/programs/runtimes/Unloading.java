@@ -50,5 +50,6 @@ public class Unloading extends ClassLoader {
             for (var plugin = runPlugin(number, Double.parseDouble(arguments[0])); plugin.get() != null;)
                 System.gc();
         Paths.print(new StackTraceElement[0]);
+        System.in.read();
     }
 }

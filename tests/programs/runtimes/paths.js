@@ -1,6 +1,6 @@
 // Spends equal CPU time at the end of several kinds of call path, and prints each as V8's stack trace has it.
 // Usage: paths.js SECONDS_EACH ADDON. See tests/e2e/tracebacks.py for the output.
-const { writeSync } = require("fs");
+const { readSync, writeSync } = require("fs");
 const { Worker, isMainThread } = require("worker_threads");
 const addon = require(process.argv[3]);
 
@@ -74,7 +74,7 @@ function main() {
 	for (let i = 0; i < 300; i++) takePaths(); // to have the paths compiled
 	seconds = Number(process.argv[2]);
 	takePaths();
-	later().then(() => new Worker(__filename, { argv: process.argv.slice(2) }).on("exit", () => print([])));
+	later().then(() => new Worker(__filename, { argv: process.argv.slice(2) }));
 }
 
 if (isMainThread) {
@@ -82,4 +82,6 @@ if (isMainThread) {
 } else {
 	seconds = Number(process.argv[2]);
 	down(1);
+	print([]);
+	readSync(0, Buffer.alloc(1));
 }

@@ -92,4 +92,5 @@ def main():
 
 
 main()
-print(json.dumps([time.time(), []]))
+print(json.dumps([time.time(), []]), flush=True)
+sys.stdin.read()
