@@ -193,6 +193,12 @@ def test_slow_calls_and_the_others_divide_the_samples():
     assert {row["name"]: row["status"] for row in changes["rows"]}["rebuild_index"] == "appeared"
 
 
+def test_a_pprof_export_has_the_period_of_the_clock(tmp_path):
+    cairn("convert", requests()[0], "--metric", "cpu-clock", "--to", "pprof", "-o", tmp_path / "cpu.pb.gz")
+    raw = run(tool("go"), "tool", "pprof", "-raw", tmp_path / "cpu.pb.gz").stdout
+    assert 900_000 < int(raw.split("Period: ")[1].split()[0]) < 1_100_000 and "Duration: " in raw
+
+
 @pytest.mark.parametrize("target", ["cairn", "trace-event", "speedscope"])
 def test_probed_calls_survive_an_export(tmp_path, target):
     profile = recursion()

@@ -2,6 +2,7 @@
 #include "formats/cairn/chunk_writer.h"
 #include "formats/cairn/writer.h"
 #include "formats/load.h"
+#include "profile/call_nesting.h"
 #include "support.h"
 
 struct file {
@@ -130,6 +131,35 @@ static void merged_files_line_up_by_the_wall_clock(void **state)
 	file_deinit(&files[1]);
 }
 
+/* main > outer > between > inner, of which outer and inner are probed. The recorder dies in the second outer.
+ */
+static void probed_calls_are_put_in_order_and_a_missing_one_is_added(void **state)
+{
+	SCOPED(builder_deinit) struct builder builder;
+	builder_init(&builder);
+	static const char *const names[] = {"main", "outer", "between", "inner"};
+	uint32_t stacks[ARRAY_LEN(names)];
+	for (size_t i = 0; i < ARRAY_LEN(names); i++)
+		stacks[i] = builder_stack(&builder, i ? stacks[i - 1] : EMPTY_STACK,
+					  builder_named_frame(&builder, str_from(names[i]), FRAME_USER));
+	builder_trace_metric(&builder);
+	builder.profile->has_probed_calls = true;
+	const struct call as_they_ended[] = {
+		{12, 3, stacks[3], 0, 0}, {10, 10, stacks[1], 0, 0}, {32, 4, stacks[3], 0, 0}};
+	vec_append(&builder.profile->calls, as_they_ended, ARRAY_LEN(as_they_ended));
+	SCOPED(file_deinit) struct file file;
+	file_save(&file, builder.profile);
+
+	AUTO(profile_destroy) struct profile *copy = load(&file, 1);
+	const struct call expected[] = {
+		as_they_ended[1], as_they_ended[0], {32, 4, stacks[1], 0, CALL_OPEN}, as_they_ended[2]};
+	assert_int_equal(copy->calls.len, ARRAY_LEN(expected));
+	assert_memory_equal(copy->calls.data, expected, sizeof expected);
+	AUTO(free) uint32_t *enclosing = profile_enclosing_stacks(copy);
+	assert_int_equal(enclosing[stacks[3]], stacks[1]);
+	assert_int_equal(enclosing[stacks[1]], EMPTY_STACK);
+}
+
 static void put_row(struct chunk_writer *chunk, enum cairn_table table, const uint64_t *values, size_t count)
 {
 	for (size_t i = 0; i < count; i++)
@@ -185,6 +215,7 @@ int main(void)
 		cmocka_unit_test(labels_and_large_counts_come_back),
 		cmocka_unit_test(a_process_may_be_corrected_after_a_flush),
 		cmocka_unit_test(merged_files_line_up_by_the_wall_clock),
+		cmocka_unit_test(probed_calls_are_put_in_order_and_a_missing_one_is_added),
 		cmocka_unit_test(values_from_a_later_release_become_other),
 		cmocka_unit_test(a_column_of_no_labels_takes_no_space),
 	};

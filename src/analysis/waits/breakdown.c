@@ -10,7 +10,7 @@ static uint32_t find_clock(const struct profile *profile)
 {
 	for (uint32_t i = 0; i < profile->metrics.len; i++) {
 		const struct metric *metric = &profile->metrics.data[i];
-		if (metric->kind == METRIC_SAMPLED && !metric->traits &&
+		if (metric->kind == METRIC_SAMPLED && !(metric->traits & (METRIC_SPAN | METRIC_LEVEL)) &&
 		    str_equal(profile_str(profile, metric->unit), STR(UNIT_NANOSECONDS)))
 			return i;
 	}

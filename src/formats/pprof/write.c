@@ -282,7 +282,9 @@ static int64_t mean_period(const struct view *view)
 	if (view->metric == NO_ID || !view->samples || view->total < view->samples)
 		return 1;
 	const struct metric *metric = &view->profile->metrics.data[view->metric];
-	return metric->kind == METRIC_SAMPLED && !metric->traits ? (int64_t)(view->total / view->samples) : 1;
+	return metric->kind == METRIC_SAMPLED && !(metric->traits & (METRIC_SPAN | METRIC_LEVEL))
+		       ? (int64_t)(view->total / view->samples)
+		       : 1;
 }
 
 static void write_header(struct writer *writer)

@@ -18,7 +18,9 @@ static const char *role_of(const struct profile *profile, const struct metric *m
 	if (metric->traits == METRIC_SPAN)
 		return "waits";
 	bool is_time = strcmp(profile_string(profile, metric->unit), UNIT_NANOSECONDS) == 0;
-	return is_time && metric->kind == METRIC_SAMPLED && !metric->traits ? "cpu" : "";
+	return is_time && metric->kind == METRIC_SAMPLED && !(metric->traits & (METRIC_SPAN | METRIC_LEVEL))
+		       ? "cpu"
+		       : "";
 }
 
 /* Of several metrics that could play a role, the first does. */
