@@ -50,6 +50,17 @@ static int64_t end_of(const struct call *call)
 	return (int64_t)((uint64_t)call->start + (uint64_t)call->duration);
 }
 
+typedef VEC(struct call) running_calls;
+
+/* Leaves only the calls around `call`, and gives the innermost one's stack. An ancestor's id is lower. */
+static uint32_t find_outer(running_calls *running, const struct call *call)
+{
+	while (running->len &&
+	       (end_of(&vec_last(running)) < end_of(call) || vec_last(running).stack >= call->stack))
+		running->len--;
+	return running->len ? vec_last(running).stack : EMPTY_STACK;
+}
+
 static void add_missing_calls(struct profile *profile, size_t first)
 {
 	size_t count = profile->calls.len;
@@ -57,26 +68,25 @@ static void add_missing_calls(struct profile *profile, size_t first)
 	for (size_t i = first; i < count; i++)
 		last = MAX(last, end_of(&profile->calls.data[i]));
 	AUTO(free) uint32_t *enclosing = profile_enclosing_stacks(profile);
-	AUTO(free) uint32_t *innermost = xcalloc(profile->threads.len, sizeof *innermost);
-	/* A sound file lacks at most one call for each stack and thread; this bounds a damaged one. */
+	AUTO(free) running_calls *threads = xcalloc(profile->threads.len, sizeof *threads);
+	/* A sound file lacks only the calls that were running at its end; this bounds a damaged one. */
 	size_t most = 2 * count + profile->stacks.len;
 	for (size_t i = first; i < count; i++) {
 		struct call call = profile->calls.data[i];
-		uint32_t running = innermost[call.thread];
-		innermost[call.thread] = call.stack;
-		call.flags = CALL_OPEN;
-		call.duration = (int64_t)((uint64_t)last - (uint64_t)call.start);
-		/* An ancestor's id is lower, so the two paths meet by turns. */
-		for (call.stack = enclosing[call.stack];
-		     call.stack != running && profile->calls.len < most;) {
-			if (running > call.stack) {
-				running = enclosing[running];
-				continue;
-			}
-			vec_push(&profile->calls, call);
-			call.stack = enclosing[call.stack];
-		}
+		running_calls *running = &threads[call.thread];
+		uint32_t outer = find_outer(running, &call);
+		size_t before = profile->calls.len;
+		struct call missing = {call.start, (int64_t)((uint64_t)last - (uint64_t)call.start),
+				       enclosing[call.stack], call.thread, CALL_OPEN};
+		for (; missing.stack > outer && profile->calls.len < most;
+		     missing.stack = enclosing[missing.stack])
+			vec_push(&profile->calls, missing);
+		for (size_t added = profile->calls.len; added-- > before;)
+			vec_push(running, profile->calls.data[added]);
+		vec_push(running, call);
 	}
+	for (size_t i = 0; i < profile->threads.len; i++)
+		vec_deinit(&threads[i]);
 	profile->counters[COUNTER_OPEN_CALLS] += profile->calls.len - count;
 }
 
