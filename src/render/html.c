@@ -50,6 +50,21 @@ static void add_run(struct page *page, const struct view *view, const char *name
 	vec_last(&page->runs).is_baseline = side == BEFORE;
 }
 
+/* Each is its start and its end, in the page's time. */
+static void write_gaps(struct json_writer *json, const struct profile *profile, int64_t origin)
+{
+	AUTO_VEC interval_vec gaps = {0};
+	profile_find_gaps(profile, &gaps);
+	json_begin_array(json, "gaps");
+	vec_foreach (gap, &gaps) {
+		json_begin_array(json, NULL);
+		json_number(json, NULL, cost_text((cost_t)gap->start - origin, 0).digits);
+		json_number(json, NULL, cost_text((cost_t)gap->end - origin, 0).digits);
+		json_end_array(json);
+	}
+	json_end_array(json);
+}
+
 static void write_times(struct json_writer *json, const struct page *page)
 {
 	const struct profile *profile = page->view->profile;
@@ -57,6 +72,7 @@ static void write_times(struct json_writer *json, const struct page *page)
 	bool has_clock = profile_time_span(profile, &first, &last) && profile->wall_zero;
 	json_uint(json, "duration", (uint64_t)(last - first));
 	json_uint(json, "timeStep", (uint64_t)page->series.time_step);
+	write_gaps(json, profile, first);
 	cost_t start = (cost_t)profile->wall_zero + first;
 	if (!has_clock || start < 0) {
 		json_null(json, "clock");

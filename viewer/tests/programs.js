@@ -2,10 +2,17 @@
 import { execFileSync } from "node:child_process";
 import { cairn, scratch } from "./harness.js";
 
-/** Compiles C text, and records the program with these options. */
+/** Compiles C text, or a list of such, and records the program with these options. */
 export function recordProgram(name, source, ...options) {
   const [program, file] = [scratch(name), scratch(`${name}.cairn`)];
-  execFileSync("cc", ["-O1", "-g", "-pthread", "-o", program, scratch(`${name}.c`, source)]);
+  execFileSync("cc", [
+    "-O1",
+    "-g",
+    "-pthread",
+    "-o",
+    program,
+    ...[source].flat().map((text, i) => scratch(`${name}${i}.c`, text)),
+  ]);
   cairn("record", ...options, "-o", file, "--", program);
   return file;
 }
@@ -16,7 +23,7 @@ const PRELUDE = `#define _GNU_SOURCE
 #include <time.h>
 #include <unistd.h>
 #define FUNCTION __attribute__((noinline)) void
-void *volatile kept;
+static void *volatile kept;
 static inline void burn(long nanoseconds)
 {
 	struct timespec start, now;
@@ -49,3 +56,17 @@ int main(void)
 	}
 }
 `;
+
+const withOwnProcess = (caller) => `${PRELUDE}
+static FUNCTION process(void)
+{
+	burn(30000000);
+}
+${caller}
+`;
+
+/** Two files, each with a static function process(). */
+export const NAMESAKES = [
+  withOwnProcess("void other(void) { process(); }"),
+  withOwnProcess("void other(void); int main(void) { process(); other(); }"),
+];

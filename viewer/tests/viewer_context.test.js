@@ -1,6 +1,7 @@
 // Modules, commands, labels, scripts and clock times: each as `cairn report` has it.
 import assert from "node:assert/strict";
 import { browserTest, cairn, scratch } from "./harness.js";
+import { NAMESAKES, recordProgram } from "./programs.js";
 import { sampled } from "./profiles.js";
 import {
   assertEqualsReport,
@@ -9,6 +10,7 @@ import {
   keys,
   openViewer,
   press,
+  rowsOf,
   textOf,
   watchLabels,
 } from "./viewer.js";
@@ -121,6 +123,34 @@ browserTest("samples that were merged in steps still give the report's figures f
   await press(page, "Zoom the strips to it");
   assert.equal(await dragRange(page, 0.3, 0.45), "300000000ns..399999999ns");
 });
+
+browserTest(
+  "functions of one name stay apart, in tables and filters",
+  async (open) => {
+    const file = recordProgram("twins", NAMESAKES);
+    const page = await openViewer(open, ["view", file], "view=functions");
+    await assertEqualsReport(page, [file]);
+    await page.getByLabel("Search").fill("^process$");
+    const names = (await rowsOf(page)).map(({ name }) => name).sort();
+    assert.match(names.join(), /^process \(twins0\.c:\d+\),process \(twins1\.c:\d+\)$/);
+    await chooseFromMenu(page, names[0], "Focus on stacks with this function");
+    assert.equal((await rowsOf(page)).length, 1);
+  },
+  { needsRoot: true },
+);
+
+browserTest(
+  "a folder opens as one profile, with its gap marked",
+  async (open) => {
+    const folder = scratch("folder");
+    const work = ["/usr/bin/python3", scratch("work.py", SCRIPT)];
+    for (let run = 0; run < 2; run++) cairn("record", "--rotate", "60", "-o", folder, "--", ...work);
+    const page = await openViewer(open, ["view", folder], "view=functions&frames=script");
+    assert.equal(await page.locator(".plot .gap:visible").count(), 1);
+    await assertEqualsReport(page, [folder, "--frames", "script", "--time", await dragRange(page, 0.1, 0.9)]);
+  },
+  { needsRoot: true },
+);
 
 browserTest("the caution is that of the metric shown", async (open) => {
   const file = scratch("cut.folded", "[truncated];f 9 0\nmain;g 1 5\n");

@@ -18,6 +18,8 @@ export interface About {
   clock: { seconds: number; nanoseconds: number } | null;
   /** In nanoseconds. */
   duration: number;
+  /** The times between the files of a folder, when nothing was recorded. */
+  gaps: [from: number, to: number][];
   /** Unless 0, samples were merged within steps of this many nanoseconds, and ranges must keep to those. */
   timeStep: number;
 }

@@ -20,10 +20,14 @@ import { searchPattern } from "../rules/search";
 import { Chosen, choose } from "./chosen";
 import { State, intervalOf, isFiltered } from "./state";
 
+/** As in "process (a.c:10)". Like the command line's patterns, a search also matches the name without it. */
+const PLACE_OF_NAMESAKE = / \([^()]*\)$/;
+
 /** For each symbol, whether it matches; null without a search. */
 function matchSymbols({ symbols }: Profile, search: string): Uint8Array | null {
   const pattern = searchPattern(search);
-  return search ? Uint8Array.from(symbols, ({ name }, id) => Number(id > 0 && pattern.test(name))) : null;
+  const isMatch = (name: string) => pattern.test(name) || pattern.test(name.replace(PLACE_OF_NAMESAKE, ""));
+  return search ? Uint8Array.from(symbols, ({ name }, id) => Number(id > 0 && isMatch(name))) : null;
 }
 
 /** What the tables and trees show. */

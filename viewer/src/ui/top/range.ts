@@ -1,4 +1,4 @@
-/** The chosen range of time: a shade over the strips, and a handle for each end on their axis. */
+/** The chosen range of time: a shade over the strips, and a handle for each end on their axis. Also the gaps. */
 import { Interval } from "../../data/selection";
 import { placeAt, toPixels } from "../../layout/viewport";
 import { Context } from "../context";
@@ -19,22 +19,24 @@ const KEY_STEPS: Record<string, number | undefined> = {
 
 export class RangeChooser {
   readonly handles = ["Start of the range", "End of the range"].map((label, end) => this.makeHandle(label, end));
-  private readonly shades: { range: HTMLElement; window: HTMLElement }[] = [];
+  private readonly shades: { range: HTMLElement; window: HTMLElement; gaps: HTMLElement[] }[] = [];
 
   constructor(private readonly context: Context) {}
 
   /** Lets a drag over `plot`, which spans the whole time, choose a range, and shows it there. `also` gives further changes to make then. */
   attach(plot: HTMLElement, also = (): Partial<State> => ({})): HTMLElement {
-    const shade = { range: div("range"), window: div("window") };
+    const gaps = this.context.profile.about.gaps.map(() => having(div("gap"), { title: "Nothing was recorded then" }));
+    const shade = { range: div("range"), window: div("window"), gaps };
     this.shades.push(shade);
-    plot.append(shade.range, shade.window);
+    plot.append(...gaps, shade.range, shade.window);
     plot.onpointerdown = (down) => down.button === 0 && this.grab(down, plot, this.timeAt(plot, down), also);
     return plot;
   }
 
   render(range = intervalOf(this.context.state.range)): void {
-    const { state, model } = this.context;
+    const { state, model, profile } = this.context;
     for (const shade of this.shades) {
+      shade.gaps.forEach((gap, i) => this.place(gap, intervalOf(profile.about.gaps[i])));
       this.place(shade.range, range);
       this.place(shade.window, state.view === "timeline" ? intervalOf(state.window) : null);
     }
@@ -87,7 +89,8 @@ export class RangeChooser {
   }
 
   private place(shade: HTMLElement, interval: Interval | null): void {
-    shade.hidden = !interval;
+    const { from, to } = this.context.model.scope();
+    shade.hidden = !interval || interval.to < from || interval.from > to;
     if (interval)
       styled(shade, { left: `${this.percentAt(interval.from)}%`, right: `${100 - this.percentAt(interval.to)}%` });
   }
