@@ -5,7 +5,7 @@ import { briefName, formatPercent, signed } from "../../data/format";
 import { INLINED, JIT, KERNEL, KIND_MASK, SCRIPT } from "../../data/profile";
 import { formatCount, formatTime } from "../../rules/units";
 import { Context } from "../context";
-import { Child, div, element, span, styled } from "../widgets/dom";
+import { Child, div, element, having, span, styled } from "../widgets/dom";
 
 const KIND_NAMES = new Map([
   [KERNEL, "kernel"],
@@ -33,7 +33,7 @@ export function heading(
   const brief = briefName(name);
   return [
     div("heading", swatch(palette().ofSymbol(symbol, traits)), brief, ...badges(traits)),
-    brief !== name && div("place", name),
+    brief !== name && having(div("place", name), { title: name }),
     place && div("place", place),
   ];
 }

@@ -15,6 +15,8 @@ const LIST_OF_GROUPING: Record<string, NameList | undefined> = {
   cgroup: "cgroups",
 };
 
+const titleOf = (by: string) =>
+  by.startsWith(LABEL_PREFIX) ? by.slice(LABEL_PREFIX.length) : by[0].toUpperCase() + by.slice(1);
 const nameOf = ({ value }: GroupRow) => value || "[unknown]";
 
 export class GroupsView implements View {
@@ -78,9 +80,7 @@ export class GroupsView implements View {
       ...(by === "module" ? costColumns<GroupRow>(context, "Total", "total") : []),
       minor(numberColumn<GroupRow>(counted, ({ count }) => Math.round(count), formatCount)),
       ...(this.rows().some((row) => row.pid) ? [pid] : []),
-      nameColumn<GroupRow>(by.replace(LABEL_PREFIX, ""), (row) => [
-        having(span("name", nameOf(row)), { title: nameOf(row) }),
-      ]),
+      nameColumn<GroupRow>(titleOf(by), (row) => [having(span("name", nameOf(row)), { title: nameOf(row) })]),
     ];
     this.table.show(columns, this.rows());
   }

@@ -8,6 +8,7 @@ import { openMenu } from "./actions";
 import { SHARE_WIDTH, minor, nameColumn, numberColumn, shareCell } from "./columns";
 
 const MOST_HOT_LINES = 100;
+const LEAST_CODE_WIDTH = 480;
 
 export class SourceView implements View {
   private readonly files = new Table<FileCosts>({
@@ -24,6 +25,7 @@ export class SourceView implements View {
   });
   private readonly lines = new Table<number>({
     label: "Lines",
+    leastSubjectWidth: LEAST_CODE_WIDTH,
     move: (line) => this.context.store.amend({ file: this.file?.file, line }),
     activate: (line) => this.context.store.amend({ file: this.file?.file, line }),
     openMenu: (point, line) => openMenu(this.context, point, this.symbolsAt(line)[0] ?? 0),

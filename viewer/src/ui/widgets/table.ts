@@ -18,6 +18,7 @@ export interface Column<Row> {
 export interface TableOptions<Row> {
   label: string;
   role?: "treegrid";
+  leastSubjectWidth?: number;
   propertiesOf?(row: Row): Partial<HTMLElement>;
   /** An arrow key has moved the cursor there. */
   move?(row: Row): void;
@@ -85,7 +86,7 @@ export class Table<Row> {
   private chooseColumns(): void {
     const columns = (this.columns = [...this.allColumns]);
     let room = columns.reduce((rest, { width = 0 }) => rest - width, this.element.clientWidth);
-    for (let i = columns.length - 1; i >= 0 && room < LEAST_SUBJECT_WIDTH; i--) {
+    for (let i = columns.length - 1; i >= 0 && room < (this.options.leastSubjectWidth ?? LEAST_SUBJECT_WIDTH); i--) {
       if (columns[i].isMinor) room += columns.splice(i, 1)[0].width ?? 0;
     }
     this.subjectWidth = Math.max(room, LEAST_SUBJECT_WIDTH / 2);
