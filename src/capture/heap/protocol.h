@@ -42,7 +42,7 @@ struct heap_event {
 
 static inline __u64 heap_sample_work(__u64 stack_bytes)
 {
-	return 1 + stack_bytes / (8 << 10);
+	return 1 + stack_bytes / (4 << 10);
 }
 
 static inline __u64 heap_default_interval(__u64 work)
