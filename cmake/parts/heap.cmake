@@ -4,6 +4,12 @@
 file(GLOB preload_sources CONFIGURE_DEPENDS src/capture/heap/preload/*.c)
 file(GLOB preload_headers CONFIGURE_DEPENDS src/capture/heap/preload/*.h src/runtimes/cpython/*.h)
 list(REMOVE_ITEM library_sources ${preload_sources})
+if(NOT EXISTS ${PROJECT_SOURCE_DIR}/src/capture/heap/preload/cpu_${CMAKE_SYSTEM_PROCESSOR}.h)
+  # On such a CPU Cairn reads profiles, but records none.
+  file(TOUCH ${PROJECT_BINARY_DIR}/generated/nothing)
+  cairn_embed(heap_library ${PROJECT_BINARY_DIR}/generated/nothing)
+  return()
+endif()
 set(preload_flags -std=gnu11 -O2 -Wall -Wextra -Wshadow -fPIC -fvisibility=hidden -fno-builtin -fno-plt
     -fno-stack-protector -U_FORTIFY_SOURCE -fasynchronous-unwind-tables -D_GNU_SOURCE -I${PROJECT_SOURCE_DIR}/src)
 if(CAIRN_WERROR)

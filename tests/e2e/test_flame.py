@@ -46,6 +46,7 @@ def test_time_order_shows_where_each_thread_ends():
         leaves, [("one-1/1", 50), ("two-1/2", 25), ("two-1/3", 25)]]
     assert flame(THREADS, "--order", "time", "--thread-names").rows()[:2] == [
         leaves, [("one", 50), ("two", 25), ("two", 25)]]
+    assert flame(THREADS, "--order", "time").element("borders").get("d").count("V") == 2
 
 
 def test_threads():

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from harness import PROGRAMS, cairn, info, need, rows, run, tool
+from harness import PROGRAMS, SANITIZED, cairn, info, need, rows, run, tool
 from heap_profile import EXACT, by_function, heap_program, record_heap
 from recording import Recording, environment, open_folder
 
@@ -65,11 +65,12 @@ def test_other_allocators(name):
     assert_known(record_heap(heap_program("known.cpp", "-Wl,--no-as-needed", f"-l:{library}")).profile)
 
 
+@pytest.mark.skipif(SANITIZED, reason="Cairn would have jemalloc preloaded too")
 def test_an_allocator_that_is_preloaded_already():
     library = ctypes.util.find_library("jemalloc")
     need(library, "libjemalloc")
     recording = record_heap("env", "MALLOC_CONF=stats_print:true", heap_program("known.cpp"),
-                            env=environment(LD_PRELOAD=library, ASAN_OPTIONS="verify_asan_link_order=0"))
+                            env=environment(LD_PRELOAD=library))
     assert "jemalloc statistics" in recording.stderr
     assert_known(recording.profile)
 

@@ -1,4 +1,5 @@
 /* The boxes that are too narrow or too flat for elements of their own, as runs of pixels of one colour. */
+#include <inttypes.h>
 #include <math.h>
 
 #include "render/svg/boxes.h"
@@ -49,6 +50,22 @@ static void open_path(struct strbuf *svg, const struct row *row, uint32_t colour
 		      (double)row->top + height / 2);
 }
 
+/* In a flame chart, a line rises wherever one thread ends and the next begins. */
+static void add_thread_borders(struct strbuf *svg, const struct layout *layout)
+{
+	enum { LEAST_PIXELS = 4 };
+	const struct flame_graph *graph = layout->graph;
+	if (graph->options->order != ORDER_TIME || !graph->tree->has_thread_nodes)
+		return;
+	strbuf_add(svg, STR("<path id=\"borders\" d=\"M0 0"));
+	vec_foreach (box, &graph->boxes)
+		if (box->depth == 1 && box->start > 0 && box->width * layout->pixels_per_cost >= LEAST_PIXELS)
+			strbuf_printf(svg, "M%.1f %" PRIu64 "V%" PRIu64,
+				      SIDE_MARGIN + box->start * layout->pixels_per_cost,
+				      vec_last(&layout->rows).top, layout->rows.data[0].top);
+	strbuf_add(svg, STR("\"/>\n"));
+}
+
 void boxes_add_outline(struct strbuf *svg, const struct layout *layout)
 {
 	AUTO_VEC run_vec runs = {0};
@@ -63,6 +80,7 @@ void boxes_add_outline(struct strbuf *svg, const struct layout *layout)
 	}
 	vec_sort(&runs, compare_runs, NULL);
 	strbuf_add(svg, STR("<g id=\"outline\">"));
+	add_thread_borders(svg, layout);
 	for (size_t i = 0; i < runs.len;) {
 		struct run_of_pixels first = runs.data[i];
 		open_path(svg, &layout->rows.data[first.depth], first.colour);

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/shm.h>
 
-enum { SPINS = 200, YIELDS = 1000, NAP_NS = 500000, PATIENCE_NS = 1000000000 };
+enum { SPINS = 200, YIELDS = 1000, NAP_NS = 500000, PATIENCE_NS = 1000000000, EXACT_PATIENCE = 3 };
 
 static uint64_t read_hex(const char **text)
 {
@@ -101,7 +101,7 @@ static struct ring_entry *wait_for_room(struct ring *ring, struct ring_tag tag, 
 			return entry;
 		since = beat == last_beat ? since : now_ns();
 		last_beat = beat;
-		if (now_ns() - since > PATIENCE_NS)
+		if (now_ns() - since > (uint64_t)PATIENCE_NS * (ring->interval == 1 ? EXACT_PATIENCE : 1))
 			RING_STORE(ring->given_up_at, beat);
 	}
 }
