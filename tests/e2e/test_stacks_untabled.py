@@ -4,11 +4,12 @@ import json
 import re
 import subprocess
 import sysconfig
+import time
 from pathlib import Path
 
 import pytest
 
-from harness import BUILD, cairn, info, need, run, tool
+from harness import BUILD, cairn, folded, info, need, run, tool
 from recording import ENGINES, Recording, environment, open_folder, record, user_of
 from stacks import SOURCES, assert_share, build, matching, total, user_stacks
 
@@ -170,6 +171,30 @@ def test_luajit(flags, engine):
     assert_share(stacks, MAIN + "lua_cpcall;.*;lua_pcall;", share=0.95)
     assert_share(stacks, r"^(?!.*\[truncated\])")
     assert bool(matching(stacks, r"\[jit\]")) == (not flags)
+
+
+def test_generated_code_by_its_unwinding_record_or_by_its_instructions(tmp_path):
+    """In perf.data, where the jitdump is all there is."""
+    run(tool("perf"), "record", "-N", "-k", "mono", "-e", "cpu-clock", "-F", "999", "--call-graph", "dwarf",
+        "-m", "8M", "-o", "perf.data", build("announces", SOURCES / "announces.c"), cwd=tmp_path)
+    stacks = user_stacks(tmp_path / "perf.data")
+    for name in ["described", "plain"]:
+        assert_share(matching(stacks, f";{name};spin"), f"{MAIN}{name};spin", share=1)
+
+
+@pytest.mark.parametrize("flags", [["-O0"], ["-fno-omit-frame-pointer"], ["-O0", *M32]], ids=" ".join)
+def test_a_sleeping_thread_with_frame_pointers_is_whole(flags):
+    need("-m32" not in flags or Path("/usr/lib32/libc.a").exists(), "libc6-dev-i386")
+    program = build("sleeper", SOURCES / "sleeper.c", *flags)
+    with subprocess.Popen([program], stdout=subprocess.PIPE) as target:
+        try:
+            target.stdout.readline()
+            while Path(f"/proc/{target.pid}/stat").read_text().split()[2] != "S":
+                time.sleep(0.01)
+            profile = Recording("--off-cpu", "-p", target.pid, "-d", "0.1").finish()
+        finally:
+            target.kill()
+    assert_share(folded(profile, "--metric", "off-cpu"), MAIN + "outer;middle;inner;.*poll", share=1)
 
 
 @pytest.mark.parametrize("flags", [[], ["--stripped"]], ids=["with symbols", "stripped"])

@@ -3,7 +3,7 @@
 #include "binary/binary.h"
 #include "fuzz.h"
 #include "resolve/naming/symbolizer.h"
-#include "unwind/binary_rules.h"
+#include "unwind/sources/binary_rules.h"
 
 enum { QUERIES = 64 };
 

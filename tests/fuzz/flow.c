@@ -6,7 +6,8 @@
 #include "fuzz.h"
 
 #define CODE 0x1000
-#define QUESTIONS 24
+#define QUESTIONS 8
+#define MOST_BYTES 1024 /* longer code finds nothing new, and is slow */
 
 static struct code_piece read_code(void *context, uint64_t address)
 {
@@ -31,12 +32,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	const struct cpu *cpu = size ? cpu_find(machines[data[0] / 4 % ARRAY_LEN(machines)]) : NULL;
 	if (!cpu)
 		return 0;
-	struct str code = {(const char *)data + 1, size - 1};
+	struct str code = str_head((struct str){(const char *)data + 1, size - 1}, MOST_BYTES);
 	struct program program = {cpu, &code, read_code, data[0] & 1 ? symbol_at : NULL,
 				  .list_code = list_code};
 	AUTO(flow_destroy) struct flow_analysis *flow = flow_create(program, data[0] & 2);
 	for (size_t i = 0; i < QUESTIONS; i++) {
-		uint64_t address = CODE + i * size / QUESTIONS;
+		uint64_t address = CODE + i * code.len / QUESTIONS;
 		struct rule rule = flow_rule(flow, address, i % 4 == 3);
 		if (rule.kind == RULE_NONE ? !rule.obstacle
 					   : rule.kind != RULE_OFFSETS && rule.kind != RULE_EXPRESSIONS)

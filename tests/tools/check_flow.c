@@ -9,10 +9,10 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "unwind/binary_code.h"
 #include "unwind/dwarf/cfi.h"
 #include "unwind/dwarf/expression.h"
 #include "unwind/flow/flow.h"
+#include "unwind/sources/binary_code.h"
 
 enum verdict { EQUAL, DECLINED, UNCHECKED, WRONG, VERDICT_COUNT };
 static const char *const verdict_names[] = {"equal", "declined", "unchecked", "wrong"};

@@ -1,9 +1,9 @@
 /* The unwinder, on unwind tables and stacks that are spelled out. */
 #include "elf_fixture.h"
 #include "support.h"
-#include "unwind/binary_code.h"
-#include "unwind/binary_rules.h"
 #include "unwind/flow/flow.h"
+#include "unwind/sources/binary_code.h"
+#include "unwind/sources/binary_rules.h"
 #include "unwind/unwinder.h"
 
 enum { RAX = 0, RBX = 3, RDI = 5, RBP = 6, RSP = 7, RIP = 16 };

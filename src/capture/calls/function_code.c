@@ -2,7 +2,7 @@
 
 #include "binary/contents.h"
 #include "binary/names/demangle.h"
-#include "unwind/binary_rules.h"
+#include "unwind/sources/binary_rules.h"
 
 enum { MOST_PARTS = 16, LONGEST_INSTRUCTION = 16, MOST_TAIL_STEPS = 4 };
 

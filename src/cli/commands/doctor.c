@@ -11,7 +11,7 @@
 #include "capture/host/permissions.h"
 #include "cli/usage/help.h"
 #include "runtimes/checkup.h"
-#include "unwind/survey.h"
+#include "unwind/sources/survey.h"
 
 #define AT(field) offsetof(struct search_paths, field)
 

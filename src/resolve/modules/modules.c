@@ -1,7 +1,7 @@
 #include "resolve/modules/modules.h"
 
 #include "resolve/modules/placement.h"
-#include "unwind/binary_rules.h"
+#include "unwind/sources/binary_rules.h"
 
 static struct str copy_of(struct str text)
 {

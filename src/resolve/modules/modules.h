@@ -10,7 +10,7 @@
 #include "resolve/naming/symbolizer.h"
 #include "resolve/options.h"
 #include "resolve/processes/address_space.h"
-#include "unwind/generated_code.h"
+#include "unwind/sources/generated_code.h"
 #include "unwind/unwinder.h"
 
 /* The first two modules always exist. */

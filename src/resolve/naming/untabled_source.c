@@ -1,7 +1,7 @@
 #include "resolve/naming/untabled_source.h"
 
-#include "unwind/binary_code.h"
 #include "unwind/flow/references.h"
+#include "unwind/sources/binary_code.h"
 
 /* Reading through code takes about 12 ms for each megabyte. */
 #define MOST_CODE_BYTES (24 << 20)

@@ -1,7 +1,7 @@
 #include "resolve/stacks/derivation.h"
 
 #include "binary/sources.h"
-#include "unwind/binary_code.h"
+#include "unwind/sources/binary_code.h"
 
 void derivations_deinit(struct derivations *derivations)
 {

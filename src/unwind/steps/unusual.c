@@ -81,6 +81,8 @@ enum stack_end step_past_tables(struct unwinder *unwinder, enum stack_end failur
 	struct derivation derivation = derive(unwinder, true, map);
 	enum stack_end end =
 		derivation.rule.kind == RULE_NONE ? failure : step_by_derived(unwinder, derivation.rule, map);
+	if (end == END_BAD_RULE && unwinder->obstacle == OBSTACLE_NO_REGISTER)
+		return END_NO_RULE;
 	return end == KEEP_GOING ? end : failure;
 }
 

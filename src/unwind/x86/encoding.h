@@ -3,7 +3,7 @@
  * names a register and a register or a place in memory, and an immediate.
  *
  * The length of an instruction follows from its opcode's map and a small table, so new vector instructions
- * need no change here. Capstone 4 refuses many of AVX-512, which is what numerical kernels are written in.
+ * need no change here.
  */
 #pragma once
 

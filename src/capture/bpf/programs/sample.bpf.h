@@ -11,8 +11,8 @@
  */
 #pragma once
 
-#include "capture/bpf/programs/own_stacks.bpf.h"
 #include "capture/bpf/programs/python.bpf.h"
+#include "capture/bpf/programs/runtimes/own_stacks.bpf.h"
 #include "capture/bpf/programs/uprobe.bpf.h"
 
 struct {

@@ -1,4 +1,4 @@
-#include "unwind/binary_rules.h"
+#include "unwind/sources/binary_rules.h"
 
 #include "unwind/dwarf/cfi.h"
 

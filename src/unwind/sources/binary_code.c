@@ -1,8 +1,8 @@
-#include "unwind/binary_code.h"
+#include "unwind/sources/binary_code.h"
 
 #include "base/bounds.h"
 #include "base/map.h"
-#include "unwind/binary_rules.h"
+#include "unwind/sources/binary_rules.h"
 
 /* A live file is copied, so only the parts that are needed are read. */
 #define CHUNK_BYTES (UINT64_C(64) << 10)

@@ -1,12 +1,12 @@
-#include "unwind/survey.h"
+#include "unwind/sources/survey.h"
 
 #include <inttypes.h>
 
 #include "base/cost.h"
 #include "base/strbuf.h"
-#include "unwind/binary_code.h"
-#include "unwind/binary_rules.h"
 #include "unwind/flow/flow.h"
+#include "unwind/sources/binary_code.h"
+#include "unwind/sources/binary_rules.h"
 
 #define MAX_SURVEYED_INSTRUCTIONS 1000000
 #define STRETCH_INSTRUCTIONS 256

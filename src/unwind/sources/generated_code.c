@@ -1,4 +1,4 @@
-#include "unwind/generated_code.h"
+#include "unwind/sources/generated_code.h"
 
 #include "base/clock.h"
 #include "base/process_memory.h"
