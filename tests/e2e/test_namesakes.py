@@ -30,7 +30,7 @@ def test_static_functions_stay_apart_and_a_header_is_one(statics):
     assert starting_with(table, "shared_helper") == ["shared_helper"]
 
 
-@pytest.mark.parametrize("target", ["cairn", "folded", "pprof", "callgrind", "speedscope"])
+@pytest.mark.parametrize("target", ["cairn", "folded", "pprof", "otlp", "callgrind", "speedscope"])
 def test_exports_keep_them_apart(statics, tmp_path, target):
     cairn("convert", statics, "--to", target, "-o", tmp_path / "exported")
     before, after = rows(statics), rows(tmp_path / "exported")

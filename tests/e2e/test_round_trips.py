@@ -3,7 +3,7 @@ import pytest
 from exchange_inputs import random_stacks, random_trace, two_events, write_folded
 from harness import cairn, folded, info, rows, run, tool
 
-KEEP_STACKS = ["pprof", "speedscope", "pmcstat"]
+KEEP_STACKS = ["pprof", "otlp", "speedscope", "pmcstat"]
 FILTERS = [[], ["--focus", "^b$"], ["--ignore", "^c$", "--hide", "^a$"], ["--fold-recursion"],
            ["--thread", "2", "--time", "20%..70%"], ["--weight", "calls"]]
 
@@ -38,13 +38,13 @@ def test_speedscope_keeps_each_call(tmp_path, seed):
     assert folded(exported(trace, "speedscope"), *options) == folded(trace, *options)
 
 
-@pytest.mark.parametrize("to", ["pprof", "speedscope"])
+@pytest.mark.parametrize("to", ["pprof", "otlp", "speedscope"])
 def test_threads(tmp_path, to):
     source = two_events(tmp_path / "in")
     assert folded(exported(source, to), "--per-thread") == folded(source, "--per-thread")
 
 
-@pytest.mark.parametrize("to, stacks", [("pprof", {"a;b": 0.000001, "a": -2.5, "c": 3}),
+@pytest.mark.parametrize("to, stacks", [*((to, {"a;b": 0.000001, "a": -2.5, "c": 3}) for to in ("pprof", "otlp")),
                                         ("speedscope", {"a;b": 0.000001, "a": 2.5, "c": 3}),
                                         *((to, {"a": 2**63 - 1, "a;b": 1}) for to in KEEP_STACKS)])
 def test_odd_weights(tmp_path, to, stacks):

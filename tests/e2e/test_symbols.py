@@ -82,6 +82,12 @@ def test_plt_stub(tmp_path, flags):
     assert names(symbolize(program, [stub + 1]).chains[0]) == ["printf@plt"]
 
 
+def test_a_second_public_name_in_libc_is_no_folded_function():
+    libc = run(tool("gcc"), "-print-file-name=libc.so.6").stdout.strip()
+    address = int(re.search(r"(\w+) \w mmap64@", run(tool("nm"), "-D", libc).stdout)[1], 16)
+    assert symbolize(libc, [address]).chains[0][0].name == "mmap"
+
+
 def test_public_alias():
     libc = os.path.realpath(run(tool("gcc"), "-print-file-name=libc.so.6").stdout.strip())
     table = run(tool("nm"), "-D", libc).stdout

@@ -5,6 +5,7 @@
 #include "elf_fixture.h"
 #include "resolve/processes/processes.h"
 #include "resolve/resolver.h"
+#include "resolve/state.h"
 #include "support.h"
 
 enum { RSP = 7, RIP = 16 };
@@ -195,6 +196,7 @@ static void many_short_programs_keep_few_files_open(void **state)
 	for (int32_t i = 0; i < PROGRAMS; i++) {
 		AUTO(free) char *path = write_library();
 		int32_t pid = INT32_MAX - i; /* no such process, so the file is found by its path */
+		chmod(path, 0644);	     /* with nobody's rights, as its user is unknown */
 		map(scene, pid, path);
 		unlink(path);
 		sample_at(scene, pid, IN(F));
@@ -264,6 +266,61 @@ static void a_missing_file_gives_one_warning(void **state)
 	assert_non_null(strstr(profile_string(profile, profile->warnings.data[0]), "no names for /gone/a:"));
 }
 
+static void next_profile(struct scene *scene, const struct builder_mark *mark, struct stack_handle *kept)
+{
+	resolver_end_profile(scene->resolver);
+	profile_destroy(
+		resolver_next_profile(scene->resolver, mark, &(stack_handle_list){&kept, kept != NULL, 0}));
+}
+
+static void a_handle_outlasts_its_thread_and_if_kept_its_profile(void **state)
+{
+	struct scene *scene = *state;
+	struct builder_mark mark = builder_mark(&scene->builder);
+	map(scene, PID, scene->library);
+	struct raw_sample sample = {.pid = PID, .tid = PID, .user = {(uint64_t[]){IN(F), IN(G)}, 2}};
+	struct stack_handle kept = resolver_unwind(scene->resolver, &sample), forgotten = kept;
+	resolver_exec(scene->resolver, PID);
+	assert_stacks(scene, "");
+	resolver_add_at(scene->resolver, kept, &(struct raw_sample){.weight = 1});
+	assert_stacks(scene, "+0x1300;+0x1200");
+	for (int i = 0; i < 3; i++)
+		next_profile(scene, &mark, &kept);
+	resolver_add_at(scene->resolver, kept, &(struct raw_sample){.weight = 1});
+	resolver_add_at(scene->resolver, forgotten, &(struct raw_sample){.weight = 1});
+	assert_stacks(scene, "+0x1300;+0x1200 [truncated]");
+}
+
+static void the_next_profile_keeps_what_runs_and_drops_what_is_gone(void **state)
+{
+	enum { PROFILES = 20, PROCESSES = 100 };
+	struct scene *scene = *state;
+	uint32_t marker = builder_named_frame(&scene->builder, STR("[marker]"), FRAME_MARKER);
+	struct builder_mark mark = builder_mark(&scene->builder);
+	resolver_rename(scene->resolver, PID, PID, STR("lasting"));
+	map(scene, PID, scene->library);
+	sample_at(scene, PID, IN(F));
+	unlink(scene->library);
+	for (int32_t pid = 1000; pid < 1000 + PROFILES * PROCESSES; pid++) {
+		AUTO(free) char *path = xasprintf("/gone/%d", pid);
+		map(scene, pid, path);
+		sample_at(scene, pid, IN(F));
+		resolver_exit(scene->resolver, pid, pid);
+		if (pid % PROCESSES == PROCESSES - 1)
+			next_profile(scene, &mark, NULL);
+	}
+	assert_in_range(scene->resolver->processes.all.len, 2, 2 + EXITS_REMEMBERED);
+	assert_in_range(scene->resolver->modules.all.len, 3, 3 + EXITS_REMEMBERED + 2 * PROCESSES);
+	resolver_add_sample(scene->resolver, &(struct raw_sample){.pid = PID,
+								  .tid = PID,
+								  .user = {(uint64_t[]){IN(G)}, 1},
+								  .leaf_marker = marker});
+	assert_stacks(scene, "+0x1300;[marker]");
+	const struct profile *profile = scene->builder.profile;
+	assert_int_equal(profile->modules.len, 2);
+	assert_string_equal(profile_string(profile, vec_last(&profile->threads).name), "lasting");
+}
+
 #define SCENE_TEST(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
 int main(void)
@@ -278,6 +335,8 @@ int main(void)
 		SCENE_TEST(a_join_needs_the_live_stack_to_agree),
 		SCENE_TEST(other_callers_above_the_same_frames_withdraw_a_join),
 		SCENE_TEST(a_missing_file_gives_one_warning),
+		SCENE_TEST(a_handle_outlasts_its_thread_and_if_kept_its_profile),
+		SCENE_TEST(the_next_profile_keeps_what_runs_and_drops_what_is_gone),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

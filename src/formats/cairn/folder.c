@@ -115,18 +115,30 @@ static struct error *read_file(const struct folder *folder, const struct folder_
 	return cairn_read(&(struct source){path, input, options, is_newest}, builder);
 }
 
-/* The first and last moment of a part's samples on the wall clock, or its start if it has none. */
-static struct interval read_times(const struct folder *folder, const struct folder_file *part)
+/* The first and last moment of a part's samples, on the wall clock. False if it has none. */
+static bool read_times(const struct folder *folder, const struct folder_file *part, struct interval *times)
 {
 	SCOPED(builder_deinit) struct builder builder;
 	builder_init(&builder);
 	error_destroy(read_file(folder, part, true, &(struct read_options){0}, &builder));
-	struct interval times;
 	int64_t zero = builder.profile->wall_zero;
-	bool is_known = zero && profile_time_span(builder.profile, &times.start, &times.end) &&
-			!__builtin_add_overflow(times.start, zero, &times.start) &&
-			!__builtin_add_overflow(times.end, zero, &times.end);
-	return is_known ? times : (struct interval){part->start, part->start};
+	return zero > 0 && zero <= MAX_TIME &&
+	       profile_time_span(builder.profile, &times->start, &times->end) &&
+	       !__builtin_add_overflow(times->start, zero, &times->start) &&
+	       !__builtin_add_overflow(times->end, zero, &times->end) && times->start > 0;
+}
+
+/* Those of the first part that has samples, going from `part` by `step` in a sorted folder; or else its
+ * start. */
+static struct interval find_samples(const struct folder *folder, const struct folder_file *part, int step)
+{
+	enum { MOST_EMPTY_PARTS = 100 };
+	struct interval times;
+	size_t at = (size_t)(part - folder->files.data);
+	for (int tries = 0; tries < MOST_EMPTY_PARTS && at < folder->files.len; tries++, at += (size_t)step)
+		if (folder->files.data[at].start && read_times(folder, &folder->files.data[at], &times))
+			return times;
+	return (struct interval){part->start, part->start};
 }
 
 /* The parts at either end; NULL if there are none. */
@@ -147,17 +159,21 @@ static struct ends find_ends(const struct folder *folder)
 }
 
 /* Both on the wall clock. The names are enough for clock times; offsets count from the very first sample. */
-static struct error *find_range(const struct folder *folder, struct ends ends, const char *text,
-				struct interval *whole, struct interval *wanted)
+static struct error *find_range(struct folder *folder, const char *text, struct interval *whole,
+				struct interval *wanted)
 {
+	struct ends ends = find_ends(folder);
 	struct time_span span = {.last = ends.newest->start - ends.oldest->start,
 				 .wall_zero = ends.oldest->start};
 	struct time_range range = {0};
 	error_destroy(time_range_parse(text, &span, &range));
-	if (!range.by_clock)
-		span.first = read_times(folder, ends.oldest).start - span.wall_zero;
+	if (!range.by_clock || strchr(text, '%')) {
+		folder_sort(folder);
+		ends = find_ends(folder);
+		span.first = find_samples(folder, ends.oldest, 1).start - span.wall_zero;
+	}
 	if (strchr(text, '%'))
-		span.last = read_times(folder, ends.newest).end - span.wall_zero;
+		span.last = find_samples(folder, ends.newest, -1).end - span.wall_zero;
 	span.last = MAX(span.first, span.last);
 	TRY(time_range_parse(text, &span, &range));
 	*whole = (struct interval){span.wall_zero + span.first, span.wall_zero + span.last};
@@ -168,9 +184,9 @@ static struct error *find_range(const struct folder *folder, struct ends ends, c
 
 /* One part is kept even if none reaches into the range, for the view to say so. A name is up to a millisecond
  * early. */
-static void keep_parts_in(struct folder *folder, struct ends ends, struct interval wanted)
+static void keep_parts_in(struct folder *folder, struct interval wanted)
 {
-	int64_t first = ends.oldest->start;
+	int64_t first = find_ends(folder).oldest->start;
 	vec_foreach (file, &folder->files)
 		if (file->start + NS_PER_MS <= wanted.start)
 			first = MAX(first, file->start);
@@ -211,8 +227,8 @@ static struct error *read_listed(struct folder *folder, const struct read_option
 	int64_t newest = ends.newest ? ends.newest->start : 0;
 	struct interval whole = {0}, wanted;
 	if (options->time && ends.oldest) {
-		TRY(find_range(folder, ends, options->time, &whole, &wanted));
-		keep_parts_in(folder, ends, wanted);
+		TRY(find_range(folder, options->time, &whole, &wanted));
+		keep_parts_in(folder, wanted);
 	}
 	folder_sort(folder);
 	TRY(read_files(folder, newest, options, builder));
