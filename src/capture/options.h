@@ -18,6 +18,8 @@ struct recorder_options {
 	const char *const *command; /* for TARGET_COMMAND; ends with NULL */
 	bool heap;
 	uint64_t heap_interval; /* 0 for the default */
+	bool is_leisurely; /* the samples are few and the recording long, so waking less often counts for more
+			      than being prompt */
 	struct search_paths paths;
 	int32_t command_pid; /* for TARGET_COMMAND: a process that has yet to call exec */
 	bool delayed;	     /* that exec does not start the sampling */

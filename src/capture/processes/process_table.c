@@ -143,7 +143,10 @@ static void read_execs(void *state, struct record_batch *batch)
 static void take_exec(struct process_table *table, const struct record *record)
 {
 	SCOPED(strbuf_deinit) struct strbuf text = {0}, command = {0};
-	struct str cgroup = find_cgroup(table, record->pid, record->cgroup_id, &text);
+	/* At a low rate few processes are ever sampled, and their first sample looks. */
+	bool can_wait =
+		table->recording->options->is_leisurely && table->recording->target->kind != TARGET_CGROUP;
+	struct str cgroup = can_wait ? STR("") : find_cgroup(table, record->pid, record->cgroup_id, &text);
 	if (may_keep_command(table->recording, cgroup))
 		add_command(&command, record->payloads[PAYLOAD_ARGUMENTS]);
 	/* In version 1, a process that is ending shows as "/". */

@@ -99,12 +99,15 @@ void drain_hurry(struct drain *drain)
 	pacer_hurry(drain->pacer);
 }
 
-static struct error *start_pacer(struct drain *drain, bool joins)
+static struct error *start_pacer(struct drain *drain, const struct recording *recording)
 {
 	if (drain->ready_fd < 0)
 		return error_errno("cannot make an eventfd");
-	struct pacer_options options = {
-		.read = read_sources, .rescue = rescue_sources, .context = drain, .joins = joins};
+	struct pacer_options options = {.read = read_sources,
+					.rescue = rescue_sources,
+					.context = drain,
+					.joins = !recording->bpf,
+					.is_leisurely = recording->bpf && recording->options->is_leisurely};
 	vec_foreach (open, drain->sources)
 		if (open->source->list_fds)
 			open->source->list_fds(open->state, &options.urgent_fds);
@@ -122,7 +125,7 @@ struct error *drain_create(const struct recording *recording, const source_vec *
 				.ready_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
 				.reading = PTHREAD_MUTEX_INITIALIZER,
 				.batch.budget = MIN(MOST_QUEUED_BYTES, memory / 8)};
-	struct error *err = start_pacer(drain, !recording->bpf);
+	struct error *err = start_pacer(drain, recording);
 	if (err)
 		drain_destroy(drain);
 	else

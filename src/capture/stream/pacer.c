@@ -11,6 +11,7 @@
 #include "capture/stream/crowding.h"
 
 #define TICK_NS (20 * NS_PER_MS)
+#define LEISURELY_TICK_NS (50 * NS_PER_MS)
 #define JOINING_TICK_NS (8 * NS_PER_MS)
 #define HURRIED_TICK_NS NS_PER_MS /* this costs too much to keep up where nothing needs it */
 #define TURN_NS (5 * NS_PER_MS)	  /* between one thread that stands by and the next */
@@ -92,6 +93,17 @@ static void *keep_reading(void *context)
 	return NULL;
 }
 
+static void *keep_reading_leisurely(void *context)
+{
+	struct pacer *pacer = context;
+	pthread_setname_np(pthread_self(), "cairn-drain");
+	ask_for_promptness(READER_SLICE_NS);
+	struct pollfd stop = {pacer->stop_fd, POLLIN, 0};
+	while (ppoll(&stop, 1, &(struct timespec){.tv_nsec = LEISURELY_TICK_NS}, NULL) <= 0)
+		pacer->options.read(pacer->options.context);
+	return NULL;
+}
+
 static struct error *start_thread(struct pacer *pacer, void *(*run)(void *context))
 {
 	pthread_t thread;
@@ -104,7 +116,7 @@ static struct error *start_threads(struct pacer *pacer)
 {
 	if (pacer->stop_fd < 0)
 		return error_errno("cannot make an eventfd");
-	TRY(start_thread(pacer, keep_reading));
+	TRY(start_thread(pacer, pacer->options.is_leisurely ? keep_reading_leisurely : keep_reading));
 	size_t standbys = pacer->options.joins ? STANDBY_THREADS : 0;
 	while (standbys--)
 		error_destroy(start_thread(pacer, stand_by));

@@ -16,6 +16,7 @@ struct pacer_options {
 	void *context;
 	fd_vec urgent_fds; /* taken over */
 	bool joins;	   /* stacks are completed from the live process, so the sooner the better */
+	bool is_leisurely; /* it reads by a slow clock alone */
 };
 
 struct pacer;

@@ -136,12 +136,24 @@ static struct error *check_rotation(const struct settings *settings)
 			      : NULL;
 }
 
+static bool is_leisurely(const struct session_options *session)
+{
+	enum { MOST_HERTZ = 100 };
+	const struct recorder_options *recorder = &session->recorder;
+	vec_foreach (event, &recorder->events)
+		if (strcmp(*event, "cpu-clock") != 0 && strcmp(*event, "cycles") != 0)
+			return false;
+	return session->rotation.seconds > 0 && !recorder->off_cpu && recorder->rate.frequency &&
+	       recorder->rate.frequency <= MOST_HERTZ;
+}
+
 static struct error *run(struct invocation *invocation)
 {
 	struct settings settings = *(const struct settings *)invocation->settings;
 	settings.session.target.has_command = invocation->argument_count;
 	settings.session.recorder.heap |= settings.session.recorder.heap_interval > 0;
 	TRY(check_rotation(&settings));
+	settings.session.recorder.is_leisurely = is_leisurely(&settings.session);
 	SCOPED(caller_deinit) struct caller caller;
 	caller_init(&caller);
 	AUTO(close) int claim = -1;

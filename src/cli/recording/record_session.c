@@ -86,7 +86,9 @@ static int64_t after(int64_t time, double seconds)
 static void wait_for_work(struct session *session)
 {
 	int64_t wake_at = MIN(MIN(session->resume_at, session->stop_at), session->flush_at);
-	int64_t sleep = MAX(0, MIN(wake_at - monotonic_ns(), LONGEST_SLEEP_NS));
+	int64_t sleep =
+		MAX(0, MIN(wake_at - monotonic_ns(),
+			   session->target.kind == TARGET_PROCESSES ? LONGEST_SLEEP_NS : FLUSH_INTERVAL_NS));
 	struct pollfd fds[] = {{session->signals, POLLIN, 0}, {recorder_fd(session->recorder), POLLIN, 0}};
 	ppoll(fds, ARRAY_LEN(fds), &(struct timespec){.tv_nsec = sleep}, NULL);
 	if (fds[0].revents)

@@ -3,6 +3,8 @@
 #include "base/parallel.h"
 #include "base/strbuf.h"
 
+enum { FEW_SITES = 64 };
+
 /* The new sites of one module. */
 struct batch {
 	struct code_module *module;
@@ -130,7 +132,15 @@ static void name_modules(struct namer *namer, size_t first, size_t end)
 		}
 	}
 	vec_sort(&batches, largest_first, NULL);
-	parallel_for(batches.len, look_up, batches.data);
+	/* A long recording names a few sites at a time, in files that it has read already. */
+	bool is_worth_threads = false;
+	for (size_t i = 1; i < batches.len; i++)
+		is_worth_threads |= !batches.data[i].module->has_frames ||
+				    batches.data[i].module->unnamed.len > FEW_SITES;
+	if (is_worth_threads)
+		parallel_for(batches.len, look_up, batches.data);
+	for (size_t i = 0; !is_worth_threads && i < batches.len; i++)
+		look_up(batches.data, i);
 	vec_foreach (batch, &batches) {
 		take_answers(namer, batch);
 		free(batch->queries);
