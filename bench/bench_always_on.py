@@ -115,7 +115,8 @@ def with_history(name: str, minutes: int) -> Path:
 def bench_looking_back() -> Iterator[Result]:
     """Sampling 60 times as fast gives each second's file the samples of a minute."""
     with under_churn(1, "-F", str(19 * 60)):
-        time.sleep(5)
+        while len(parts()) < 8:
+            time.sleep(0.1)
     start, end = (re.sub(r"T(..)-(..)-(.*)\.cairn", r"T\1:\2:\3", parts()[at].name) for at in (2, 6))
     hour, week = ([CAIRN, "report", with_history(name, minutes), "--time", f"{start}..{end}"]
                   for name, minutes in (("hour", 60), ("week", 7 * 24 * 60)))

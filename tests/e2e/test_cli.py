@@ -8,7 +8,8 @@ import pytest
 
 from harness import CAIRN, SANITIZED, cairn, folded, run, tool
 
-COMMANDS = ["record", "report", "flame", "view", "top", "diff", "annotate", "script", "convert", "info", "list",
+COMMANDS = ["record", "report", "flame", "view", "top", "diff", "annotate", "script", "convert",
+            "push", "info", "list",
             "doctor"]
 
 

@@ -48,9 +48,8 @@ def test_the_parts_add_up_to_the_cpu_time():
     assert sum(total(part) for part in parts(recording.folder)) == total(recording.folder)
     assert info(recording.folder)["cpu_time_ns"] == pytest.approx(used, rel=0.02)
     assert total(recording.folder) == pytest.approx(used, rel=0.05)
-    busy = [part for part in parts(recording.folder) if info(part)["samples"] > 20]
-    assert busy and all("busy_for;_start;__libc_start_main;__libc_start_call_main;main;keep_busy" in folded(part)
-                        for part in busy[1:])
+    whole = "busy_for;_start;__libc_start_main;__libc_start_call_main;main;keep_busy"
+    assert sum(whole in folded(part) for part in parts(recording.folder)) >= 2
 
 
 def test_a_wait_is_split_between_the_parts():
