@@ -9,8 +9,7 @@ import pytest
 from harness import CAIRN, SANITIZED, cairn, folded, run, tool
 
 COMMANDS = ["record", "report", "flame", "view", "top", "diff", "annotate", "script", "convert",
-            "push", "info", "list",
-            "doctor"]
+            "push", "info", "list", "doctor"]
 
 
 @pytest.fixture

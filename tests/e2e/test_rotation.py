@@ -91,6 +91,13 @@ def test_a_range_opens_only_its_files(two_runs, tmp_path):
     assert "it is left out" in cairn("report", folder).stderr
 
 
+def test_a_folder_sums_up_its_many_warnings(tmp_path):
+    for number in range(20):
+        (tmp_path / f"{number}.cairn").write_bytes((ROOT / "tests" / "data" / "version-1.cairn").read_bytes()[:-1])
+    warnings = info(tmp_path)["warnings"]
+    assert len(warnings) == 13 and "8 more warnings" in warnings[-1]
+
+
 def test_diff_takes_a_range_for_each_side(two_runs):
     [gap] = info(two_runs)["gaps"]
     before, after = f"..{gap['from']}", f"{gap['to']}.."

@@ -220,6 +220,21 @@ static struct error *read_files(const struct folder *folder, int64_t newest,
 	return NULL;
 }
 
+/* Each of a day's parts may say the same with figures of its own. The last warning may be the count of
+ * failures. */
+static void limit_warnings(struct builder *builder, size_t earlier)
+{
+	enum { MOST_WARNINGS = 12 };
+	id_vec *warnings = &builder->profile->warnings;
+	if (warnings->len - earlier <= MOST_WARNINGS + 1)
+		return;
+	size_t left_out = warnings->len - earlier - MOST_WARNINGS;
+	warnings->data[earlier + MOST_WARNINGS - 1] = vec_last(warnings);
+	warnings->len -= left_out;
+	builder_warn(builder, "the files have %zu more warnings; 'cairn info' of a shorter --time shows them",
+		     left_out);
+}
+
 static struct error *read_listed(struct folder *folder, const struct read_options *options,
 				 struct builder *builder)
 {
@@ -231,8 +246,10 @@ static struct error *read_listed(struct folder *folder, const struct read_option
 		keep_parts_in(folder, wanted);
 	}
 	folder_sort(folder);
-	TRY(read_files(folder, newest, options, builder));
 	struct profile *profile = builder->profile;
+	size_t earlier_warnings = profile->warnings.len;
+	TRY(read_files(folder, newest, options, builder));
+	limit_warnings(builder, earlier_warnings);
 	if (whole.end && profile->wall_zero > 0)
 		profile->folder =
 			(struct interval){whole.start - profile->wall_zero, whole.end - profile->wall_zero};
