@@ -11,10 +11,11 @@
 enum { MOST_CHARGES = 8 };
 
 struct lock {
-	uint32_t name; /* a string */
-	id_vec queue;  /* of waiters */
-	struct holder last_holder;
-	int32_t successor; /* the thread that it woke, until that runs; else 0 */
+	uint32_t name;		      /* a string */
+	id_vec queue;		      /* of waiters */
+	struct holder longest_holder; /* since the queue was last empty */
+	int64_t longest_hold;
+	int32_t successor; /* the thread that was last woken, until that runs; else 0 */
 };
 
 struct lock_waiter {
@@ -173,6 +174,8 @@ static struct lock *join_queue(struct locks *locks, struct lock_waiter wait, int
 	struct lock_waiter *waiter = &locks->waiters.data[index];
 	if (waiter->is_queued)
 		leave_queue(locks, waiter);
+	if (!locks->each.data[wait.lock].queue.len)
+		locks->each.data[wait.lock].longest_hold = locks->each.data[wait.lock].successor = 0;
 	wait.is_queued = true;
 	wait.waited_until = wait.charged_until = wait.blamed_until = time;
 	wait.charges = waiter->charges;
@@ -206,22 +209,28 @@ void locks_begin_wait(struct locks *locks, const struct live_thread *thread, int
 		lock->name = name_lock(locks, thread->pid, address);
 }
 
-static void charge_queue(struct locks *locks, const struct lock *lock, int64_t time)
+static void charge_queue(struct locks *locks, const struct lock *lock, struct holder holder, int64_t time)
 {
 	vec_foreach (index, &lock->queue)
-		charge_waiter(locks, &locks->waiters.data[*index], lock->last_holder, time);
+		charge_waiter(locks, &locks->waiters.data[*index], holder, time);
 }
 
 void locks_release(struct locks *locks, int32_t pid, const struct futex_call *call, struct holder holder,
 		   int32_t woken_tid, int64_t time)
 {
 	uint32_t index = map_get(&locks->by_word, futex_key(call, pid, call->word));
-	if (index == NO_ID)
+	if (index == NO_ID || !locks->each.data[index].queue.len)
 		return;
 	struct lock *lock = &locks->each.data[index];
-	lock->last_holder = holder;
+	vec_foreach (queued, &lock->queue) {
+		int64_t held = time - locks->waiters.data[*queued].charged_until;
+		if (held >= lock->longest_hold || !lock->longest_hold) {
+			lock->longest_hold = held;
+			lock->longest_holder = holder;
+		}
+	}
 	lock->successor = woken_tid;
-	charge_queue(locks, lock, time);
+	charge_queue(locks, lock, holder, time);
 }
 
 void locks_end_wait(struct locks *locks, const struct live_thread *thread, int64_t time)
@@ -244,7 +253,7 @@ void locks_resume(struct locks *locks, const struct live_thread *thread, int64_t
 	locks_end_wait(locks, thread, time);
 	struct lock *lock = &locks->each.data[waiter->lock];
 	if (lock->successor == thread->tid) {
-		charge_queue(locks, lock, time);
+		charge_queue(locks, lock, lock->longest_holder, time);
 		lock->successor = 0;
 	}
 }

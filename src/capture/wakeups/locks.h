@@ -3,7 +3,8 @@
  *
  * A contended lock is a futex wait, and its holder is whoever next wakes that word: the stack at the unlock
  * names the critical section. A wake ends one wait, but all who are queued have waited for that holder, so
- * each is charged to it. So is the time until the woken thread runs, or the waiters would blame each other.
+ * each is charged to it. While a woken thread waits for a CPU nobody holds the lock. That time goes to the
+ * holder that made the queue, or on a busy machine the waiters would blame each other.
  */
 #pragma once
 

@@ -146,7 +146,7 @@ static void handle(void *state, struct record **taken)
 	memcpy(&wakeup, record->payloads[PAYLOAD_OWN].ptr, sizeof wakeup);
 	wakeup.name[sizeof wakeup.name - 1] = 0;
 	struct live_thread *woken = threads_find(&wakeups->recording->threads, (int32_t)wakeup.woken_tid);
-	if (!woken || (!woken->has_switched && !woken->is_waiting))
+	if (!woken)
 		return;
 	bool ends_wait = woken->is_waiting && !woken->is_preempted && woken->woken_at <= woken->blocked_since;
 	if (ends_wait || !woken->is_waiting)
