@@ -59,7 +59,8 @@ def test_the_longest_wait_for_a_lock_names_its_holder():
 
 def test_waits_for_locks_go_on_across_rotations():
     folder = open_folder() / "parts"
-    record(contending_program(), options=["--off-cpu", "--rotate", "0.1", "-o", folder])
+    until_rotated = f"while {contending_program()} && set -- {folder}/*.cairn && [ $# -lt 3 ]; do :; done"
+    record("sh", "-c", until_rotated, options=["--off-cpu", "--rotate", "0.1", "-o", folder])
     lock = locks(folder)["cache_lock"]
     assert len(list(folder.glob("*.cairn"))) > 1 and [row["name"] for row in lock["waiters"]] == ["look_up"]
     assert sum(row["total"] for row in lock["holders"]) == lock["total"] >= 3 * 4 * 40_000_000
