@@ -2,6 +2,7 @@
 #include <dirent.h>
 #include <elf.h>
 
+#include "base/clock.h"
 #include "elf_fixture.h"
 #include "resolve/processes/processes.h"
 #include "resolve/resolver.h"
@@ -216,8 +217,10 @@ static enum stack_end sample_joined(struct scene *scene, uint64_t live[4], struc
 	memcpy(live, now.ptr, now.len);
 	struct stack_piece piece = {(uintptr_t)live, copied};
 	struct snapshot snapshot = {IN(F), {[RSP] = (uintptr_t)live}, 1 << RSP, &piece, 1, .may_join = true};
-	return resolver_add_sample(scene->resolver,
-				   &(struct raw_sample){.pid = PID, .tid = getpid(), .snapshot = &snapshot});
+	return resolver_add_sample(scene->resolver, &(struct raw_sample){.pid = PID,
+									 .tid = getpid(),
+									 .time = clock_ns(CLOCK_MONOTONIC),
+									 .snapshot = &snapshot});
 }
 
 static void a_join_needs_the_live_stack_to_agree(void **state)
