@@ -37,7 +37,7 @@ def test_inverted():
 def test_time_order_merges_only_neighbours():
     picture = flame("m;z 1\nm;z 1\nm;a 1\nm 1\nm;z 4\n", "--order", "time")
     assert picture.rows()[:2] == [[("z", 25), ("a", 12.5), ("z", 50)], [("m", 100)]]
-    assert picture["m"].tooltip == "m (8 samples, 100.00%)\nself: 1 samples, 12.50%"
+    assert picture["m"].tooltip == "m (8 samples, 100.00%)\nself: 1 sample, 12.50%"
 
 
 def test_time_order_shows_where_each_thread_ends():

@@ -46,9 +46,14 @@ async function inflate(base64: string): Promise<Uint8Array> {
   return new Uint8Array(await new Response(stream.pipeThrough(new DecompressionStream("deflate"))).arrayBuffer());
 }
 
-export async function readNumbers(text: string): Promise<Numbers> {
+/** Undoes packed_write() of src/render/html/packing.c. A flame graph's script uses it too. */
+export async function unpackBytes(text: string): Promise<Uint8Array> {
   const blocks = await Promise.all(text.split("\n").filter(Boolean).map(inflate));
   const bytes = new Uint8Array(blocks.reduce((sum, { length }) => sum + length, 0));
   blocks.reduce((at, block) => (bytes.set(block, at), at + block.length), 0);
-  return new Numbers(bytes);
+  return bytes;
+}
+
+export async function readNumbers(text: string): Promise<Numbers> {
+  return new Numbers(await unpackBytes(text));
 }

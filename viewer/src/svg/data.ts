@@ -1,4 +1,5 @@
 /** Every box of the graph, as src/render/svg/data.c packed it. */
+import { unpackBytes } from "../data/numbers";
 import { byId } from "./dom";
 
 /** What many boxes have in common. */
@@ -35,13 +36,7 @@ export interface Graph {
   drawn: number[];
 }
 
-async function unpack(id: string): Promise<Uint8Array> {
-  const text = atob(byId(id).textContent);
-  const bytes = new Uint8Array(text.length);
-  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
-  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
-  return new Uint8Array(await new Response(stream).arrayBuffer());
-}
+const unpack = (id: string) => unpackBytes(byId(id).textContent);
 
 /** Gives the function that reads the next LEB128 number. */
 function numberReader(bytes: Uint8Array): () => number {
