@@ -39,6 +39,17 @@ static struct tally *tally_for(struct view *view, struct map *index, uint32_t th
 	return &view->tallies.data[*slot];
 }
 
+/* Most stacks belong to one thread, so `latest`, the tally that each had last, saves hashing. */
+static inline struct tally *tally_by_stack(struct view *view, struct map *index, uint32_t *latest,
+					   uint32_t thread, uint32_t stack)
+{
+	if (latest[stack] == NO_ID || view->tallies.data[latest[stack]].thread != thread) {
+		struct tally *tally = tally_for(view, index, thread, stack);
+		latest[stack] = (uint32_t)(tally - view->tallies.data);
+	}
+	return &view->tallies.data[latest[stack]];
+}
+
 /* `owners` numbers the pairs of thread and value. */
 static struct tally *tally_for_value(struct view *view, struct map *index, struct map *owners,
 				     const struct sample *sample, uint32_t stack)
@@ -54,6 +65,8 @@ static struct tally *tally_for_value(struct view *view, struct map *index, struc
 static void tally_samples(struct view *view, struct map *index)
 {
 	SCOPED(map_deinit) struct map owners = {0};
+	AUTO_VEC id_vec latest = {0};
+	vec_resize(&latest, view->stacks->len, 0xff);
 	vec_foreach (sample, &view->profile->samples) {
 		if (sample->metric != view->metric)
 			continue;
@@ -63,9 +76,10 @@ static void tally_samples(struct view *view, struct map *index)
 		uint32_t stack = view_sample_stack(view, sample);
 		if (stack == NO_ID)
 			continue;
-		struct tally *tally = view->value_of_labels
-					      ? tally_for_value(view, index, &owners, sample, stack)
-					      : tally_for(view, index, sample->thread, stack);
+		struct tally *tally =
+			view->value_of_labels
+				? tally_for_value(view, index, &owners, sample, stack)
+				: tally_by_stack(view, index, latest.data, sample->thread, stack);
 		tally->self += view_sample_cost(view, sample);
 		uint64_t count = sample_count(view->profile, sample);
 		tally->samples += count;
