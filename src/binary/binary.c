@@ -1,6 +1,5 @@
 #include "binary/binary.h"
 
-#include "base/parallel.h"
 #include "base/strbuf.h"
 #include "binary/binary_private.h"
 #include "binary/dwarf/file.h"
@@ -8,29 +7,62 @@
 #include "binary/elf/relocate.h"
 #include "binary/names/warnings.h"
 
-static void *inflate_sections(void *image)
+/* Fewer take less time than starting a thread. */
+#define MANY_SYMBOLS 4000
+
+/* True only the first time. */
+static bool first_time(bool *has_happened)
+{
+	bool is_first = !*has_happened;
+	*has_happened = true;
+	return is_first;
+}
+
+static void add_symbol_tables(struct binary *binary)
+{
+	struct symtab *symtab = &binary->symtab;
+	binary_dwarf_image(binary);
+	symtab->may_fold_public = is_by_folding_linker(binary->image) || is_by_folding_linker(binary->debug);
+	binary->has_full_symbols = symtab_add(symtab, binary->debug, SHT_SYMTAB) ||
+				   symtab_add(symtab, binary->image, SHT_SYMTAB);
+	if (binary->has_full_symbols || !binary->image)
+		return;
+	if (!binary->embedded)
+		warnings_add(&binary->warnings, symtab_open_embedded(binary->image, &binary->embedded));
+	binary->has_full_symbols = symtab_add(symtab, binary->embedded, SHT_SYMTAB);
+	symtab_add(symtab, binary->image, SHT_DYNSYM);
+}
+
+static bool has_many_symbols(const struct image *image)
+{
+	GElf_Shdr header;
+	return (image_section(image, ".symtab", &header) || image_section(image, ".dynsym", &header)) &&
+	       header.sh_size / sizeof(GElf_Sym) >= MANY_SYMBOLS;
+}
+
+static void inflate_sections(void *image)
 {
 	/* A failure comes up again when the debug information is opened. */
 	error_destroy(dwarf_make_plain(image, false));
-	return NULL;
 }
 
-/* A distribution's debug files are compressed, and inflating libc's takes as long as unwinding thousands of
- * samples. So the two are done side by side. */
-static void start_inflating(struct binary *binary)
+static void seal_symbols(void *symtab)
+{
+	symtab_seal(symtab);
+}
+
+/* Inflating libc's debug file or sorting LLVM's symbols takes as long as unwinding thousands of samples. So
+ * the two are done side by side. */
+static void prepare_names(struct binary *binary)
 {
 	GElf_Shdr header;
-	if (parallel_threads() > 1 && binary_dwarf_image(binary) && binary->debug &&
-	    image_section(binary->debug, ".debug_info", &header) && header.sh_flags & SHF_COMPRESSED)
-		binary->is_inflating =
-			pthread_create(&binary->inflater, NULL, inflate_sections, binary->debug) == 0;
-}
-
-static void finish_inflating(struct binary *binary)
-{
-	if (binary->is_inflating)
-		pthread_join(binary->inflater, NULL);
-	binary->is_inflating = false;
+	if (binary_dwarf_image(binary) && binary->debug &&
+	    image_section(binary->debug, ".debug_info", &header) && header.sh_flags & SHF_COMPRESSED) {
+		head_start_begin(&binary->inflating, inflate_sections, binary->debug);
+	} else if (has_many_symbols(binary->image) && first_time(&binary->has_read_symbols)) {
+		add_symbol_tables(binary);
+		head_start_begin(&binary->sealing, seal_symbols, &binary->symtab);
+	}
 }
 
 struct binary *binary_create(const struct search_paths *paths, const struct binary_request *request)
@@ -49,7 +81,7 @@ struct binary *binary_create(const struct search_paths *paths, const struct bina
 	binary->go = go_tables_create(binary->image, &binary->warnings);
 	/* A live module is opened when it is mapped, and may never be sampled. */
 	if (binary->image && request->pid <= 0)
-		start_inflating(binary);
+		prepare_names(binary);
 	return binary;
 }
 
@@ -66,7 +98,8 @@ void binary_destroy(struct binary *binary)
 {
 	if (!binary)
 		return;
-	finish_inflating(binary);
+	head_start_wait(&binary->inflating);
+	head_start_wait(&binary->sealing);
 	debug_info_destroy(binary->debug_info);
 	debug_info_destroy(binary->superseded);
 	symtab_deinit(&binary->symtab);
@@ -88,17 +121,9 @@ struct image *binary_image(const struct binary *binary)
 	return binary->image ? binary->image : binary->debug;
 }
 
-/* True only the first time. */
-static bool first_time(bool *has_happened)
-{
-	bool is_first = !*has_happened;
-	*has_happened = true;
-	return is_first;
-}
-
 struct image *binary_dwarf_image(struct binary *binary)
 {
-	finish_inflating(binary);
+	head_start_wait(&binary->inflating);
 	if (image_has_section(binary->image, ".debug_info"))
 		return binary->image;
 	if (first_time(&binary->has_sought_debug))
@@ -108,22 +133,12 @@ struct image *binary_dwarf_image(struct binary *binary)
 
 struct symtab *binary_symtab(struct binary *binary)
 {
-	struct symtab *symtab = &binary->symtab;
-	if (!first_time(&binary->has_read_symbols))
-		return symtab;
-	binary_dwarf_image(binary);
-	binary->has_full_symbols = symtab_add(symtab, binary->debug, SHT_SYMTAB) ||
-				   symtab_add(symtab, binary->image, SHT_SYMTAB);
-	if (!binary->has_full_symbols && binary->image) {
-		if (!binary->embedded)
-			warnings_add(&binary->warnings,
-				     symtab_open_embedded(binary->image, &binary->embedded));
-		binary->has_full_symbols = symtab_add(symtab, binary->embedded, SHT_SYMTAB);
-		symtab_add(symtab, binary->image, SHT_DYNSYM);
-	}
-	symtab->may_fold_public = is_by_folding_linker(binary->image) || is_by_folding_linker(binary->debug);
-	symtab_seal(symtab);
-	return symtab;
+	head_start_wait(&binary->sealing);
+	if (first_time(&binary->has_read_symbols))
+		add_symbol_tables(binary);
+	if (binary->symtab.unread.len)
+		symtab_seal(&binary->symtab);
+	return &binary->symtab;
 }
 
 struct debug_info *binary_debug_info(struct binary *binary)

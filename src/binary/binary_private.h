@@ -1,8 +1,7 @@
 /* What the files behind binary.h share. */
 #pragma once
 
-#include <pthread.h>
-
+#include "base/head_start.h"
 #include "binary/dwarf/debug_info.h"
 #include "binary/elf/frame_table.h"
 #include "binary/elf/plt.h"
@@ -28,8 +27,8 @@ struct binary {
 	struct plt plt;
 	struct debug_info *debug_info;
 
-	bool is_inflating; /* `inflater` has `debug` to itself until it is joined */
-	pthread_t inflater;
+	struct head_start inflating; /* of `debug` */
+	struct head_start sealing;   /* of `symtab` */
 
 	bool has_asked_servers;
 	struct debug_info *superseded; /* by a download */

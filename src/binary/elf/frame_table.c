@@ -200,10 +200,10 @@ void frame_table_deinit(struct frame_table *table)
 	*table = (struct frame_table){0};
 }
 
-static uint64_t pair_address(const struct frame_table *table, size_t offset)
+static inline uint64_t pair_address(const struct frame_table *table, size_t offset)
 {
 	struct cursor field = image_cursor(table->image, ".eh_frame_hdr", str_skip(table->pairs, offset));
-	return table->pairs_base + read_number(&field, DW_EH_PE_sdata4);
+	return table->pairs_base + (uint64_t)(int32_t)cursor_u32(&field);
 }
 
 /* The place of the one FDE that may cover the address, or NO_ID. */

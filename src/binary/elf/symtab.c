@@ -6,15 +6,22 @@
 #include "base/bounds.h"
 #include "binary/names/demangle.h"
 
+static void drop_tables(struct symtab *symtab)
+{
+	vec_foreach (table, &symtab->unread)
+		vec_deinit(&table->code);
+	vec_deinit(&symtab->unread);
+}
+
 void symtab_deinit(struct symtab *symtab)
 {
+	drop_tables(symtab);
 	vec_deinit(&symtab->symbols);
 	vec_deinit(&symtab->ranges);
 	strset_deinit(&symtab->public_names);
 	map_deinit(&symtab->folded_functions);
 }
 
-/* For each section, where its code lies; empty if it has none. */
 static void find_code(const struct image *image, range_vec *sections)
 {
 	GElf_Shdr header;
@@ -35,14 +42,15 @@ static bool names_code(const GElf_Sym *symbol, const char *name)
 	return type == STT_FUNC || type == STT_GNU_IFUNC || (type == STT_NOTYPE && name[0] != '$');
 }
 
-static void add_symbols(struct symtab *symtab, const struct image *image, Elf_Data *table, struct str names)
+static void add_symbols(struct symtab *symtab, const struct elf_table *table)
 {
-	AUTO_VEC range_vec sections = {0};
-	find_code(image, &sections);
+	const struct image *image = table->image;
+	const range_vec sections = table->code;
+	const struct str names = table->names;
 	uint64_t thumb_bit = image->machine == EM_ARM;
 	const char *file = NULL;
 	GElf_Sym symbol;
-	for (int i = 1; gelf_getsym(table, i, &symbol); i++) {
+	for (int i = 1; gelf_getsym(table->entries, i, &symbol); i++) {
 		if (GELF_ST_TYPE(symbol.st_info) == STT_FILE)
 			file = symbol.st_name < names.len && names.ptr[symbol.st_name]
 				       ? names.ptr + symbol.st_name
@@ -82,7 +90,8 @@ bool symtab_add(struct symtab *symtab, struct image *image, uint32_t type)
 		error_destroy(image_read_section(image, elf_getscn(image->elf, header.sh_link), &names));
 		if (!table || !str_ends_with(names, STR("\0")))
 			return false;
-		add_symbols(symtab, image, table, names);
+		vec_push(&symtab->unread, (struct elf_table){image, table, names, {0}});
+		find_code(image, &vec_last(&symtab->unread).code);
 		return true;
 	}
 	return false;
@@ -115,6 +124,9 @@ static void add_alias(struct elf_symbol *symbols, struct range *best, const stru
 
 void symtab_seal(struct symtab *symtab)
 {
+	vec_foreach (table, &symtab->unread)
+		add_symbols(symtab, table);
+	drop_tables(symtab);
 	struct elf_symbol *symbols = symtab->symbols.data;
 	range_vec *ranges = &symtab->ranges;
 	ranges_sort(ranges);

@@ -15,8 +15,17 @@ struct elf_symbol {
 	bool is_chooser; /* an ifunc: its code only picks the function that calls of this name go to */
 };
 
+/* One of a file's tables, with all that it takes to read it without touching the file's other state. */
+struct elf_table {
+	const struct image *image;
+	Elf_Data *entries;
+	struct str names;
+	range_vec code; /* for each section, where its code lies; empty if it has none */
+};
+
 /* Zero-initialized is empty. */
 struct symtab {
+	VEC(struct elf_table) unread;
 	VEC(struct elf_symbol) symbols;
 	range_vec ranges;
 	bool may_fold_public;	     /* its linker may have given public functions one address */
@@ -27,7 +36,8 @@ struct symtab {
 void symtab_deinit(struct symtab *symtab);
 /* Adds the table of this type, SHT_SYMTAB or SHT_DYNSYM. False if the image has none. */
 bool symtab_add(struct symtab *symtab, struct image *image, uint32_t type);
-/* After the last addition. Of several names for one address, the one that people know leads the others. */
+/* Reads the tables, after the last addition; another thread may use their images meanwhile. Of several names
+ * for one address, the one that people know leads the others. */
 void symtab_seal(struct symtab *symtab);
 
 /* The symbol that covers an address, or NULL. */

@@ -17,6 +17,7 @@ struct kallsyms {
 	struct arena arena;
 	int64_t sought_at;		/* 0 until the symbols are first needed */
 	struct kernel_symbols *symbols; /* NULL if there are none */
+	struct error *failure;		/* why not, until a lookup makes that worth a warning */
 	struct kernel_files files;
 	struct strset warnings;
 };
@@ -34,6 +35,7 @@ static void close_kallsyms(void *state)
 {
 	struct kallsyms *kernel = state;
 	kernel_symbols_destroy(kernel->symbols);
+	error_destroy(kernel->failure);
 	kernel_files_deinit(&kernel->files);
 	vec_deinit(&kernel->mappings);
 	arena_deinit(&kernel->arena);
@@ -44,6 +46,26 @@ static void close_kallsyms(void *state)
 static struct str keep(struct kallsyms *kernel, struct str text)
 {
 	return (struct str){arena_copy(&kernel->arena, text), text.len};
+}
+
+static void seek_symbols(struct kallsyms *kernel)
+{
+	kernel_symbols_destroy(TAKE(kernel->symbols));
+	kernel->sought_at = monotonic_ns();
+	if (kernel->request.live && !kernel->request.build_id.len) {
+		SCOPED(strbuf_deinit) struct strbuf id = {0};
+		kernel_running_build_id(&id);
+		kernel->request.build_id = keep(kernel, strbuf_str(&id));
+	}
+	kernel->failure = kernel_symbols_create(kernel->paths, &kernel->request, &kernel->symbols);
+}
+
+/* A file's addresses are looked up at its end, by when the list can have been read. */
+static void start_reading(struct kallsyms *kernel)
+{
+	seek_symbols(kernel);
+	if (kernel->symbols)
+		kernel_symbols_read_ahead(kernel->symbols);
 }
 
 static void add_mapping(void *state, const struct code_mapping *mapping)
@@ -60,6 +82,8 @@ static void add_mapping(void *state, const struct code_mapping *mapping)
 		kernel->request.build_id = kept.build_id;
 		kernel->request.anchor = anchor;
 		kernel->request.anchor_address = kept.offset;
+		if (!kernel->request.live && !kernel->sought_at)
+			start_reading(kernel);
 	}
 	vec_push(&kernel->mappings, kept);
 }
@@ -74,21 +98,6 @@ static const struct code_mapping *mapping_at(const struct kallsyms *kernel, uint
 		    (!found || mapping->start >= found->start))
 			found = mapping;
 	return found;
-}
-
-static void seek_symbols(struct kallsyms *kernel)
-{
-	kernel_symbols_destroy(TAKE(kernel->symbols));
-	kernel->sought_at = monotonic_ns();
-	if (kernel->request.live && !kernel->request.build_id.len) {
-		SCOPED(strbuf_deinit) struct strbuf id = {0};
-		kernel_running_build_id(&id);
-		kernel->request.build_id = keep(kernel, strbuf_str(&id));
-	}
-	AUTO(error_destroy)
-	struct error *err = kernel_symbols_create(kernel->paths, &kernel->request, &kernel->symbols);
-	if (err)
-		warnings_add(&kernel->warnings, error_new("%s; kernel frames have no names", err->message));
 }
 
 static void find_module(const struct kallsyms *kernel, struct symbol_query *query)
@@ -120,6 +129,9 @@ static void look_up(void *state, struct symbol_query *queries, size_t count)
 	if (!kernel->sought_at ||
 	    (kernel->request.live && monotonic_ns() - kernel->sought_at > LIST_LIFETIME_NS))
 		seek_symbols(kernel);
+	AUTO(error_destroy) struct error *err = TAKE(kernel->failure);
+	if (err)
+		warnings_add(&kernel->warnings, error_new("%s; kernel frames have no names", err->message));
 	if (kernel->symbols)
 		kernel_symbols_lookup(kernel->symbols, queries, count);
 	arena_deinit(&kernel->files.answers);

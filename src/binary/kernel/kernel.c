@@ -5,7 +5,9 @@
 #include "binary/kernel/kernel.h"
 
 #include <fcntl.h>
+#include <stdatomic.h>
 
+#include "base/head_start.h"
 #include "base/input.h"
 #include "base/privilege.h"
 #include "binary/locate/search.h"
@@ -28,8 +30,12 @@ struct kernel_symbols {
 	uint64_t highest;    /* so far, among the kernel's own symbols */
 	name_vec symbols;    /* each is the rest of a line, taken apart only when an address lands there */
 	range_vec starts;    /* sorted between lookups */
+	size_t sorted_count;
 	struct arena names;
 	struct function_table functions;
+
+	struct head_start reading;
+	atomic_bool should_stop;
 };
 
 static void read_build_id(const char *path, struct strbuf *out)
@@ -75,7 +81,8 @@ static bool read_symbol(struct kernel_symbols *kernel)
 	line = str_trim(line);
 	if (!has_address || !address || line.len < 3 || line.ptr[0] == 'A' || line.ptr[0] == 'a')
 		return true;
-	kernel->highest = str_ends_with(line, STR("]")) ? 0 : address;
+	if (!str_ends_with(line, STR("]")))
+		kernel->highest = address;
 	uint32_t id = (uint32_t)vec_push(&kernel->symbols, arena_copy(&kernel->names, line));
 	vec_push(&kernel->starts, (struct range){.start = address, .id = id});
 	return true;
@@ -164,10 +171,29 @@ bool kernel_running_has(struct str symbol, uint64_t address)
 	return !err && find_shift(kernel, &request) && !kernel->shift;
 }
 
+static void read_ahead(void *symbols)
+{
+	struct kernel_symbols *kernel = symbols;
+	while (!atomic_load(&kernel->should_stop) && read_symbol(kernel))
+		continue;
+}
+
+void kernel_symbols_read_ahead(struct kernel_symbols *symbols)
+{
+	head_start_begin(&symbols->reading, read_ahead, symbols);
+}
+
+static void stop_reading_ahead(struct kernel_symbols *kernel)
+{
+	atomic_store(&kernel->should_stop, true);
+	head_start_wait(&kernel->reading);
+}
+
 void kernel_symbols_destroy(struct kernel_symbols *symbols)
 {
 	if (!symbols)
 		return;
+	stop_reading_ahead(symbols);
 	input_destroy(symbols->input);
 	vec_deinit(&symbols->symbols);
 	vec_deinit(&symbols->starts);
@@ -208,12 +234,13 @@ static bool find_symbol(const struct kernel_symbols *kernel, uint64_t address, s
 void kernel_symbols_lookup(struct kernel_symbols *symbols, struct symbol_query *queries, size_t count)
 {
 	function_table_forget_answers(&symbols->functions);
-	size_t known = symbols->starts.len;
+	stop_reading_ahead(symbols);
 	for (size_t i = 0; i < count; i++)
 		while (symbols->highest <= queries[i].address + symbols->shift && read_symbol(symbols))
 			continue;
-	if (symbols->starts.len != known)
+	if (symbols->starts.len != symbols->sorted_count)
 		ranges_sort(&symbols->starts);
+	symbols->sorted_count = symbols->starts.len;
 	for (size_t i = 0; i < count; i++) {
 		struct kernel_symbol symbol;
 		if (queries[i].frame_count || !find_symbol(symbols, queries[i].address, &symbol))

@@ -23,6 +23,8 @@ struct error *kernel_symbols_create(const struct search_paths *paths, const stru
 void kernel_symbols_destroy(struct kernel_symbols *symbols);
 DEFINE_AUTO(kernel_symbols_destroy, struct kernel_symbols *)
 
+/* Reads on in the list on another thread, until the first lookup. */
+void kernel_symbols_read_ahead(struct kernel_symbols *symbols);
 /* Answers the queries that have no frames yet; the addresses are as they ran. Those in a kernel module get
  * its name, such as "[ext4]". The answers last until the next call. */
 void kernel_symbols_lookup(struct kernel_symbols *symbols, struct symbol_query *queries, size_t count);

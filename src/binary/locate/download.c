@@ -121,6 +121,7 @@ static bool fetch(struct download *download, find_function *find, struct str bui
 static void read_names_anew(struct binary *binary)
 {
 	binary->superseded = TAKE(binary->debug_info);
+	head_start_wait(&binary->sealing);
 	symtab_deinit(&binary->symtab);
 	plt_deinit(&binary->plt);
 	binary->has_read_symbols = binary->has_read_stubs = binary->has_read_debug_info = false;

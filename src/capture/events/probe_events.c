@@ -52,6 +52,7 @@ static bool find_address(struct image *image, struct str function, uint64_t *add
 	SCOPED(symtab_deinit) struct symtab symtab = {0};
 	symtab_add(&symtab, image, SHT_SYMTAB);
 	symtab_add(&symtab, image, SHT_DYNSYM);
+	symtab_seal(&symtab);
 	vec_foreach (symbol, &symtab.symbols) {
 		*address = symbol->address;
 		if (str_equal(str_from(symbol->name), function))
