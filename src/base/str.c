@@ -67,14 +67,19 @@ bool str_to_i64(struct str s, int64_t *value)
 
 bool str_to_hex(struct str s, uint64_t *value)
 {
+	/* A table, because no CPU predicts whether the next one is a digit or a letter. */
+	/* clang-format off */
+	static const uint8_t value_plus_one[256] = {['0'] = 1,  2,  3,  4,  5,  6,  7, 8, 9, 10,
+						    ['A'] = 11, 12, 13, 14, 15, 16,
+						    ['a'] = 11, 12, 13, 14, 15, 16};
+	/* clang-format on */
 	str_strip_prefix(&s, STR("0x"));
 	uint64_t result = 0;
 	for (size_t i = 0; i < s.len; i++) {
-		unsigned digit = (unsigned char)s.ptr[i] - '0';
-		unsigned letter = ((unsigned char)s.ptr[i] | 0x20) - 'a';
-		if ((digit > 9 && letter > 5) || result >> 60)
+		unsigned digit = value_plus_one[(unsigned char)s.ptr[i]];
+		if (!digit || result >> 60)
 			return false;
-		result = result << 4 | (digit <= 9 ? digit : letter + 10);
+		result = result << 4 | (digit - 1);
 	}
 	*value = result;
 	return s.len > 0;

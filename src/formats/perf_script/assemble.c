@@ -7,6 +7,9 @@ void assembler_deinit(struct assembler *assembler)
 {
 	vec_deinit(&assembler->frames);
 	vec_deinit(&assembler->steps);
+	strset_deinit(&assembler->keys);
+	vec_deinit(&assembler->frames_of_key);
+	strbuf_deinit(&assembler->key);
 }
 
 /* perf also says "(inlined)" of a real frame whose name in the debug information is not its symbol. A frame
@@ -14,6 +17,32 @@ void assembler_deinit(struct assembler *assembler)
 static uint32_t host_module(const struct chain_step *caller, uint64_t address)
 {
 	return caller->stack != EMPTY_STACK && caller->address == address ? caller->module : NO_ID;
+}
+
+/* Most new lines differ from an earlier one only in their address, which a frame does not keep. */
+static struct built_frames frames_for(struct assembler *assembler, const struct printed_frame *printed)
+{
+	const uint64_t numbers[] = {assembler->by_address ? printed->address : 0,
+				    id_pair(printed->line, 2 * printed->kind + printed->inlined),
+				    id_pair((uint32_t)printed->symbol.len, (uint32_t)printed->module.len)};
+	struct strbuf *key = &assembler->key;
+	key->len = 0;
+	strbuf_add(key, (struct str){(const char *)numbers, sizeof numbers});
+	strbuf_add(key, printed->symbol);
+	strbuf_add(key, printed->module);
+	strbuf_add(key, printed->file);
+	uint32_t id = strset_add(&assembler->keys, strbuf_str(key));
+	if (id < assembler->frames_of_key.len)
+		return assembler->frames_of_key.data[id];
+
+	const struct profile *profile = assembler->builder->profile;
+	struct built_frames built = {.first = (uint32_t)assembler->frames.len};
+	printed_frame_build(printed, assembler->by_address, assembler->builder, &assembler->frames);
+	built.count = (uint32_t)assembler->frames.len - built.first;
+	built.module =
+		profile->functions.data[profile->frames.data[vec_last(&assembler->frames)].function].module;
+	vec_push(&assembler->frames_of_key, built);
+	return built;
 }
 
 static void build_line(struct assembler *assembler, const struct scanner *scanner, uint32_t id,
@@ -24,10 +53,7 @@ static void build_line(struct assembler *assembler, const struct scanner *scanne
 	printed_frame_parse(scanner->lines.items.data[id], &printed);
 	if (caller->source != NO_ID)
 		script_parse_source(scanner->lines.items.data[caller->source], &printed);
-	/* A line that is built again gives as many frames, in the same place. */
-	uint32_t end = (uint32_t)assembler->frames.len, first = built->count ? built->first : end;
 	*built = (struct built_line){.address = printed.address,
-				     .first = first,
 				     .source = caller->source,
 				     .host = host_module(caller, printed.address),
 				     .says_inlined = printed.inlined};
@@ -36,19 +62,12 @@ static void build_line(struct assembler *assembler, const struct scanner *scanne
 		printed.module = profile_str(profile, profile->modules.data[built->host].path);
 		printed.kind = profile->frames.data[profile->stacks.data[caller->stack].frame].kind;
 	}
-	printed_frame_build(&printed, assembler->by_address, assembler->builder, &assembler->frames);
-	uint32_t *frames = assembler->frames.data;
-	built->count = (uint32_t)assembler->frames.len - end;
-	built->module = profile->functions.data[profile->frames.data[frames[end]].function].module;
-	if (first != end) {
-		memcpy(frames + first, frames + end, built->count * sizeof *frames);
-		assembler->frames.len = end;
-	}
+	built->frames = frames_for(assembler, &printed);
 }
 
 static bool is_current(const struct built_line *built, const struct chain_step *caller)
 {
-	return built->count && built->source == caller->source &&
+	return built->frames.count && built->source == caller->source &&
 	       (!built->says_inlined || built->host == host_module(caller, built->address));
 }
 
@@ -64,10 +83,10 @@ static struct chain_step step_into(struct assembler *assembler, const struct sca
 	if (built->address == FAILED_ADDRESS && step.stack == EMPTY_STACK)
 		return (struct chain_step){FAILED_ADDRESS, builder_truncated_stack(assembler->builder), 0,
 					   NO_ID, true};
-	for (uint32_t i = 0; i < built->count; i++)
+	for (uint32_t i = 0; i < built->frames.count; i++)
 		step.stack = builder_stack(assembler->builder, step.stack,
-					   assembler->frames.data[built->first + i]);
-	return (struct chain_step){built->address, step.stack, built->module, NO_ID, step.truncated};
+					   assembler->frames.data[built->frames.first + i]);
+	return (struct chain_step){built->address, step.stack, built->frames.module, NO_ID, step.truncated};
 }
 
 static uint32_t make_thread(struct builder *builder, const struct script_columns *columns)

@@ -6,13 +6,17 @@
 
 #include "formats/perf_script/scan.h"
 
+struct built_frames {
+	uint32_t first, count; /* within the assembler's `frames` */
+	uint32_t module;
+};
+
 /* What one of a scanner's lines became when it was last used. */
 struct built_line {
 	uint64_t address;
-	uint32_t first, count; /* within `frames`; a count of 0 until it is built */
-	uint32_t source;       /* the source line that came with it, or NO_ID */
-	uint32_t host;	       /* if it says "(inlined)": the module of the frame it lay in, or NO_ID */
-	uint32_t module;
+	struct built_frames frames; /* none until it is built */
+	uint32_t source;	    /* the source line that came with it, or NO_ID */
+	uint32_t host;		    /* if it says "(inlined)": the module of the frame it lay in, or NO_ID */
 	bool says_inlined;
 };
 
@@ -32,6 +36,9 @@ struct assembler {
 	struct builder *builder;
 	bool by_address;
 	id_vec frames;
+	struct strset keys; /* all that decides which frames a line gives */
+	VEC(struct built_frames) frames_of_key;
+	struct strbuf key;
 	VEC(struct chain_step) steps;
 };
 

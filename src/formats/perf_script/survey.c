@@ -64,9 +64,11 @@ static bool starts_with_address(struct str text)
 
 static bool is_telling(struct str line)
 {
+	if (starts_with_address(line))
+		return true;
 	struct script_columns columns;
 	script_guess_columns(line, true, &columns);
-	return starts_with_address(line) || columns.time != NO_TIME ||
+	return columns.time != NO_TIME ||
 	       (columns.event.len && (columns.tid != NO_PID || columns.period >= 0)) ||
 	       starts_with_address(script_own_frame(&columns, &(struct script_layout){0}));
 }
