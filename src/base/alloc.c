@@ -1,6 +1,5 @@
 #include "base/alloc.h"
 
-#include <limits.h>
 #include <malloc.h>
 #include <stdarg.h>
 #include <stdatomic.h>
@@ -9,9 +8,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-/* A block that outgrows the reserve gets a mapping of its own, and from then on grows without being copied.
- */
-enum { HEAP_RESERVE = 32 << 20, OWN_MAPPING_FROM = 4 << 20 };
+enum { HEAP_RESERVE = 128 << 20, OWN_MAPPING_FROM = 4 << 20 };
 
 static void (*failure_handler)(void) = abort;
 /* The end of the heap that has been given the advice; NULL unless huge pages are preferred. */
@@ -42,7 +39,7 @@ void alloc_prefer_huge_pages(void)
 	mallopt(M_ARENA_MAX, 1);
 	mallopt(M_MMAP_THRESHOLD, OWN_MAPPING_FROM);
 	mallopt(M_TOP_PAD, HEAP_RESERVE);
-	mallopt(M_TRIM_THRESHOLD, INT_MAX);
+	mallopt(M_TRIM_THRESHOLD, 2 * HEAP_RESERVE);
 	advised_end = sbrk(0);
 	free(xmalloc(FIRST_BLOCK));
 }

@@ -1,6 +1,7 @@
 #include "formats/cairn/chunk_reader.h"
 
 #include <endian.h>
+#include <sys/param.h>
 
 /* A fuzzer would never get past a checksum. */
 #ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
@@ -38,6 +39,22 @@ void chunk_reader_deinit(struct chunk_reader *chunk)
 {
 	ZSTD_freeDCtx(chunk->decompressor);
 	strbuf_deinit(&chunk->raw);
+}
+
+size_t chunk_rows_ahead(const struct chunk_reader *chunk, enum cairn_table table)
+{
+	enum { MOST_ROWS_PER_BYTE = 64 }; /* that a header is believed */
+	struct cursor file =
+		little_endian(input_is_whole(chunk->input) ? input_peek(chunk->input, 1) : STR(""));
+	size_t total = 0;
+	while (file.left) {
+		struct cursor header = cursor_slice(&file, CHUNK_HEADER_BYTES);
+		uint32_t its_table = cursor_u32(&header), rows = cursor_u32(&header);
+		cursor_u32(&header);
+		size_t stored_size = cursor_bytes(&file, cursor_u32(&header)).len;
+		total += its_table == table ? MIN(rows, MOST_ROWS_PER_BYTE * stored_size) : 0;
+	}
+	return total;
 }
 
 /* Columns past those that this version knows are passed over. */

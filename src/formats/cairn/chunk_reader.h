@@ -27,6 +27,8 @@ struct chunk_reader {
 /* Reads the file's header. */
 struct error *chunk_reader_init(struct chunk_reader *chunk, struct input *input);
 void chunk_reader_deinit(struct chunk_reader *chunk);
+/* About how many rows of a table are still to come; 0 if the input is a stream. Nothing is verified. */
+size_t chunk_rows_ahead(const struct chunk_reader *chunk, enum cairn_table table);
 struct error *chunk_read(struct chunk_reader *chunk);
 
 static inline struct cursor *chunk_next_column(struct chunk_reader *chunk)
@@ -43,6 +45,9 @@ static inline bool chunk_has_column(const struct chunk_reader *chunk)
 static inline uint64_t chunk_get(struct chunk_reader *chunk)
 {
 	struct cursor *column = chunk_next_column(chunk);
+	/* Nearly all numbers take one byte. */
+	if (__builtin_expect(column->left && !(*column->at & 0x80), 1))
+		return cursor_u8(column);
 	uint64_t value = cursor_uleb(column);
 	chunk->bad_value |= column->failed;
 	return value;

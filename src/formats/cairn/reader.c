@@ -430,6 +430,8 @@ struct error *cairn_read(const struct source *source, struct builder *builder)
 	vec_push(&reader.ids[TABLE_LABEL_SETS], 0);
 	size_t first_sample = builder->profile->samples.len, first_call = builder->profile->calls.len;
 	size_t first_block = builder->profile->freed_blocks.len;
+	/* Growing step by step would copy a large profile, and leave the copies' memory behind. */
+	vec_reserve(&builder->profile->samples, chunk_rows_ahead(&reader.chunk, TABLE_SAMPLES));
 	struct error *err = read_chunks(&reader);
 	move_freed_blocks(&reader, first_block);
 	move_samples(&reader, first_sample);
