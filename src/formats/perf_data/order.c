@@ -2,7 +2,7 @@
 
 #include <sys/param.h>
 
-enum { MOST_WAITING_BYTES = 256 << 20 };
+enum { MOST_WAITING_BYTES = 256 << 20, CACHE_LINE_BYTES = 64 };
 
 static int compare_records(const void *left, const void *right, void *context)
 {
@@ -16,10 +16,19 @@ static size_t memory_of(const struct waiting_record *record)
 	return sizeof *record + (record->owned ? record->size : 0);
 }
 
+/* The unwinder jumps about in a sample's stack, and would wait for memory at each frame. */
+static void prefetch(const struct waiting_record *record)
+{
+	for (size_t at = 0; at < record->size; at += CACHE_LINE_BYTES)
+		__builtin_prefetch(record->body + at);
+}
+
 static void deliver_first(struct record_order *order, size_t count)
 {
 	for (size_t i = 0; i < count; i++) {
 		const struct waiting_record *waiting = &order->waiting.data[i];
+		if (i + 1 < count)
+			prefetch(waiting + 1);
 		struct cursor body = cursor_over("", (struct str){waiting->body, waiting->size}, 0);
 		order->deliver(order->context, &(struct perf_record){waiting->type, waiting->misc, body});
 		order->bytes -= memory_of(waiting);

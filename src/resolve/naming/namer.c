@@ -1,5 +1,7 @@
 #include "resolve/naming/namer.h"
 
+#include <stdatomic.h>
+
 #include "base/parallel.h"
 #include "base/strbuf.h"
 
@@ -9,6 +11,14 @@ enum { FEW_SITES = 64 };
 struct batch {
 	struct code_module *module;
 	struct symbol_query *queries;
+	atomic_bool is_answered;
+};
+
+struct batches {
+	struct namer *namer;
+	VEC(struct batch) all;
+	pthread_mutex_t profile_lock;
+	size_t taken; /* in order, so that no id depends on which thread was quicker */
 };
 
 void namer_init(struct namer *namer, struct builder *builder, struct modules *modules)
@@ -82,12 +92,6 @@ static struct frame_run take_answer(struct namer *namer, struct code_module *mod
 	return (struct frame_run){first, (uint32_t)frames->len - first};
 }
 
-static void look_up(void *batches, size_t index)
-{
-	const struct batch *batch = (struct batch *)batches + index;
-	symbolizer_lookup(&batch->module->symbolizer, batch->queries, batch->module->unnamed.len);
-}
-
 static void take_answers(struct namer *namer, const struct batch *batch)
 {
 	struct code_module *module = batch->module;
@@ -101,6 +105,28 @@ static void take_answers(struct namer *namer, const struct batch *batch)
 	module->unnamed.len = 0;
 }
 
+static void take_answered(struct batches *batches)
+{
+	while (batches->taken < batches->all.len && batches->all.data[batches->taken].is_answered) {
+		struct batch *batch = &batches->all.data[batches->taken++];
+		take_answers(batches->namer, batch);
+		free(batch->queries);
+	}
+}
+
+/* Entering answers takes nearly as long as finding them, so one thread does that while others search. */
+static void look_up(void *context, size_t index)
+{
+	struct batches *batches = context;
+	struct batch *batch = &batches->all.data[index];
+	symbolizer_lookup(&batch->module->symbolizer, batch->queries, batch->module->unnamed.len);
+	batch->is_answered = true;
+	if (pthread_mutex_trylock(&batches->profile_lock) != 0)
+		return;
+	take_answered(batches);
+	pthread_mutex_unlock(&batches->profile_lock);
+}
+
 static int largest_first(const void *a, const void *b, void *context)
 {
 	(void)context;
@@ -112,7 +138,7 @@ static int largest_first(const void *a, const void *b, void *context)
 
 static struct batch batch_of(const struct modules *modules, struct code_module *module)
 {
-	struct batch batch = {module, xcalloc(module->unnamed.len, sizeof *batch.queries)};
+	struct batch batch = {module, xcalloc(module->unnamed.len, sizeof *batch.queries), false};
 	for (size_t i = 0; i < module->unnamed.len; i++)
 		batch.queries[i].address = modules->sites.data[module->unnamed.data[i]].address;
 	return batch;
@@ -121,30 +147,28 @@ static struct batch batch_of(const struct modules *modules, struct code_module *
 static void name_modules(struct namer *namer, size_t first, size_t end)
 {
 	struct modules *modules = namer->modules;
-	AUTO_VEC VEC(struct batch) batches = {0};
+	struct batches batches = {namer, .profile_lock = PTHREAD_MUTEX_INITIALIZER};
 	for (size_t id = first; id < end; id++) {
 		struct code_module *module = &modules->all.data[id];
 		if (module->kind == CODE_GENERATED) {
 			module->unnamed.len = 0;
 			symbolizer_refresh(&module->symbolizer);
 		} else if (module->unnamed.len) {
-			vec_push(&batches, batch_of(modules, module));
+			vec_push(&batches.all, batch_of(modules, module));
 		}
 	}
-	vec_sort(&batches, largest_first, NULL);
+	vec_sort(&batches.all, largest_first, NULL);
 	/* A long recording names a few sites at a time, in files that it has read already. */
 	bool is_worth_threads = false;
-	for (size_t i = 1; i < batches.len; i++)
-		is_worth_threads |= !batches.data[i].module->has_frames ||
-				    batches.data[i].module->unnamed.len > FEW_SITES;
+	for (size_t i = 1; i < batches.all.len; i++)
+		is_worth_threads |= !batches.all.data[i].module->has_frames ||
+				    batches.all.data[i].module->unnamed.len > FEW_SITES;
 	if (is_worth_threads)
-		parallel_for(batches.len, look_up, batches.data);
-	for (size_t i = 0; !is_worth_threads && i < batches.len; i++)
-		look_up(batches.data, i);
-	vec_foreach (batch, &batches) {
-		take_answers(namer, batch);
-		free(batch->queries);
-	}
+		parallel_for(batches.all.len, look_up, &batches);
+	for (size_t i = 0; !is_worth_threads && i < batches.all.len; i++)
+		look_up(&batches, i);
+	take_answered(&batches);
+	vec_deinit(&batches.all);
 }
 
 void namer_name_sites(struct namer *namer)

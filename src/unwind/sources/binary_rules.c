@@ -86,10 +86,12 @@ struct rule binary_rule(const struct cpu *cpu, struct binary *binary, uint64_t a
 	struct code_context code = code_around(image, address);
 	if (cpu->is_before_fiber_exit(code.after))
 		return (struct rule){.kind = RULE_OUTERMOST, .is_trampoline = true};
+	if (has_rule && !is_leaf)
+		return rule;
 	struct rule from_code = cpu->rule_from_code(code, linker_code_at(image, address));
 	/* With a link register, the tables of clone take the new thread for its parent. */
 	if (has_rule)
-		return is_leaf && from_code.kind == RULE_AFTER_CLONE ? from_code : rule;
+		return from_code.kind == RULE_AFTER_CLONE ? from_code : rule;
 	if (from_code.kind != RULE_NONE)
 		return from_code;
 	if (cfi_rule(cpu, binary_debug_frame(binary), address, arena, &rule, &row_end))
