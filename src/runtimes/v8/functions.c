@@ -125,14 +125,10 @@ uint32_t v8_function_of_shared(struct v8_functions *functions, uint64_t shared)
 	return id;
 }
 
-/* An object that has just been moved has its new address in place of its map. */
 uint32_t v8_function_of_closure(struct v8_functions *functions, uint64_t closure)
 {
 	const struct v8_heap *heap = &functions->heap;
-	uint64_t map = v8_field(heap, closure, 0);
-	bool has_moved = map && map % 8 == 0;
-	if (!has_moved &&
-	    (uint32_t)(v8_type(heap, closure) - heap->layout->first_function_type) >= FUNCTION_TYPES)
+	if ((uint32_t)(v8_type(heap, closure) - heap->layout->first_function_type) >= FUNCTION_TYPES)
 		return NO_ID;
 	return v8_function_of_shared(functions, v8_field(heap, closure, heap->layout->function_shared));
 }

@@ -11,9 +11,12 @@
 /* The bits of a string's type. */
 enum { SEQUENTIAL, CONS, EXTERNAL, SLICED, THIN = 5, REPRESENTATION = 7, ONE_BYTE = 8, UNCACHED = 16 };
 
+/* An object that has just been moved has its new address in place of its map, and is otherwise as it was. */
 int32_t v8_type(const struct v8_heap *heap, uint64_t value)
 {
 	uint64_t map = v8_field(heap, value, 0);
+	if (map % 8 == 0)
+		map = memory_u64(&heap->process->memory, map);
 	uint16_t type;
 	bool is_read = v8_is_object(map) &&
 		       memory_read(&heap->process->memory, map - 1 + (uint64_t)heap->layout->map_type, &type,
