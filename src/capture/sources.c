@@ -1,6 +1,6 @@
 #include "capture/sources.h"
 
-#include "capture/bpf/python_source.h"
+#include "capture/bpf/python/python_source.h"
 #include "capture/bpf/rings_source.h"
 #include "capture/calls/calls_source.h"
 #include "capture/heap/heap_source.h"

@@ -1,6 +1,6 @@
 #include "analysis/view/namesakes.h"
 
-#include "profile/tier_names.h"
+#include "profile/names.h"
 
 enum { MOST_FOLDERS_SHOWN = 32 };
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/view/view.h"
-#include "profile/tier_names.h"
+#include "profile/names.h"
 
 /* A runtime may also have plumbing that is written in its own language. */
 static inline bool frame_is_script(const struct frame *frame)

@@ -2,7 +2,7 @@
 
 #include "analysis/view/namesakes.h"
 #include "base/map.h"
-#include "profile/tier_names.h"
+#include "profile/names.h"
 
 /* Functions whose names look the same, in one module. */
 struct group {

@@ -73,7 +73,7 @@ struct view {
 
 	VEC(struct symbol) symbols;
 	uint32_t *symbol_of_function;
-	bool *merges_tiers; /* for each function: whether it goes by the name in profile/tier_names.h */
+	bool *merges_tiers; /* for each function: whether it goes by the name in profile/names.h */
 	struct arena names; /* those that have a place */
 
 	const struct stacks *stacks; /* after the filters; made of the profile's frames */

@@ -3,7 +3,7 @@
 #include <sys/param.h>
 
 #include "base/clock.h"
-#include "profile/tier_names.h"
+#include "profile/names.h"
 
 #define FUNCTION_TYPES 17	  /* from JSFunction on */
 #define MOST_INLINED_VARIABLES 75 /* from this many on, a scope keeps their names in a table */

@@ -11,9 +11,9 @@
  */
 #pragma once
 
-#include "capture/bpf/programs/python.bpf.h"
 #include "capture/bpf/programs/runtimes/own_stacks.bpf.h"
 #include "capture/bpf/programs/uprobe.bpf.h"
+#include "capture/bpf/python/frames.bpf.h"
 
 struct {
 	__uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);

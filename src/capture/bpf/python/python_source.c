@@ -1,4 +1,4 @@
-#include "capture/bpf/python_source.h"
+#include "capture/bpf/python/python_source.h"
 
 #include <linux/bpf.h>
 #include <sys/syscall.h>
