@@ -70,3 +70,41 @@ export const NAMESAKES = [
   withOwnProcess("void other(void) { process(); }"),
   withOwnProcess("void other(void); int main(void) { process(); other(); }"),
 ];
+
+/** Of 20 calls of handle(), one waits in ask() for the answer() of another thread, which takes 0.4 s. */
+export const SERVICE = `${PRELUDE}
+int questions[2], answers[2];
+char byte;
+FUNCTION answer(void)
+{
+	kept = (void *)read(questions[0], &byte, 1);
+	usleep(400000);
+	kept = (void *)write(answers[1], "!", 1);
+}
+FUNCTION ask(void)
+{
+	kept = (void *)write(questions[1], "?", 1);
+	kept = (void *)read(answers[0], &byte, 1);
+}
+FUNCTION handle(int request)
+{
+	if (request == 7)
+		ask();
+	burn(100000);
+}
+static void *serve(void *unused)
+{
+	pthread_setname_np(pthread_self(), "backend");
+	answer();
+	return unused;
+}
+int main(void)
+{
+	pthread_t thread;
+	if (pipe(questions) || pipe(answers) || pthread_create(&thread, NULL, serve, NULL))
+		return 1;
+	for (int request = 0; request < 20; request++)
+		handle(request);
+	return pthread_join(thread, NULL);
+}
+`;

@@ -1,6 +1,6 @@
 // Many threads, the keyboard, small windows, and an automated check of accessibility.
 import assert from "node:assert/strict";
-import axe from "axe-core";
+import { violations } from "./axe.js";
 import { browserTest, report, scratch } from "./harness.js";
 import { fortyThreads, sampled, traced, withLines } from "./profiles.js";
 import { crumbs, drawn, keys, openViewer, press, rowsOf, selectedRow, textOf } from "./viewer.js";
@@ -104,7 +104,9 @@ browserTest("the keys reach menus, callers, the timeline's boxes and a range of 
 /** In the page: the elements that reach past its right edge. */
 function beyondWindow() {
   const all = [...document.querySelectorAll("body *")];
-  return all.filter((each) => Math.round(each.getBoundingClientRect().right) > innerWidth).map(({ className }) => className);
+  return all
+    .filter((each) => Math.round(each.getBoundingClientRect().right) > innerWidth)
+    .map(({ className }) => className);
 }
 
 browserTest("tables and charts stay readable in small windows", async (open) => {
@@ -132,22 +134,6 @@ browserTest("tables and charts stay readable in small windows", async (open) => 
   }
 });
 
-/** Axe cannot judge text over the bars of shares, so this gives it their colour as the cell's. */
-async function violations(page) {
-  await page.evaluate(() => {
-    for (const meter of document.querySelectorAll(".meter")) {
-      meter.parentElement.style.background = getComputedStyle(meter).backgroundColor;
-      meter.remove();
-    }
-  });
-  const found = await page.evaluate(() =>
-    window.axe.run({ resultTypes: ["violations"] }).then((all) => all.violations),
-  );
-  return found.flatMap(({ id, nodes }) =>
-    nodes.map(({ target, failureSummary }) => `${id} ${target}: ${failureSummary}`),
-  );
-}
-
 browserTest("axe finds no fault in any view, light or dark", async (open) => {
   const [before, after] = [scratch("before.folded", "a;b 5\na;c 9\n"), scratch("after.folded", "a;b 900\na;d 70\n")];
   const scenes = [
@@ -160,7 +146,6 @@ browserTest("axe finds no fault in any view, light or dark", async (open) => {
     for (const theme of ["light", "dark"]) {
       const page = await openViewer(open, words, `${fragment}&theme=${theme}`);
       await page.setViewportSize({ width: 1000, height: 500 });
-      await page.addScriptTag({ content: axe.source });
       for (const step of steps) {
         await keys(page, step);
         await drawn(page);

@@ -89,6 +89,11 @@ browserTest(
     await press(page, "Show source");
     assert.match(await textOf(page, "[aria-label=Lines] .selected"), /return down/);
     assert.ok(await page.locator(".caution").isHidden());
+    for (const filter of [
+      ["--frames", "native"],
+      ["--hide", "^negate$"],
+    ])
+      await assertEqualsReport(await openViewer(open, ["view", file, ...filter], "view=functions"), [file, ...filter]);
   },
   { needsRoot: true },
 );

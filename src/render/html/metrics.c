@@ -2,6 +2,7 @@
 
 #include "analysis/diff/run.h"
 #include "profile/heap.h"
+#include "profile/waits.h"
 #include "render/html/notices.h"
 
 static const char *role_of(const struct profile *profile, const struct metric *metric)
@@ -9,7 +10,7 @@ static const char *role_of(const struct profile *profile, const struct metric *m
 	static const struct {
 		const char *name, *role;
 	} named[] = {{METRIC_WALL, "wall"},
-		     {"waker", "wakers"},
+		     {METRIC_WAKER, "wakers"},
 		     {METRIC_LIVE_BYTES, "heap"},
 		     {METRIC_PEAK_BYTES, "peak"}};
 	for (size_t i = 0; i < ARRAY_LEN(named); i++)

@@ -120,17 +120,23 @@ static uint32_t import_frame(struct stack_import *import, uint32_t id)
 	return import->frames.data[id] = add_frame(import->tables, row);
 }
 
+/* It has no symbol. The viewer mixes frames itself, so it must still know a script's, and the plumbing. */
+static uint32_t import_hidden_frame(struct stack_import *import, uint32_t id)
+{
+	const struct frame *frame = &import->view->profile->frames.data[id];
+	bool affects_mixing = import->view->options.frames == FRAMES_MIXED &&
+			      (frame->plumbing || frame->kind == FRAME_SCRIPT);
+	return add_frame(import->tables,
+			 (struct page_frame){.traits = affects_mixing ? traits_of(frame) : 0});
+}
+
 /* The innermost frame, and below it two bits: whether that is the program's own, and whether the filters drop
- * what is spent with exactly this stack. A hidden frame keeps only its traits. */
+ * what is spent with exactly this stack. */
 static uint32_t import_innermost(struct stack_import *import, uint32_t stack)
 {
 	const struct view *view = import->view;
 	uint32_t id = view->profile->stacks.data[stack].frame, shown = view->stack_of[stack];
-	uint32_t frame = view->keeps_call[stack]
-				 ? import_frame(import, id)
-				 : add_frame(import->tables,
-					     (struct page_frame){
-						     .traits = traits_of(&view->profile->frames.data[id])});
+	uint32_t frame = view->keeps_call[stack] ? import_frame(import, id) : import_hidden_frame(import, id);
 	bool is_own = import->own_places && shown != NO_ID && import->own_places[shown].function == shown;
 	return frame << 2 | (uint32_t)is_own << 1 | (shown == NO_ID);
 }

@@ -71,6 +71,8 @@ const MOST_STEPS = 400;
 const LEAST_SAMPLES_PER_STEP = 3;
 /** A day may have a million threads, so the common scale is that of the ones with most samples. */
 const THREADS_THAT_SET_THE_SCALE = 200;
+/** A higher spike is cut off, so that it does not flatten all the rest. */
+const MOST_TIMES_THE_MEDIAN = 4;
 
 /** The strips of all threads. Each is computed when it is first in view. */
 export class StripSet {
@@ -88,7 +90,12 @@ export class StripSet {
     const steps = isSmooth ? MOST_STEPS : Math.min(Math.ceil(samples / LEAST_SAMPLES_PER_STEP), MOST_STEPS);
     this.scope = { ...scope, steps };
     this.sum = activityOf(all, this.scope);
-    this.peak = Math.max(...all.slice(0, THREADS_THAT_SET_THE_SCALE).map(({ thread }) => peakOf(this.of(thread))));
+    const costs = all
+      .slice(0, THREADS_THAT_SET_THE_SCALE)
+      .flatMap(({ thread }) => Array.from(this.of(thread).running, (cost, i) => cost + this.of(thread).waiting[i]))
+      .filter((cost) => cost > 0)
+      .sort((a, b) => b - a);
+    this.peak = Math.min(costs[0], costs[costs.length >> 1] * MOST_TIMES_THE_MEDIAN) || 1;
   }
 
   of(thread: Thread): Activity {
