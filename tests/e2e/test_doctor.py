@@ -1,4 +1,4 @@
-"""`cairn doctor` tells each user what works for them, and how to mend the rest."""
+"""`cairn doctor` tells each user what works for them, and how to fix the rest."""
 import re
 
 from harness import EXAMPLES, cairn, compile_program, run

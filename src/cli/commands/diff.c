@@ -56,6 +56,7 @@ static const struct example examples[] = {
 	{"cairn diff before.folded perf.data --normalize -o diff.svg", "Draw a differential flame graph."},
 	{"cairn diff profiles --before-time 'yesterday 03:10..03:15' --after-time 03:10..03:15",
 	 "Compare five minutes of a recording with the same time a day before."},
+	{"cairn diff --slower-than p99", "After record --calls: compare the slowest calls with the others."},
 	{"cairn diff main.cairn branch.cairn --fail-above 5",
 	 "Fail if anything grew by more than 5% of the whole."},
 	{"cairn diff --before main-*.cairn --after branch-*.cairn --fail-above 3 --gate whole",
@@ -68,13 +69,18 @@ static struct error *find_paths(const struct invocation *invocation, name_vec pa
 	const struct settings *settings = invocation->settings;
 	const name_vec *given = settings->paths;
 	if (!given[BEFORE].len && !given[AFTER].len) {
-		if (invocation->argument_count < 1 || invocation->argument_count > SIDE_COUNT)
+		static const char *last_recording = DEFAULT_PROFILE;
+		bool splits_one_profile = invocation->shared->view.slower_than || settings->times[BEFORE] ||
+					  settings->times[AFTER];
+		if (!invocation->argument_count && splits_one_profile)
+			paths[BEFORE] = (name_vec){.data = &last_recording, .len = 1};
+		else if (invocation->argument_count < 1 || invocation->argument_count > SIDE_COUNT)
 			return error_usage(
 				"two profiles are needed: BEFORE and AFTER; for several runs a side, "
 				"use --before and --after");
 		for (size_t i = 0; i < invocation->argument_count; i++)
 			paths[i] = (name_vec){.data = (const char **)&invocation->arguments[i], .len = 1};
-		if (invocation->argument_count == 1 && (settings->times[BEFORE] || settings->times[AFTER]))
+		if (!paths[AFTER].len && (settings->times[BEFORE] || settings->times[AFTER]))
 			paths[AFTER] = paths[BEFORE];
 		return NULL;
 	}

@@ -167,11 +167,11 @@ static struct error *start(struct session *session, const struct recorder_option
 	if (!session->options->is_quiet)
 		say("recording with %s%s", recorder_describe(session->recorder),
 		    waits_for_user ? "; Ctrl-C ends it" : "");
-	if (is_private)
+	bool is_protected = session->file.is_regular || session->rotation;
+	if (is_private && !(is_protected && session->options->is_quiet))
 		say("command lines can hold secrets, and other users' may be among them, so %s; "
 		    "--no-command-lines leaves them out",
-		    session->file.is_regular || session->rotation ? "only you can read the file"
-								  : "keep the profile private");
+		    is_protected ? "only you can read the file" : "keep the profile private");
 	if (session->child.pid)
 		TRY(child_release(&session->child, recorder_environment(session->recorder)));
 	return record_file_start(&session->file);
@@ -198,7 +198,7 @@ static struct error *finish(struct session *session)
 	recorder_finish(session->recorder);
 	if (!session->rotation && !session->file.is_regular && !session->options->is_quiet)
 		say_doubts(session->builder.profile);
-	return session->rotation ? rotation_finish(session->rotation)
+	return session->rotation ? rotation_finish(session->rotation, session->options->is_quiet)
 				 : record_file_finish(&session->file, session->builder.profile);
 }
 

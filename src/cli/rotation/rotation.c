@@ -279,14 +279,15 @@ struct error *rotation_work(struct rotation *rotation)
 	return remove_old_parts(rotation);
 }
 
-struct error *rotation_finish(struct rotation *rotation)
+struct error *rotation_finish(struct rotation *rotation, bool is_quiet)
 {
 	if (rotation->path)
 		TRY(pause_if_full(rotation, write_part(rotation, true)));
 	rotation->parts_written += rotation->path != NULL;
 	TRY(remove_old_parts(rotation));
-	say("wrote %" PRIu64 " file%s into %s, and lost %" PRIu64 " samples", rotation->parts_written,
-	    rotation->parts_written == 1 ? "" : "s", rotation->folder,
-	    rotation->profile->counters[COUNTER_LOST]);
+	if (!is_quiet)
+		say("wrote %" PRIu64 " file%s into %s, and lost %" PRIu64 " samples", rotation->parts_written,
+		    rotation->parts_written == 1 ? "" : "s", rotation->folder,
+		    rotation->profile->counters[COUNTER_LOST]);
 	return NULL;
 }

@@ -29,5 +29,5 @@ struct error *rotation_start(struct rotation *rotation, struct recorder *recorde
 int64_t rotation_deadline(const struct rotation *rotation);
 /* Writes, rotates and removes whatever is due. Call it after each recorder_flush(), and at the deadline. */
 struct error *rotation_work(struct rotation *rotation);
-/* After recorder_finish(). It says what was written. */
-struct error *rotation_finish(struct rotation *rotation);
+/* After recorder_finish(). Unless quiet, it says what was written. */
+struct error *rotation_finish(struct rotation *rotation, bool is_quiet);
