@@ -6,7 +6,7 @@
 
 #include "capture/options.h"
 #include "capture/target/target.h"
-#include "profile/builder.h"
+#include "profile/building/builder.h"
 
 struct recorder;
 

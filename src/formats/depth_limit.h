@@ -1,7 +1,7 @@
 /* Recorders cut call chains at a fixed depth and do not say so. The sign is that chains pile up there. */
 #pragma once
 
-#include "profile/builder.h"
+#include "profile/building/builder.h"
 
 /* What may have cut the chains of a format. */
 enum depth_limit { LIMITED_BY_NOTHING, LIMITED_BY_PERF, LIMITED_BY_HWPMC, LIMITED_BY_HWPMC_OR_PMCSTAT };

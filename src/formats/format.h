@@ -7,7 +7,7 @@
 #include "base/input.h"
 #include "binary/locate/search_paths.h"
 #include "formats/depth_limit.h"
-#include "profile/builder.h"
+#include "profile/building/builder.h"
 
 /* The events and fields of a CTF tracer that Cairn does not know. */
 struct trace_fields {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "formats/format.h"
-#include "profile/builder.h"
+#include "profile/building/builder.h"
 
 static inline uint32_t line_or_zero(int64_t line)
 {

@@ -1,7 +1,7 @@
 /* Frames as perf, DTrace and bpftrace print them, turned into frames of the profile. */
 #pragma once
 
-#include "profile/builder.h"
+#include "profile/building/builder.h"
 
 struct printed_frame {
 	struct str symbol; /* without an offset; empty or "[unknown]" if the tool had none */

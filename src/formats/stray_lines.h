@@ -1,7 +1,7 @@
 /* Counting the lines that a text reader skips, such as a tool's messages, to warn of them once. */
 #pragma once
 
-#include "profile/builder.h"
+#include "profile/building/builder.h"
 
 /* Zero-initialized is none. */
 struct stray_lines {

@@ -8,7 +8,7 @@
  */
 #pragma once
 
-#include "profile/renew.h"
+#include "profile/building/renew.h"
 #include "resolve/mapping_event.h"
 #include "resolve/options.h"
 #include "resolve/scripts/prober.h"

@@ -3,7 +3,7 @@
 
 #include "analysis/tables/cost_table.h"
 #include "analysis/trees/call_tree.h"
-#include "profile/builder.h"
+#include "profile/building/builder.h"
 
 enum { SEEDS = 200, FUNCTIONS = 6, THREADS = 3, DEEP = 100000 };
 

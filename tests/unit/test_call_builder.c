@@ -1,5 +1,5 @@
 #include "analysis/calls/call_stats.h"
-#include "profile/call_builder.h"
+#include "profile/building/call_builder.h"
 #include "support.h"
 
 enum { THREADS = 3, FUNCTIONS = 4, EVENTS = 400 };

@@ -2,7 +2,7 @@
 #include "formats/cairn/chunk_writer.h"
 #include "formats/cairn/writer.h"
 #include "formats/load.h"
-#include "profile/call_nesting.h"
+#include "profile/building/call_nesting.h"
 #include "support.h"
 
 struct file {

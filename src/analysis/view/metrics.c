@@ -1,7 +1,7 @@
 #include "analysis/view/metrics.h"
 
 #include "base/strbuf.h"
-#include "profile/call_nesting.h"
+#include "profile/building/call_nesting.h"
 
 bool metrics_are_comparison(const struct profile *profile)
 {

@@ -9,7 +9,7 @@
 
 #include <sys/param.h>
 
-#include "analysis/view/call_windows.h"
+#include "analysis/view/filters/call_windows.h"
 #include "base/error.h"
 #include "base/strbuf.h"
 #include "profile/profile.h"
@@ -80,7 +80,8 @@ struct view {
 	struct stacks rewritten;
 	uint32_t *stack_of;  /* for each stack of the profile: the view's, or NO_ID if it is filtered out */
 	bool *keeps_call;    /* for each stack of the profile: whether its innermost frame is still shown */
-	uint32_t *enclosing; /* with calls, for each stack of the profile: see profile/call_nesting.h */
+	uint32_t *enclosing; /* with calls, for each stack of the profile: see profile/building/call_nesting.h
+			      */
 	bool has_windows;    /* only what lies within them is kept */
 	struct call_windows windows;
 	bool *keeps_thread;

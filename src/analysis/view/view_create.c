@@ -1,9 +1,9 @@
 /* Making a view: its metric, symbols, filters and tallies. */
-#include "analysis/view/filters.h"
+#include "analysis/view/filters/filters.h"
 #include "analysis/view/metrics.h"
 #include "analysis/view/symbols.h"
 #include "base/map.h"
-#include "profile/call_nesting.h"
+#include "profile/building/call_nesting.h"
 
 static struct error *choose_metric(struct view *view)
 {

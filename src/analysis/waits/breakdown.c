@@ -1,7 +1,7 @@
 #include "analysis/waits/breakdown.h"
 
 #include "analysis/view/metrics.h"
-#include "profile/call_nesting.h"
+#include "profile/building/call_nesting.h"
 #include "profile/labels.h"
 
 enum { LEAST_SHARE = 20 };

@@ -10,7 +10,7 @@
 
 #include "base/map.h"
 #include "capture/calls/protocol.h"
-#include "profile/builder.h"
+#include "profile/building/builder.h"
 
 struct timed_hit {
 	struct probe_hit probe;

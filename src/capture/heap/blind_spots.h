@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "profile/builder.h"
+#include "profile/building/builder.h"
 
 /* Zero-initialized is empty. */
 struct blind_spots {

@@ -46,7 +46,7 @@ struct event_source {
 	void (*cut)(void *state, int64_t now);
 	/* Then the recording goes on into a new profile. The ids that `open` got from the builder hold there
 	 * too, and counters go on from their totals. Of its stack handles, those that the source lists are
-	 * carried over. Any other id it must forget, or copy from `old` (profile/renew.h). */
+	 * carried over. Any other id it must forget, or copy from `old` (profile/building/renew.h). */
 	void (*list_stacks)(void *state, stack_handle_list *stacks);
 	void (*renew)(void *state, const struct profile *old);
 	/* The recording has ended, and all records have been handled. A last flush follows. */

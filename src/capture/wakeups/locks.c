@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "binary/contents.h"
-#include "profile/renew.h"
+#include "profile/building/renew.h"
 #include "profile/waits.h"
 
 /* A thread far back in a queue may wait for many holders. It gets one sample for each distinct one, so that

@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "formats/export.h"
 #include "formats/otlp/wire.h"
-#include "profile/renew.h"
+#include "profile/building/renew.h"
 
 /* Pyroscope counts the labels of samples among the 30 of a series, and takes values of 2048 bytes. */
 enum { MOST_SAMPLE_LABELS = 6, LONGEST_VALUE_COLUMNS = 500 };

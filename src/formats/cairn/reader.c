@@ -4,7 +4,7 @@
 
 #include "base/map.h"
 #include "formats/cairn/chunk_reader.h"
-#include "profile/call_nesting.h"
+#include "profile/building/call_nesting.h"
 
 struct reader {
 	struct chunk_reader chunk;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "profile/builder.h"
+#include "profile/building/builder.h"
 
 struct graph_node {
 	uint32_t frame; /* the function without a line */

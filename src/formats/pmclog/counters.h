@@ -3,7 +3,7 @@
 
 #include "base/map.h"
 #include "formats/pmclog/records.h"
-#include "profile/builder.h"
+#include "profile/building/builder.h"
 
 struct pmclog_counters {
 	struct builder *builder;

@@ -3,7 +3,7 @@
 #include "formats/import.h"
 #include "formats/speedscope/document.h"
 #include "formats/speedscope/speedscope.h"
-#include "profile/call_builder.h"
+#include "profile/building/call_builder.h"
 
 struct unit {
 	const char *name;

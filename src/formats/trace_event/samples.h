@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/json_reader.h"
-#include "profile/builder.h"
+#include "profile/building/builder.h"
 
 struct event_samples {
 	struct strset frame_ids;

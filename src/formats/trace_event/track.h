@@ -1,7 +1,7 @@
 /* The B, E and X events of one thread. A file may have them in any order, so they wait here for its end. */
 #pragma once
 
-#include "profile/call_builder.h"
+#include "profile/building/call_builder.h"
 
 #define NEVER_ENDS INT64_MAX
 

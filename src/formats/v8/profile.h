@@ -7,7 +7,7 @@
 #pragma once
 
 #include "base/json_reader.h"
-#include "profile/builder.h"
+#include "profile/building/builder.h"
 
 struct v8_node {
 	int64_t id, hits;

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/json_reader.h"
-#include "profile/builder.h"
+#include "profile/building/builder.h"
 
 struct trace_profiles;
 

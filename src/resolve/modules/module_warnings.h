@@ -1,7 +1,7 @@
 /* What the user should know about the modules that a profile has frames in. */
 #pragma once
 
-#include "profile/builder.h"
+#include "profile/building/builder.h"
 #include "resolve/modules/modules.h"
 
 /* How the warning about files that were not found starts. */

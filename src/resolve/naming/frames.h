@@ -2,7 +2,7 @@
 #pragma once
 
 #include "binary/names/symbol.h"
-#include "profile/builder.h"
+#include "profile/building/builder.h"
 
 struct frame_origin {
 	uint32_t module; /* the profile's */

@@ -1,6 +1,6 @@
 #include "resolve/naming/late_names.h"
 
-#include "profile/restack.h"
+#include "profile/building/restack.h"
 
 typedef VEC(struct site) site_vec;
 

@@ -1,7 +1,7 @@
 #include "resolve/naming/rename.h"
 
 #include "binary/binary.h"
-#include "profile/restack.h"
+#include "profile/building/restack.h"
 #include "resolve/modules/module_warnings.h"
 #include "resolve/naming/frames.h"
 

@@ -3,7 +3,7 @@
 
 #include "base/input.h"
 #include "binary/locate/search_paths.h"
-#include "profile/builder.h"
+#include "profile/building/builder.h"
 
 /* Renames the frames of each module for which `paths` lead to more than the recorder had. Does nothing
  * unless they name a sysroot or a debug folder. */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/strbuf.h"
-#include "profile/builder.h"
+#include "profile/building/builder.h"
 
 struct tracepoint_fields;
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "formats/format.h"
-#include "profile/call_builder.h"
+#include "profile/building/call_builder.h"
 
 struct ctf_reader {
 	const char *path;

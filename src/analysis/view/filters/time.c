@@ -1,4 +1,4 @@
-#include "analysis/view/filters.h"
+#include "analysis/view/filters/filters.h"
 
 #include "analysis/view/time_range.h"
 #include "base/date.h"

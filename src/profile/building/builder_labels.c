@@ -1,6 +1,6 @@
 /* Interning sets of labels. */
 #include "base/bounds.h"
-#include "profile/builder.h"
+#include "profile/building/builder.h"
 
 static uint64_t hash_labels(const struct label *labels, struct label_set set)
 {

@@ -1,8 +1,8 @@
-#include "analysis/view/filters.h"
+#include "analysis/view/filters/filters.h"
 
 #include "analysis/tables/find_function.h"
+#include "analysis/view/filters/script_rules.h"
 #include "analysis/view/own_code.h"
-#include "analysis/view/script_rules.h"
 #include "base/pattern.h"
 #include "profile/near_names.h"
 

@@ -1,4 +1,4 @@
-#include "profile/restack.h"
+#include "profile/building/restack.h"
 
 void frame_swaps_deinit(struct frame_swaps *swaps)
 {

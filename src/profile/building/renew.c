@@ -1,4 +1,4 @@
-#include "profile/renew.h"
+#include "profile/building/renew.h"
 
 struct builder_mark builder_mark(const struct builder *builder)
 {

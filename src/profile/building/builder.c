@@ -1,10 +1,10 @@
-#include "profile/builder.h"
+#include "profile/building/builder.h"
 
 #include <inttypes.h>
 
 #include "base/bounds.h"
 #include "base/text.h"
-#include "profile/validate.h"
+#include "profile/building/validate.h"
 
 void builder_init(struct builder *builder)
 {

@@ -1,4 +1,4 @@
-#include "profile/validate.h"
+#include "profile/building/validate.h"
 
 #include "base/bounds.h"
 

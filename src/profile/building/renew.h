@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "profile/builder.h"
+#include "profile/building/builder.h"
 
 /* How many entries each table had at one moment. */
 struct builder_mark {

@@ -1,4 +1,4 @@
-#include "profile/call_nesting.h"
+#include "profile/building/call_nesting.h"
 
 #include <sys/param.h>
 

@@ -9,7 +9,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "profile/builder.h"
+#include "profile/building/builder.h"
 
 /* For an exit that does not say what it ends. */
 #define INNERMOST_CALL NO_ID

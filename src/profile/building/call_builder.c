@@ -1,4 +1,4 @@
-#include "profile/call_builder.h"
+#include "profile/building/call_builder.h"
 
 #include <inttypes.h>
 #include <sys/param.h>

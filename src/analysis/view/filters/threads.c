@@ -1,4 +1,4 @@
-#include "analysis/view/filters.h"
+#include "analysis/view/filters/filters.h"
 
 #include "base/map.h"
 #include "base/pattern.h"

@@ -2,9 +2,9 @@
 #include <math.h>
 
 #include "analysis/tables/find_function.h"
-#include "analysis/view/filters.h"
+#include "analysis/view/filters/filters.h"
 #include "analysis/view/time_range.h"
-#include "profile/call_nesting.h"
+#include "profile/building/call_nesting.h"
 
 /* "[FUNCTION:]DURATION" or "[FUNCTION:]pNN". */
 struct call_limit {
