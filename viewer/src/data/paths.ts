@@ -1,6 +1,6 @@
 /**
  * Paths are the profile's stacks after the page's filters, made of functions and no longer of lines.
- * The rules are those of src/analysis/view/filters/filter_stacks.c and script_rules.h.
+ * The rules are those of src/analysis/view/filters/stacks.c and script_rules.h.
  */
 import { INLINED, KERNEL, KIND_MASK, MARKER, PLUMBING, Profile, SCRIPT, isScriptFrame } from "./profile";
 

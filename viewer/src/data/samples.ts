@@ -1,4 +1,4 @@
-/** Choosing samples by their context. The rules are those of src/analysis/view/filters/filter_labels.c. */
+/** Choosing samples by their context. The rules are those of src/analysis/view/filters/labels.c. */
 import { entry } from "./arrays";
 import { Label, Profile, SampleSeries, Series } from "./profile";
 
