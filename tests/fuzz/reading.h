@@ -27,7 +27,8 @@ static inline void read_and_use(const struct format *format, const char *path, s
 	SCOPED(builder_deinit) struct builder builder;
 	builder_init(&builder);
 	AUTO(error_destroy)
-	struct error *err = format->read(&(struct source){path, input, &options}, &builder);
+	struct error *err =
+		format->read(&(struct source){.path = path, .input = input, .options = &options}, &builder);
 	AUTO(profile_destroy) struct profile *profile = NULL;
 	if (!err)
 		error_destroy(builder_finish(&builder, &profile));
