@@ -95,7 +95,7 @@ def test_a_folder_sums_up_its_many_warnings(tmp_path):
     for number in range(20):
         (tmp_path / f"{number}.cairn").write_bytes((ROOT / "tests" / "data" / "version-1.cairn").read_bytes()[:-1])
     warnings = info(tmp_path)["warnings"]
-    assert len(warnings) == 13 and "8 more warnings" in warnings[-1]
+    assert len(warnings) == 13 and "9 more warnings" in warnings[-1]  # one is stored in the file
 
 
 def test_diff_takes_a_range_for_each_side(two_runs):

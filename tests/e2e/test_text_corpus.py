@@ -39,6 +39,7 @@ def their_name(name):
         name = re.sub(r"(^|(?<=::))_(?=\$)", "", name).replace("..", "::")
         name = re.sub(r"\$(\w+)\$", lambda found: escapes.get(found[1]) or chr(int(found[1][1:], 16)), name)
     name = name.replace("::_{{", "::{{")
+    name = re.sub(r"^LazyCompile:[~*]?(\S+) .*", r"\1", name)  # V8: one function for all its tiers
     name = re.sub(r"^L(?=\w+/)", "", name)  # as the script does today
     return re.sub(r"^\[\[(.*)\](.*)\]$", r"[\1\2]", name)  # [[heap]] is [heap]
 

@@ -111,6 +111,8 @@ static void assert_same_totals(struct function_totals a, struct function_totals 
 static void check_tables(const struct view *view)
 {
 	for (enum grouping grouping = BY_FUNCTION; grouping <= BY_CALL; grouping++) {
+		if (grouping == BY_LABEL) /* it takes a view that is split by a label */
+			continue;
 		for (int per_thread = 0; per_thread < 2; per_thread++) {
 			SCOPED(cost_table_deinit) struct cost_table table;
 			cost_table_init(&table, view, grouping, per_thread);

@@ -4,6 +4,9 @@
 #include "runtimes/cpython/live_walk.h"
 
 #define LARGEST_SOURCE (16 << 20)
+#define FARTHEST_CODE 8192 /* from an instruction */
+#define OBJECT_ALIGNMENT 16
+#define MOST_DISTANCES (1 << 16)
 
 /* A string's state, from its kind on. */
 enum { KIND_MASK = 7, IS_COMPACT = 8, IS_ASCII = 16 };
@@ -25,6 +28,7 @@ void python_codes_deinit(struct python_codes *codes)
 	vec_deinit(&codes->all);
 	vec_deinit(&codes->sources);
 	map_deinit(&codes->by_stamp);
+	map_deinit(&codes->distance_to_code);
 	map_deinit(&codes->sources_by_file);
 	file_view_deinit(&codes->view);
 }
@@ -118,4 +122,42 @@ uint32_t python_codes_find(struct python_codes *codes, const struct python_item 
 	    walk.stamp != frame->stamp || !read_code(codes, &walk, &code))
 		return NO_ID;
 	return *map_slot(&codes->by_stamp, frame->stamp) = (uint32_t)vec_push(&codes->all, code);
+}
+
+static uint32_t find_distance_to_code(struct python_codes *codes, uint64_t address)
+{
+	const struct python_layout *layout = &codes->layout;
+	uint64_t type = 0;
+	for (uint32_t back = address % OBJECT_ALIGNMENT; back < FARTHEST_CODE; back += OBJECT_ALIGNMENT) {
+		if (!memory_read(&codes->process->memory, address - back + layout->object_type, &type,
+				 sizeof type))
+			break;
+		if (type == layout->code_type)
+			return back;
+	}
+	return 0;
+}
+
+bool python_codes_frame_at(struct python_codes *codes, uint64_t address, struct python_item *frame)
+{
+	const struct python_layout *layout = &codes->layout;
+	struct target_memory *memory = &codes->process->memory;
+	if (layout->index_unit || !layout->code_type || address % 2)
+		return false;
+	if (codes->distance_to_code.entries.len > MOST_DISTANCES)
+		map_deinit(&codes->distance_to_code);
+	uint32_t *distance = map_slot(&codes->distance_to_code, address);
+	if (*distance == NO_ID)
+		*distance = find_distance_to_code(codes, address);
+	uint64_t code = address - *distance, bytecode = code + layout->code_bytecode;
+	struct python_walk walk = {0};
+	if (address <= bytecode ||
+	    (address - bytecode) / 2 > memory_u64(memory, code + layout->object_length) ||
+	    !python_load_code(&walk, layout, code, memory))
+		return false;
+	*frame = (struct python_item){.code = code,
+				      .bytecode = bytecode,
+				      .stamp = walk.stamp,
+				      .offset = (int32_t)(address - bytecode) - 2};
+	return true;
 }

@@ -18,6 +18,7 @@ struct python_codes {
 	struct python_layout layout; /* with the addresses of the process */
 	VEC(struct python_code) all;
 	struct map by_stamp;
+	struct map distance_to_code; /* from an address, back to the code object that it is in; 0 for none */
 
 	/* Only before 3.11. */
 	bool has_view;
@@ -31,3 +32,6 @@ void python_codes_deinit(struct python_codes *codes);
 
 /* The index of a frame's code, or NO_ID if the object is no longer what the frame had. */
 uint32_t python_codes_find(struct python_codes *codes, const struct python_item *frame);
+/* Makes a frame of the code that has an instruction ending at this address. From 3.11 on, instructions lie
+ * in their code object; before that, this is always false. */
+bool python_codes_frame_at(struct python_codes *codes, uint64_t address, struct python_item *frame);

@@ -23,7 +23,7 @@ struct trace {
 typedef VEC(struct trace) trace_vec;
 
 struct matcher {
-	const struct python_codes *codes;
+	struct python_codes *codes;
 	const struct observations *seen;
 	const struct native_stack *stack;
 	struct machine machine;
@@ -204,24 +204,55 @@ static bool is_settled(const struct observations *seen)
 	       seen->doubt < MOST_SETTLED_DOUBT;
 }
 
+/* The function that runs may never have been seen, as one that returns within nanoseconds is not. The
+ * interpreter's pointer to its instruction still says which it is, though not who called it. */
+static bool find_unseen_frame(struct matcher *matcher, struct python_frame *frame)
+{
+	struct python_item found = {0}, item;
+	vec_foreach (trace, &matcher->traces[0]) {
+		if (trace->weight != IN_PRESERVED_REGISTER ||
+		    !python_codes_frame_at(matcher->codes, trace->value, &item))
+			continue;
+		if (found.code && found.code != item.code)
+			return false;
+		found = item;
+	}
+	*frame = (struct python_frame){.bytecode = found.bytecode,
+				       .call = matcher->stack->frames[matcher->hosts[0]].sp,
+				       .code = found.code ? python_codes_find(matcher->codes, &found) : NO_ID,
+				       .offset = found.offset};
+	return frame->code != NO_ID;
+}
+
 /* Gives whether the traces agreed in full. */
 static bool infer(struct matcher *matcher, struct python_frames *frames)
 {
 	struct match match = {.frame = NO_ID};
 	size_t call = 0;
-	for (; call < matcher->call_count && (match = match_call(matcher, call)).frame == NO_ID; call++)
-		if (call || !matcher->is_settled || matcher->call_count == 1)
-			python_frames_add_gap(frames);
-	if (match.frame == NO_ID) {
-		frames->all.len = 1;
+	while (call < matcher->call_count && (match = match_call(matcher, call)).frame == NO_ID)
+		call++;
+	bool is_matched = match.frame != NO_ID;
+	if (!is_matched)
 		match.frame = observations_lasting(matcher->seen, matcher->stack->time);
-		match.offset =
-			match.frame == NO_ID ? 0 : matcher->seen->frames.data[match.frame].frame.offset;
+	const struct python_frame *known =
+		match.frame == NO_ID ? NULL : &matcher->seen->frames.data[match.frame].frame;
+	if (known && !is_matched)
+		match.offset = known->offset;
+
+	struct python_frame unseen = {0};
+	bool has_unseen =
+		call && find_unseen_frame(matcher, &unseen) && !(known && known->code == unseen.code);
+	if (has_unseen)
+		vec_push(&frames->all, unseen);
+	bool is_entering = is_matched && call == 1 && matcher->is_settled && !has_unseen;
+	for (size_t i = 0; !is_entering && i < (is_matched ? call : 1); i++) {
+		python_frames_add_gap(frames);
+		/* Where its own call is not known, a gap goes into that of its neighbour. */
+		vec_last(&frames->all).call = !is_matched && known ? known->call
+					      : !i && has_unseen   ? unseen.call
+								   : 0;
 	}
 	add_frames(matcher->seen, match, frames);
-	/* The gap goes into the call of what is known, since its own is not. */
-	if (call == matcher->call_count && frames->all.len > 1)
-		frames->all.data[0].call = frames->all.data[1].call;
 	return match.has_instruction && !call;
 }
 

@@ -9,6 +9,7 @@
 #define MOST_INLINED_VARIABLES 75 /* from this many on, a scope keeps their names in a table */
 #define MOST_SEARCHED 100000
 #define TIME_PER_SEARCH_TIME 10
+#define TIME_SAVED_FOR_SEARCHES NS_PER_SECOND
 
 /* Fields for which there are no constants, and the slots of a ScopeInfo. */
 enum { SHARED_DATA = 8, DEBUG_INFO_SCRIPT = 24, INTERPRETER_DATA_BYTECODE = 8, BYTECODE_POSITIONS = 32 };
@@ -150,25 +151,38 @@ static uint32_t follow_hint(struct v8_functions *functions, uint64_t hint)
 	return id;
 }
 
-/* Bytecode does not know its function, but each script lists its own. That is slow, so it is done seldom. */
-static void search_scripts(struct v8_functions *functions)
+static void search_script(struct v8_functions *functions, uint64_t script, size_t *left)
+{
+	const struct v8_heap *heap = &functions->heap;
+	uint64_t list = v8_script_functions(heap, script);
+	for (uint32_t i = 0, count = v8_length(heap, list); i<count && * left> 1; i++, --*left) {
+		uint64_t shared = v8_element(heap, list, i);
+		*map_slot(&functions->shared_by_bytecode,
+			  v8_bytecode_of(heap, v8_field(heap, shared, SHARED_DATA))) =
+			(uint32_t)vec_push(&functions->searched, shared);
+	}
+}
+
+/* Bytecode does not know its function, but each script lists its own. That is slow, so it may take only a
+ * share of the time. Code that runs just once is mostly in the newest script. */
+static void search_scripts(struct v8_functions *functions, uint64_t bytecode)
 {
 	const struct v8_heap *heap = &functions->heap;
 	int64_t start = monotonic_ns();
 	if (start < functions->next_search)
 		return;
-	map_deinit(&functions->shared_by_bytecode);
-	functions->searched.len = 0;
-	size_t left = MOST_SEARCHED;
-	for (size_t script = functions->scripts.all.len; script--;) {
-		uint64_t list = v8_script_functions(heap, &functions->scripts.all.data[script]);
-		for (uint32_t i = 0, count = v8_length(heap, list); i < count && left; i++, left--) {
-			uint64_t shared = v8_element(heap, list, i);
-			*map_slot(&functions->shared_by_bytecode, v8_field(heap, shared, SHARED_DATA)) =
-				(uint32_t)vec_push(&functions->searched, shared);
-		}
+	if (functions->searched.len > MOST_SEARCHED) {
+		map_deinit(&functions->shared_by_bytecode);
+		functions->searched.len = 0;
 	}
-	functions->next_search = start + (monotonic_ns() - start) * TIME_PER_SEARCH_TIME;
+	uint64_t scripts = v8_scripts_of_isolate(&functions->scripts, heap, functions->roots);
+	uint32_t before = map_get(&functions->shared_by_bytecode, bytecode);
+	size_t left = MOST_SEARCHED;
+	for (uint32_t i = v8_length(heap, scripts) + 1;
+	     i-- && --left && map_get(&functions->shared_by_bytecode, bytecode) == before;)
+		search_script(functions, v8_element(heap, scripts, i), &left);
+	functions->next_search = MAX(functions->next_search, start - TIME_SAVED_FOR_SEARCHES) +
+				 (monotonic_ns() - start) * TIME_PER_SEARCH_TIME;
 }
 
 static uint32_t find_searched(struct v8_functions *functions, uint64_t bytecode)
@@ -195,7 +209,7 @@ uint32_t v8_function_of_bytecode(struct v8_functions *functions, uint64_t byteco
 			return id;
 	if ((id = find_searched(functions, bytecode)) != NO_ID)
 		return id;
-	search_scripts(functions);
+	search_scripts(functions, bytecode);
 	return find_searched(functions, bytecode);
 }
 

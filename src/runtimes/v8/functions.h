@@ -21,10 +21,11 @@ struct v8_function {
 
 struct v8_functions {
 	struct v8_heap heap;
+	uint64_t roots; /* of the isolate that is being unwound */
 	struct v8_scripts scripts;
 	VEC(struct v8_function) all;
 	struct map by_shared, by_bytecode;
-	struct map shared_by_bytecode; /* from the last search of all scripts; indices into `searched` */
+	struct map shared_by_bytecode; /* from searches of the scripts; indices into `searched` */
 	u64_vec searched;
 	int64_t next_search;
 };

@@ -68,11 +68,11 @@ static const struct wanted {
 /* From register-CPU.h and frame-constants-CPU.h. Registers have their DWARF numbers. */
 static const struct cpu_layout {
 	uint16_t machine;
-	uint8_t bytecode_register, offset_register;
+	uint8_t bytecode_register, offset_register, root_register;
 	uint32_t entry_frame_bytes;
 } cpus[] = {
-	{EM_X86_64, 12, 9, 0},
-	{EM_AARCH64, 20, 19, 18 * 8},
+	{EM_X86_64, 12, 9, 13, 0},
+	{EM_AARCH64, 20, 19, 26, 18 * 8},
 };
 
 struct reading {
@@ -151,6 +151,7 @@ static const char *check(struct v8_file *v8, const struct reading *reading)
 		return "it compresses its pointers";
 	v8->bytecode_register = cpu->bytecode_register;
 	v8->offset_register = cpu->offset_register;
+	v8->root_register = cpu->root_register;
 	v8->entry_frame_bytes = cpu->entry_frame_bytes;
 	for (size_t at = 0; at < AT(stream_type); at += sizeof(int32_t))
 		if (*field_at(&v8->layout, at) == ABSENT)

@@ -26,9 +26,9 @@ struct v8_file {
 	struct runtime_file file;
 	unsigned major, minor;
 	struct v8_layout layout;
-	uint64_t builtins, builtins_end;	    /* the code that V8 generated when it was built */
-	uint8_t bytecode_register, offset_register; /* DWARF numbers */
-	uint32_t entry_frame_bytes;		    /* what JSEntry saves before it links its frame in */
+	uint64_t builtins, builtins_end; /* the code that V8 generated when it was built */
+	uint8_t bytecode_register, offset_register, root_register; /* DWARF numbers */
+	uint32_t entry_frame_bytes; /* what JSEntry saves before it links its frame in */
 	uint8_t bytecode_sizes[V8_OPERAND_SCALES][V8_OPCODES]; /* zero if the file does not say */
 };
 

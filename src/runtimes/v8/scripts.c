@@ -3,6 +3,8 @@
 #include <sys/param.h>
 
 #define MOST_TRIES 4
+#define FARTHEST_ROOT (16 << 10)
+#define FIRST_SCRIPTS 4
 #define LONGEST_SOURCE (64 << 20)
 #define CHARACTERS_PER_READ (256 << 10)
 
@@ -83,7 +85,6 @@ uint32_t v8_scripts_find(struct v8_scripts *scripts, const struct v8_heap *heap,
 		vec_push(&scripts->all, script);
 	else
 		vec_deinit(&script.line_starts);
-	scripts->all.data[id].object = object;
 	return id;
 }
 
@@ -95,7 +96,26 @@ uint32_t v8_script_line(const struct v8_script *script, int32_t character)
 	return line > 0 ? (uint32_t)line : 0;
 }
 
-uint64_t v8_script_functions(const struct v8_heap *heap, const struct v8_script *script)
+/* It is the one root that starts with weak references to scripts. */
+static bool is_script_list(const struct v8_heap *heap, uint64_t value)
 {
-	return v8_field(heap, v8_cast(heap, script->object, heap->layout->script_type), SCRIPT_FUNCTIONS);
+	for (uint32_t i = 0; i < FIRST_SCRIPTS; i++)
+		if (v8_field(heap, value, V8_ARRAY_DATA + 8 * i) % 8 == 3 &&
+		    v8_cast(heap, v8_element(heap, value, i), heap->layout->script_type))
+			return true;
+	return false;
+}
+
+uint64_t v8_scripts_of_isolate(struct v8_scripts *scripts, const struct v8_heap *heap, uint64_t roots)
+{
+	struct target_memory *memory = &heap->process->memory;
+	for (uint32_t at = 8; roots && !scripts->list_root && at < FARTHEST_ROOT; at += 8)
+		if (is_script_list(heap, memory_u64(memory, roots + at)))
+			scripts->list_root = at;
+	return scripts->list_root ? memory_u64(memory, roots + scripts->list_root) : 0;
+}
+
+uint64_t v8_script_functions(const struct v8_heap *heap, uint64_t value)
+{
+	return v8_field(heap, v8_cast(heap, value, heap->layout->script_type), SCRIPT_FUNCTIONS);
 }

@@ -5,8 +5,7 @@
 #include "runtimes/v8/objects.h"
 
 struct v8_script {
-	uint64_t object; /* where it was seen last */
-	uint32_t file;	 /* a string */
+	uint32_t file; /* a string */
 	uint32_t first_line;
 	id_vec line_starts; /* in characters; empty if the source cannot be read */
 };
@@ -15,6 +14,8 @@ struct v8_script {
 struct v8_scripts {
 	VEC(struct v8_script) all;
 	struct map by_identity;
+	uint32_t
+		list_root; /* where the list of scripts is among an isolate's roots, once it has been found */
 };
 
 void v8_scripts_deinit(struct v8_scripts *scripts);
@@ -23,5 +24,8 @@ void v8_scripts_deinit(struct v8_scripts *scripts);
 uint32_t v8_scripts_find(struct v8_scripts *scripts, const struct v8_heap *heap, uint64_t object);
 /* 0 if it is unknown. */
 uint32_t v8_script_line(const struct v8_script *script, int32_t character);
-/* The array of the script's functions, if the object is still where it was. */
-uint64_t v8_script_functions(const struct v8_heap *heap, const struct v8_script *script);
+/* An array with all scripts of an isolate, oldest first, among other values; or 0. `roots` is what its code
+ * has in the root register. */
+uint64_t v8_scripts_of_isolate(struct v8_scripts *scripts, const struct v8_heap *heap, uint64_t roots);
+/* The array of a Script's functions; 0 for any other value. */
+uint64_t v8_script_functions(const struct v8_heap *heap, uint64_t value);

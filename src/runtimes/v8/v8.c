@@ -162,8 +162,10 @@ static enum step_result step_framed(struct v8 *v8, struct runtime_step *step, ui
 static enum step_result step_in_v8(struct v8 *v8, struct runtime_step *step, uint32_t *frame)
 {
 	const struct v8_heap *heap = &v8->functions.heap;
-	uint64_t fp = 0, address = step->machine->pc - !step->is_stopped;
+	uint64_t fp = 0, roots, address = step->machine->pc - !step->is_stopped;
 	step_frame_pointer(step, &fp);
+	if (step_register(step, heap->file->root_register, &roots))
+		v8->functions.roots = roots;
 	struct code_place place = runtime_locate(heap->process, address);
 	struct frame_words words = read_words(heap->layout, step, fp);
 	bool is_javascript = v8_is_object(words.context) && v8_is_object(words.hints[0]);
