@@ -247,6 +247,8 @@ struct property {
 
 /* A reader could not take all of its input, or the recording did not finish. */
 #define PROPERTY_UNFINISHED "unfinished"
+/* Of a recorded command that ended by itself, as a shell gives it. */
+#define PROPERTY_EXIT_STATUS "exit status"
 
 struct interval {
 	int64_t start, end;

@@ -132,6 +132,9 @@ void caution_init(struct caution *caution, const struct view *view)
 			strbuf_printf(&caution->faults, "%s%s: %" PRIu64, caution->faults.len ? "; " : "",
 				      counter_terms[faults[i]].phrase, count);
 	}
+	if (view_has_gap(view))
+		strbuf_printf(&caution->faults, "%snot recorded: %.0f%% of --time",
+			      caution->faults.len ? "; " : "", 100 * view->unrecorded_share);
 	uint64_t enabled = view->profile->counters[COUNTER_ENABLED_NS],
 		 running = view->profile->counters[COUNTER_RUNNING_NS];
 	if (running < enabled)

@@ -39,5 +39,7 @@ def check_quick_calls(python, engine):
     paths = [("left", "left_leaf"), ("right", "right_leaf"), ("numbers", "left", "left_leaf")]
     possible = {path[:depth] for path in paths for depth in range(len(path) + 1)}
     named = {stack: count for stack, count in stacks.items() if "[unknown]" not in stack}
-    assert set(named) == possible, stacks
+    assert set(named) == possible if engine == "bpf" else set(named) <= possible, stacks
+    # Where a call was too brief to be seen, its time still does not go to its caller.
+    assert stacks[()] < 0.7 * sum(stacks.values()), stacks
     return sum(named.values()) / sum(stacks.values())

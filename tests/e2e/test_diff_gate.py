@@ -7,6 +7,9 @@ import pytest
 from flame_picture import Picture
 from harness import cairn, compile_program
 from known_profiles import perf_script, written
+from recording import record
+
+BUSY_SHELL = "i=0; while [ $i -lt 20000 ]; do i=$((i + 1)); done"
 
 GREY = "#dcdcdc"
 SPREAD = [0.91, 0.96, 1, 1.04, 1.09]
@@ -49,6 +52,17 @@ def test_summed_periods_are_not_taken_for_counts(tmp_path):
         return written(tmp_path, name, "".join(f"f{i} {n * 1001001}\n" for i, n in enumerate(counts)))
 
     assert diff(periods("before", 50), periods("after", 55))["rows"]["f0"]["self_is_noise"]
+
+
+def test_nor_are_those_of_clocks_that_run_a_little_apart(tmp_path):
+    before = written(tmp_path, "before", "main 500123456\na 990608\nb 1011393\nc 2002001\n")
+    after = written(tmp_path, "after", "main 500123456\na 1981216\nb 990608\nd 1011393\n")
+    assert cairn("diff", before, after, "--fail-above", "0.1").stdout.count("~") >= 4
+
+
+def test_a_command_that_crashed_fails_the_gate():
+    works, crashes = record("sh", "-c", BUSY_SHELL), record("sh", "-c", BUSY_SHELL + "; kill -SEGV $$", status=139)
+    assert "with status 139" in cairn("diff", works, crashes, "--fail-above", "1000", status=1).stderr
 
 
 def test_a_gate_that_compared_nothing_fails(tmp_path):

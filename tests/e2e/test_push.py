@@ -206,6 +206,13 @@ def test_a_folder_is_sent_once(folder):
     assert delivered(server) == 2 * total(folder)
 
 
+def test_a_selection_does_not_count_as_delivery(folder):
+    with stand_in() as server:
+        assert "no samples to push" in push(folder, server, "--focus", "no_such_function")
+        push(folder, server)
+    assert delivered(server) == total(folder)
+
+
 def test_undelivered_files_survive_a_restart():
     with stand_in(usual=lambda request: Answer(503, headers={"Retry-After": 3600})) as server:
         options = ["0.1", "--push", "otlp", "--url", server.url, "--", *busy_for(0.25)]

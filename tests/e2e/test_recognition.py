@@ -54,7 +54,9 @@ def test_a_list_of_symbols_is_no_profile():
 
 
 @pytest.mark.parametrize("text, line", [("My profile 2024\n" + STACKS, 1), ("Profile 2024\n" + STACKS, 1),
-                                        ("# x\nRun number 7\n\n" + STACKS, 2), (STACKS + "Total 15\n", 3)])
+                                        ("# x\nRun number 7\n\n" + STACKS, 2), (STACKS + "Total 15\n", 3),
+                                        ("Run 7\nCaptured December 2024\n\n" + STACKS, 1),
+                                        ("Profile of nginx; run 2024\n" + STACKS, 1)])
 def test_titles_and_sums_are_not_stacks(text, line):
     result = cairn("convert", "-", "--to", "folded", input=text)
     assert result.stdout == "main;emit 3\nmain;parse 12\n" and f"at line {line}" in result.stderr
@@ -65,6 +67,10 @@ def test_titles_and_sums_are_not_stacks(text, line):
 def test_but_stacks_of_one_frame_are(text):
     result = cairn("convert", "-", "--to", "folded", "--full-names", input=text)
     assert (result.stdout, result.stderr) == (text, "")
+
+
+def test_a_footer_that_could_be_a_stack_is_named():
+    assert "input:3: this line was read as a stack" in cairn("report", "-", input=STACKS + "Made in 2024\n").stderr
 
 
 def test_a_title_does_not_hide_the_second_column():

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import PROGRAMS, ROOT, cairn, folded, info, need, rows, run, tool
+from harness import PROGRAMS, ROOT, cairn, folded, info, need, report, rows, run, tool
 from recording import ENGINES, IS_ROOT, NOBODY, environment, need_engine, open_folder, program, public_cairn
 from rotating import busy_for, parts, rotate, rotating, seconds, total, wait_until
 
@@ -57,6 +57,7 @@ def test_a_wait_is_split_between_the_parts():
     recording.finish()
     assert len(parts(recording.folder)) > 1
     assert total(recording.folder, metric="off-cpu") >= 0.69e9
+    assert report(recording.folder, "--metric", "off-cpu")["waits"][0]["waits"] == 1
     for part in parts(recording.folder):
         facts = info(part)
         assert total(part, metric="off-cpu") <= (seconds(facts["recorded_to"]) - seconds(facts["recorded_from"])
@@ -70,6 +71,24 @@ def test_info_lists_the_gap(two_runs):
     assert "with 1 gap" in cairn("info", two_runs).stdout
     middle = (seconds(gap["from"]) + seconds(gap["to"])) / 2
     assert "lies in a gap" in cairn("report", two_runs, "--time", f"{middle:.6f}..{middle:.6f}", status=1).stderr
+
+
+def test_a_range_that_is_partly_a_gap_is_not_taken_for_whole(two_runs):
+    [gap] = info(two_runs)["gaps"]
+    start, end = seconds(gap["from"]), seconds(gap["to"])
+    half_recorded, recorded = f"{2 * start - end:.6f}..{end:.6f}", f"{start - 0.2:.6f}..{start:.6f}"
+    assert "Caution: not recorded: " in cairn("report", two_runs, "--time", half_recorded).stdout
+    assert "not recorded" not in cairn("report", two_runs, "--time", recorded).stdout
+    assert "was not recorded" in cairn("diff", two_runs, "--before-time", recorded, "--after-time", half_recorded,
+                                       "--fail-above", "1000", status=1).stderr
+
+
+def test_files_of_different_events_show_the_one_that_all_have():
+    folder = open_folder() / "parts"
+    for options in [], ["--off-cpu"]:
+        rotate("60", *options, "--", *busy_for(0.05), folder=folder).finish()
+    result = cairn("report", folder)
+    assert ": cpu-clock, " in result.stdout and "only 1 of 2 have samples of wall" in result.stderr
 
 
 def test_a_range_gives_what_all_files_give(two_runs):

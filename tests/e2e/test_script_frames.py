@@ -147,7 +147,7 @@ def test_filters_see_the_plumbing_that_is_left_out():
 def test_script_frames_in_annotate_diff_and_exports(tmp_path):
     profile = short_profile()
     assert "sum(range(2000))" in cairn("annotate", "^burn$", profile).stdout
-    assert "burn" in cairn("diff", profile, record(tool("python3"), python_script("burn(0.1)"))).stdout
+    assert "burn" in cairn("diff", "--all", profile, record(tool("python3"), python_script("burn(0.1)"))).stdout
     for name in "pprof", "speedscope", "callgrind", "cairn":
         cairn("convert", profile, "--to", name, "-o", tmp_path / name)
         assert rows(tmp_path / name)["outer"]["total"] == rows(profile)["outer"]["total"]

@@ -9,9 +9,29 @@ static bool is_rightly_empty(const struct view *view)
 	       !view->unfiltered_total && view->profile->samples.len;
 }
 
-static struct error *check_run(const struct run *run)
+static const char *exit_status(const struct run *run)
+{
+	return profile_property(run->view->profile, PROPERTY_EXIT_STATUS);
+}
+
+/* A benchmark that crashes is quick. */
+static struct error *check_ending(const struct comparison *comparison, const struct run *run)
+{
+	vec_foreach (other, &comparison->runs)
+		if (exit_status(run) && exit_status(other) && strcmp(exit_status(run), "0") != 0 &&
+		    strcmp(exit_status(other), "0") == 0)
+			return error_new("the command failed in %s, with status %s, and succeeded in %s",
+					 run->name, exit_status(run), other->name);
+	return NULL;
+}
+
+static struct error *check_run(const struct comparison *comparison, const struct run *run)
 {
 	const struct view *view = run->view;
+	TRY(check_ending(comparison, run));
+	if (view->total && view_has_gap(view) && !comparison->normalize)
+		return error_new("%.0f%% of %s was not recorded; --normalize compares the shares of the rest",
+				 100 * view->unrecorded_share, run->name);
 	if (profile_property(view->profile, PROPERTY_UNFINISHED))
 		return error_new("%s is unfinished or damaged, so part of its cost is missing", run->name);
 	if (view->total || is_rightly_empty(view))
@@ -98,7 +118,7 @@ struct error *gate_check(const struct gate *gate, const struct diff *diff, struc
 {
 	const struct comparison *comparison = diff->comparison;
 	vec_foreach (run, &comparison->runs)
-		TRY(error_wrap(check_run(run), "the gate has nothing to compare"));
+		TRY(error_wrap(check_run(comparison, run), "the gate has nothing to compare"));
 	if (gate->scope == GATE_WHOLE && comparison->normalize)
 		return error_new(
 			"the gate has nothing to compare: once normalized, the wholes are always equal");

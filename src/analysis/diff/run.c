@@ -15,20 +15,29 @@ static double true_value(const struct view *view, cost_t cost)
 }
 
 /* Folded stacks often hold summed periods where they claim counts. A clock's period then shows as a large
- * weight of which all the others are multiples. */
+ * weight of which all the others are multiples. A clock may run a little apart on each CPU, as Cairn's does,
+ * and then only the small multiples tell. */
 static double find_period(const struct view *view)
 {
-	enum { LEAST_PERIOD = 10000, LEAST_STACKS = 8 };
+	enum { LEAST_PERIOD = 10000, LEAST_STACKS = 8, LEAST_SMALL_STACKS = 3, LARGEST_SMALL_MULTIPLE = 8 };
+	const double clock_spread = 0.025;
 	cost_t least = 0;
 	vec_foreach (tally, &view->tallies)
 		if (tally->self && (!least || cost_abs(tally->self) < least))
 			least = cost_abs(tally->self);
-	if (true_value(view, least) < LEAST_PERIOD || view->tallies.len < LEAST_STACKS)
+	if (true_value(view, least) < LEAST_PERIOD)
 		return 1;
-	vec_foreach (tally, &view->tallies)
-		if (tally->self % least)
+	size_t exact = 0, small = 0;
+	vec_foreach (tally, &view->tallies) {
+		double multiple = fabs((double)tally->self / (double)least);
+		if (multiple < LARGEST_SMALL_MULTIPLE &&
+		    fabs(multiple - round(multiple)) > clock_spread * multiple)
 			return 1;
-	return true_value(view, least);
+		exact += tally->self % least == 0;
+		small += multiple < LARGEST_SMALL_MULTIPLE && tally->self % 1000;
+	}
+	bool is_period = small >= LEAST_SMALL_STACKS || (exact == view->tallies.len && exact >= LEAST_STACKS);
+	return is_period ? true_value(view, least) : 1;
 }
 
 /* Each wait is measured, not sampled. A derived metric may hold both waits and ticks of the CPU's clock. */

@@ -1,6 +1,7 @@
 #include "analysis/tables/wait_table.h"
 
 #include "analysis/view/own_code.h"
+#include "analysis/view/wait_counter.h"
 #include "base/map.h"
 
 static bool has_spans(const struct view *view)
@@ -40,23 +41,25 @@ void wait_table_init(struct wait_table *table, const struct view *view)
 		return;
 	AUTO(free) struct own_place *places = own_places(view);
 	SCOPED(map_deinit) struct map pairs = {0}, numbers = {0};
-	vec_foreach (tally, &view->tallies) {
-		if (!stack_is_wait(view, tally->stack))
+	SCOPED(wait_counter_deinit) struct wait_counter counter = {0};
+	vec_foreach (sample, &view->profile->samples) {
+		uint32_t stack = sample->metric == view->metric ? view_sample_stack(view, sample) : NO_ID;
+		if (stack == NO_ID || !stack_is_wait(view, stack))
 			continue;
-		struct own_place place = places[tally->stack];
-		uint32_t marker = innermost_symbol(view, tally->stack);
+		struct own_place place = places[stack];
+		uint32_t marker = innermost_symbol(view, stack);
 		bool is_blocked = str_equal(view->symbols.data[marker].name, STR(BLOCKED_NAME));
 		struct wait_row row = {
 			.symbol = innermost_symbol(view, place.function),
 			.callee = is_blocked && place.callee ? innermost_symbol(view, place.callee) : marker,
-			.thread = view->options.per_thread ? tally->thread : NO_ID};
+			.thread = view->options.per_thread ? (uint32_t)sample->thread : NO_ID};
 		uint32_t pair = map_number(&pairs, id_pair(row.symbol, row.callee));
 		uint32_t number = map_number(&numbers, id_pair(pair, row.thread));
 		if (number == table->rows.len)
 			vec_push(&table->rows, row);
-		table->rows.data[number].total += tally->self;
-		table->rows.data[number].samples += tally->samples;
-		table->total += tally->self;
+		table->rows.data[number].total += view_sample_cost(view, sample);
+		table->rows.data[number].waits += wait_counter_add(&counter, sample);
+		table->total += view_sample_cost(view, sample);
 	}
 	vec_sort(&table->rows, compare_rows, view->symbols.data);
 }

@@ -4,7 +4,7 @@
 #include "analysis/view/view.h"
 
 struct wait_row {
-	cost_t total, samples;
+	cost_t total, waits;
 	uint32_t symbol; /* 0 if the stack has no frames */
 	uint32_t callee; /* a symbol: what it called, or the wait's marker if that says more */
 	uint32_t thread; /* NO_ID unless the view keeps threads apart */

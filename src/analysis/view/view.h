@@ -43,6 +43,14 @@ struct view_options {
 	bool names_only; /* functions of one name share a symbol, whatever their modules */
 };
 
+/* Whether they may leave samples out. */
+static inline bool view_options_select(const struct view_options *options)
+{
+	return options->metric || options->time || options->slower_than || options->faster_than ||
+	       options->threads.len || options->processes.len || options->commands.len ||
+	       options->labels.len || options->focus.len || options->ignore.len || options->modules.len;
+}
+
 /* A function as the view shows it. Overloads share one symbol once their names are shortened. */
 struct symbol {
 	struct str name;   /* without a terminator; with its place if it has namesakes: "process (a.c:10)" */
@@ -90,6 +98,7 @@ struct view {
 	uint32_t *value_of_labels;	  /* for each set; NULL unless it is by a label */
 	uint32_t *process_name_of_thread; /* strings */
 	int64_t from, to;		  /* both included */
+	double unrecorded_share;	  /* of that range, in which sampling was off */
 	bool *metric_has_waits;		  /* NULL without a range */
 
 	VEC(struct tally) tallies; /* each thread, stack and value once, in order of first appearance */
@@ -107,6 +116,12 @@ DEFINE_AUTO(view_destroy, struct view *)
 
 /* What the view's costs count: "nanoseconds", "samples", "bytes", or for events their name. */
 const char *view_unit_noun(const struct view *view);
+
+/* Whether so much of --time was not recorded that the total says little of that span. */
+static inline bool view_has_gap(const struct view *view)
+{
+	return view->unrecorded_share > 0.05;
+}
 
 static inline bool view_has_calls(const struct view *view)
 {

@@ -2,6 +2,7 @@
 
 #include "analysis/view/metrics.h"
 #include "analysis/view/own_code.h"
+#include "analysis/view/wait_counter.h"
 #include "base/map.h"
 #include "profile/labels.h"
 
@@ -38,6 +39,7 @@ void lock_table_init(struct lock_table *table, const struct view *view)
 	uint32_t name = label_name(profile, LABEL_LOCK);
 	AUTO(free) struct own_place *places = own_places(view);
 	struct map index[LOCK_HOLDER + 1] = {0};
+	SCOPED(wait_counter_deinit) struct wait_counter counter = {0};
 	vec_foreach (sample, &profile->samples) {
 		const struct label *lock = sample->metric == waits || sample->metric == blame
 						   ? label_find(profile, sample->labels, name)
@@ -52,9 +54,10 @@ void lock_table_init(struct lock_table *table, const struct view *view)
 					  .symbol = own_symbol(view, places, stack),
 					  .role = sample->metric == waits ? LOCK_WAITER : LOCK_HOLDER});
 		row->total += time;
-		row->waits++;
+		unsigned started = sample->metric == waits ? wait_counter_add(&counter, sample) : 0;
+		row->waits += started;
 		row = row_for(table, index, (struct lock_row){.lock = lock->text, .role = LOCK_ITSELF});
-		row->waits += sample->metric == waits;
+		row->waits += started;
 		row->total += sample->metric == view->metric ? time : 0;
 		table->total += sample->metric == view->metric ? time : 0;
 	}

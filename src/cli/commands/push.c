@@ -93,8 +93,8 @@ static struct error *run(struct invocation *invocation)
 		return error_usage("--to must name the server's protocol: otlp or pyroscope");
 	SCOPED(sender_deinit) struct sender sender;
 	TRY(sender_init(&sender, &settings->push));
-	/* A span of a folder is a profile like any other, and leaves the folder's journal alone. */
-	bool is_folder = invocation->argument_count == 1 && !invocation->shared->view.time &&
+	/* A selection from a folder is a profile like any other, and leaves the folder's journal alone. */
+	bool is_folder = invocation->argument_count == 1 && !view_options_select(&invocation->shared->view) &&
 			 folder_sniff(invocation->arguments[0]) != FIT_NONE;
 	return is_folder ? push_folder(&sender, invocation, settings->again)
 			 : push_profile(&sender, invocation);

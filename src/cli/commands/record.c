@@ -117,6 +117,8 @@ static struct error *check_destination(const char *path, const char *const *comm
 static struct error *check_rotation(const struct settings *settings)
 {
 	const struct session_options *session = &settings->session;
+	if (session->rotation.seconds == 0)
+		return error_usage("--rotate takes the time that each file covers, which cannot be 0");
 	if (session->rotation.push.url && !session->rotation.push.protocol)
 		return error_usage("--url needs --push otlp or --push pyroscope");
 	if (!(session->rotation.seconds > 0) && session->rotation.push.protocol)
@@ -191,7 +193,7 @@ const struct command record_command = {
 		       "says what works for you on this machine.",
 	.examples = examples,
 	.options = options,
-	.defaults = &(const struct settings){.session.output = DEFAULT_PROFILE},
+	.defaults = &(const struct settings){.session = {.output = DEFAULT_PROFILE, .rotation.seconds = -1}},
 	.settings_size = sizeof(struct settings),
 	.takes_command = true,
 	.may_record = true,

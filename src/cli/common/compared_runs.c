@@ -159,8 +159,9 @@ static struct error *compare(struct compared_runs *runs, size_t runs_before, boo
 	const struct view *before = firsts[BEFORE]->view, *after = firsts[AFTER]->view;
 	if (!normalize && before->metric != NO_ID && after->metric != NO_ID &&
 	    !views_have_one_unit(before, after)) {
-		say("%s cannot be compared with %s, so the comparison is normalized", view_unit_noun(before),
-		    view_unit_noun(after));
+		say("%s cannot be compared with %s, so the comparison is normalized: it shows how the "
+		    "shares changed, and not whether the whole grew",
+		    view_unit_noun(before), view_unit_noun(after));
 		normalize = true;
 	}
 	comparison_finish(&runs->comparison, normalize);

@@ -194,6 +194,9 @@ static struct error *finish(struct session *session)
 	if (session->child.pid) {
 		session->ended_command = true;
 		kill(session->child.pid, SIGTERM);
+	} else if (session->child.name && !session->rotation) {
+		builder_property(&session->builder, STR(PROPERTY_EXIT_STATUS),
+				 str_from(cost_text(child_exit_status(&session->child), 0).digits));
 	}
 	recorder_finish(session->recorder);
 	if (!session->rotation && !session->file.is_regular && !session->options->is_quiet)

@@ -20,6 +20,8 @@ const struct habit habits[] = {
 	{RECORDERS, "uid", 'u', ADVICE("record with -a or --cgroup, and choose afterwards with --process")},
 	{RECORDERS, "branch-any", 'b', NO_BRANCHES},
 	{RECORDERS, "branch-filter", 'j', NO_BRANCHES},
+	{RECORDERS " " READERS, "verbose", 'v', ADVICE("'cairn info' has the details of a recording, and 'cairn doctor' those of this machine")},
+	{"record", "user-regs", 0, ADVICE("Cairn takes the registers that unwinding needs, and stores none; leave this out")},
 	{"record", "count", 0, VALUE, HABIT_ALIAS, "period"},
 	{"record", "cpu", 0, VALUE, HABIT_ALIAS, "cpus"},
 	{"record", NULL, 'G', VALUE, HABIT_ALIAS, "cgroup"},

@@ -167,12 +167,13 @@ static struct error *find_range(struct folder *folder, const char *text, struct 
 				 .wall_zero = ends.oldest->start};
 	struct time_range range = {0};
 	error_destroy(time_range_parse(text, &span, &range));
-	if (!range.by_clock || strchr(text, '%')) {
+	bool needs_end = strchr(text, '%') || range.to < 0 || range.from > span.last;
+	if (!range.by_clock || needs_end) {
 		folder_sort(folder);
 		ends = find_ends(folder);
 		span.first = find_samples(folder, ends.oldest, 1).start - span.wall_zero;
 	}
-	if (strchr(text, '%'))
+	if (needs_end)
 		span.last = find_samples(folder, ends.newest, -1).end - span.wall_zero;
 	span.last = MAX(span.first, span.last);
 	TRY(time_range_parse(text, &span, &range));
@@ -198,14 +199,63 @@ static void keep_parts_in(struct folder *folder, struct interval wanted)
 	folder->files.len = kept;
 }
 
+/* How many files have samples, in all and of each metric. */
+struct coverage {
+	uint32_t files;
+	id_vec of_metric, last_file;
+};
+
+static void coverage_deinit(struct coverage *coverage)
+{
+	vec_deinit(&coverage->of_metric);
+	vec_deinit(&coverage->last_file);
+}
+
+static void cover_file(struct coverage *coverage, const struct profile *profile, size_t first_sample)
+{
+	coverage->files += first_sample < profile->samples.len;
+	vec_resize(&coverage->of_metric, profile->metrics.len, 0);
+	vec_resize(&coverage->last_file, profile->metrics.len, 0);
+	for (size_t i = first_sample; i < profile->samples.len; i++) {
+		uint32_t metric = profile->samples.data[i].metric;
+		coverage->of_metric.data[metric] += coverage->last_file.data[metric] != coverage->files;
+		coverage->last_file.data[metric] = coverage->files;
+	}
+}
+
+/* The recorder may have been restarted with other events. */
+static void prefer_widest_metric(const struct coverage *coverage, struct builder *builder)
+{
+	struct profile *profile = builder->profile;
+	const uint32_t *files = coverage->of_metric.data;
+	uint32_t widest = 0, preferred = NO_ID;
+	for (uint32_t i = 0; i < coverage->of_metric.len; i++) {
+		widest = files[i] > files[widest] ? i : widest;
+		preferred = profile->metrics.data[i].name == profile->preferred_metric ? i : preferred;
+	}
+	if (!coverage->of_metric.len)
+		return;
+	preferred = preferred == NO_ID ? widest : preferred;
+	if (files[preferred] < coverage->files)
+		builder_warn(builder,
+			     "the files were not all recorded alike: only %u of %u have samples of %s",
+			     files[preferred], coverage->files,
+			     profile_string(profile, profile->metrics.data[preferred].name));
+	if (files[preferred] < files[widest])
+		profile->preferred_metric = profile->metrics.data[widest].name;
+}
+
 static struct error *read_files(const struct folder *folder, int64_t newest,
 				const struct read_options *options, struct builder *builder)
 {
 	size_t failures = 0;
+	SCOPED(coverage_deinit) struct coverage coverage = {0};
 	vec_foreach (file, &folder->files) {
+		size_t first_sample = builder->profile->samples.len;
 		bool is_newest = file->start && file->start == newest;
 		AUTO(error_destroy) struct error *err = read_file(folder, file, is_newest, options, builder);
 		TRY(error_wrap(TAKE(builder->error), "%s", folder->path));
+		cover_file(&coverage, builder->profile, first_sample);
 		if (err && ++failures == folder->files.len)
 			return TAKE(err);
 		/* The recorder may have removed it just now. */
@@ -215,6 +265,7 @@ static struct error *read_files(const struct folder *folder, int64_t newest,
 			options->progress.report(options->progress.context, folder->path,
 						 (uint64_t)(file - folder->files.data), folder->files.len);
 	}
+	prefer_widest_metric(&coverage, builder);
 	if (failures > MOST_FAILURES_NAMED)
 		builder_warn(builder, "%zu files in %s cannot be read", failures, folder->path);
 	return NULL;

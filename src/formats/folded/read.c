@@ -29,6 +29,7 @@ struct reader {
 	cost_t sum; /* of the first column so far, with FRACTION_DECIMALS */
 	uint32_t truncated_frame;
 	struct stray_lines strays;
+	uint64_t doubtful_line; /* the last that was taken, if it may be a footer */
 };
 
 static void reader_deinit(struct reader *reader)
@@ -162,6 +163,7 @@ static struct error *read_line(struct reader *reader, struct str line, uint64_t 
 		stray_lines_add(&reader->strays, line_number);
 		return NULL;
 	}
+	reader->doubtful_line = folded_is_dated_prose(str_trim(line), counts[0]) ? line_number : 0;
 	uint32_t stack = parse_stack(reader, trim_stack(line));
 	if (stack == NO_ID)
 		return error_new("the stack is deeper than the limit of %" PRIu32 " frames", MAX_STACK_DEPTH);
@@ -204,5 +206,10 @@ struct error *folded_read(const struct source *source, struct builder *builder)
 			return error_wrap(err, "%s:%" PRIu64, source->path, number);
 	}
 	stray_lines_warn(&reader.strays, builder, source->path, "a stack and a count");
+	if (reader.doubtful_line)
+		builder_warn(builder,
+			     "%s:%" PRIu64 ": this line was read as a stack and its count; if it is a "
+			     "footer, remove it or start it with #",
+			     source->path, reader.doubtful_line);
 	return NULL;
 }

@@ -58,11 +58,16 @@ static bool is_year(struct str count)
 	return count.len == 4 && (str_starts_with(count, STR("19")) || str_starts_with(count, STR("20")));
 }
 
+bool folded_is_dated_prose(struct str name, struct str count)
+{
+	return is_year(count) && is_prose(name);
+}
+
 /* A thread such as "Web Content" may have samples without frames, but then it has others too. */
 static bool is_title(struct str name, struct str count, struct str rest)
 {
 	if (str_find_char(name, ';'))
-		return false;
+		return is_year(count) && str_find(name, STR("; ")) && rest.len && !str_find(rest, STR("; "));
 	bool has_gap = !str_trim(str_split(&(struct str){rest.ptr, rest.len}, '\n')).len;
 	bool is_one_word_title = is_year(count) && str_find_char(rest, ';') &&
 				 (has_gap || (name.ptr[0] >= 'A' && name.ptr[0] <= 'Z'));
@@ -70,25 +75,35 @@ static bool is_title(struct str name, struct str count, struct str rest)
 	return (is_prose(name) || is_one_word_title) && !str_find(rest, str_from(as_root));
 }
 
-/* Removes the lines above the first stack, and gives their number. */
+/* Removes the lines above the first stack, and gives their number. A line that could be a stack of one frame
+ * goes with a dated title below it. */
 static uint64_t skip_titles(struct str *text)
 {
 	enum { MOST_LINES_ABOVE = 12 };
 	struct str rest = *text, count;
-	for (uint64_t lines = 0, titles = 0; rest.len && lines <= MOST_LINES_ABOVE; lines++) {
+	uint64_t above = 0;
+	bool has_title = false, has_stack = false;
+	for (uint64_t lines = 0; rest.len && lines <= MOST_LINES_ABOVE; lines++) {
 		struct str from_here = rest, line = str_split(&rest, '\n');
 		if (folded_is_remark(line) || !folded_strip_count(&line, &count) || !str_trim(line).len ||
 		    folded_is_label(line))
 			continue;
 		struct str shorter = line, other;
 		bool is_pair = folded_strip_count(&shorter, &other) && !is_prose(str_trim(shorter));
-		if (is_pair || !is_title(str_trim(line), count, rest)) {
-			*text = titles ? from_here : *text;
-			return titles ? lines : 0;
+		if (!is_pair && is_title(str_trim(line), count, rest) && (!has_stack || is_year(count))) {
+			has_title = true;
+			has_stack = false;
+			continue;
 		}
-		titles++;
+		if (has_title && !has_stack) {
+			*text = from_here;
+			above = lines;
+		}
+		has_stack = true;
+		if (is_pair || str_find_char(line, ';'))
+			break;
 	}
-	return 0;
+	return above;
 }
 
 struct survey {

@@ -132,16 +132,20 @@ uint32_t builder_frame(struct builder *builder, struct frame frame)
 	return table_insert(&builder->frames, &probe, vec_push(&profile->frames, frame));
 }
 
+/* /proc gives a start in hundredths of a second, so two recorders may differ by that much. */
+#define START_PRECISION_NS 20000000
+
 uint32_t builder_process(struct builder *builder, struct process_info process)
 {
 	struct profile *profile = builder->profile;
 	if (!process.command)
 		return (uint32_t)vec_push(&profile->processes, process);
-	uint64_t hash = hash_pair(hash_pair((uint64_t)process.pid, (uint64_t)process.start), process.command);
+	uint64_t hash = hash_pair((uint64_t)process.pid, process.command);
 	struct probe probe = table_probe(&builder->processes, hash);
 	for (uint32_t id; (id = table_next(&builder->processes, &probe)) != NO_ID;) {
 		const struct process_info *known = &profile->processes.data[id];
-		if (known->pid == process.pid && known->start == process.start &&
+		if (known->pid == process.pid &&
+		    cost_abs((cost_t)known->start - process.start) <= START_PRECISION_NS &&
 		    known->command == process.command)
 			return id;
 	}

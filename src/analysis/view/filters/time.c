@@ -33,6 +33,20 @@ static char *describe_gap(const struct profile *profile, const char *text, struc
 		text, date_text(profile->wall_zero + stop, MILLISECONDS).text);
 }
 
+static double unrecorded_share(const struct profile *profile, struct interval range)
+{
+	if (!profile->recorded.len || range.start >= range.end)
+		return 0;
+	AUTO_VEC interval_vec gaps = {0};
+	struct interval all = profile_find_gaps(profile, &gaps);
+	vec_push(&gaps, (struct interval){range.start, all.start});
+	vec_push(&gaps, (struct interval){all.end, range.end});
+	double missing = 0;
+	vec_foreach (gap, &gaps)
+		missing += (double)MAX((cost_t)MIN(gap->end, range.end) - MAX(gap->start, range.start), 0);
+	return missing / ((double)range.end - (double)range.start);
+}
+
 struct error *filter_time(struct view *view)
 {
 	view->from = INT64_MIN;
@@ -54,6 +68,12 @@ struct error *filter_time(struct view *view)
 	view->to = range.to;
 	view->metric_has_waits = profile_find_waits(profile);
 	whole.last = timed ? MAX(whole.last, span.last) : whole.last;
+	/* A machine went on before and after its folder's files, while a command did not. */
+	bool is_whole_range = is_excerpt && range.by_clock;
+	struct interval asked = {
+		is_whole_range && range.from > -MAX_TIME ? range.from : MAX(range.from, whole.first),
+		is_whole_range && range.to < MAX_TIME ? range.to : MIN(range.to, whole.last)};
+	view->unrecorded_share = unrecorded_share(profile, asked);
 	bool is_outside = range.to < whole.first || range.from > whole.last;
 	AUTO(free)
 	char *miss = is_outside ? describe_miss(view->options.time, &whole)

@@ -10,7 +10,7 @@ enum {
 	WAIT_CALLEE,
 	WAIT_TOTAL,
 	WAIT_PERCENT,
-	WAIT_SAMPLES,
+	WAIT_COUNT,
 	WAIT_COLUMN_COUNT
 };
 
@@ -21,7 +21,7 @@ static const struct column columns[WAIT_COLUMN_COUNT] = {
 	[WAIT_CALLEE] = {.key = "waited_in", .title = "Waited in", .type = COLUMN_WORDS},
 	[WAIT_TOTAL] = {.key = "total", .title = "", .type = COLUMN_COST},
 	[WAIT_PERCENT] = {.key = "total_percent", .title = "Total", .type = COLUMN_PERCENT},
-	[WAIT_SAMPLES] = {.key = "samples", .title = "Waits", .type = COLUMN_COUNT, .detail = 1},
+	[WAIT_COUNT] = {.key = "waits", .title = "Waits", .type = COLUMN_COUNT, .detail = 1},
 };
 
 struct wait_report {
@@ -46,7 +46,7 @@ static void fill(void *context, size_t index, struct cell *cells)
 	cells[WAIT_CALLEE].text = view->symbols.data[row->callee].name;
 	cells[WAIT_TOTAL] = (struct cell){.number = row->total, .tint = TINT_FAINT};
 	cells[WAIT_PERCENT] = percent_cell(row->total, view->total);
-	cells[WAIT_SAMPLES].number = row->samples;
+	cells[WAIT_COUNT].number = row->waits;
 }
 
 static void wait_report_init(struct wait_report *report, const struct view *view,

@@ -12,6 +12,8 @@ export const SHARE_WIDTH = 66;
 /** What a cell's padding and swatch take from a name, and what each badge does. */
 const NAME_MARGIN = 34;
 const BADGE_WIDTH = 56;
+/** Badges give way before a name gets less; its colour and its figures say the same. */
+const LEAST_NAME_WIDTH = 140;
 const LEAST_WIDTH_WITH_MODULE = 380;
 
 const explained = (text: string, title: string) => having(span("", text), { title });
@@ -81,7 +83,9 @@ export function nameCell(
   const { name, module } = profile.symbols[row.symbol];
   const fate = !profile.about.isDiff || !row.total === !row.totalBefore ? "" : row.total ? "new" : "gone";
   const marks = [...badges(traits), fate && span(`badge ${fate}`, fate)].filter(Boolean);
-  const brief = fitInCell(name, width - NAME_MARGIN - marks.length * BADGE_WIDTH);
+  const room = () => width - NAME_MARGIN - marks.length * BADGE_WIDTH;
+  while (marks.length && room() < LEAST_NAME_WIDTH) marks.shift();
+  const brief = fitInCell(name, room());
   return [
     swatch(palette().ofSymbol(row.symbol, traits)),
     Object.assign(span("name", brief), { title: name }),
