@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { violations } from "./axe.js";
 import { browserTest, report } from "./harness.js";
 import { HEAP, SERVICE, recordProgram } from "./programs.js";
-import { assertEqualsReport, chooseFromMenu, dragRange, keys, openViewer, press, textOf } from "./viewer.js";
+import { assertEqualsReport, chooseFromMenu, dragRange, keys, openViewer, textOf } from "./viewer.js";
 
 browserTest(
   "the heap's graph has the report's peak, and a drag over it shows what was left behind",
