@@ -13,6 +13,9 @@
 #define METRIC_PEAK_BYTES "peak-bytes" /* live when the heap was largest */
 #define UNIT_BYTES "bytes"
 #define UNIT_ALLOCATIONS "allocations"
+/* Of the name of the library that records allocations from within the target. */
+#define HEAP_LIBRARY_PREFIX "libcairn_heap-"
+
 #define LABEL_SIZE "size"
 #define LABEL_LIFETIME "lifetime"
 

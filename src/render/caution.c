@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "profile/heap.h"
 #include "profile/vocabulary.h"
 #include "render/quantity.h"
 
@@ -116,6 +117,35 @@ static void find_truncation(struct caution *caution, const struct view *view)
 		      cost_text(view->truncated_samples, 0).digits, caution->truncated_percent);
 }
 
+static void find_own_cost(struct caution *caution, const struct view *view)
+{
+	enum { TOLERATED_PERCENT = 10 };
+	const struct profile *profile = view->profile;
+	uint32_t library = 0;
+	for (uint32_t i = 1; i < profile->modules.len; i++)
+		if (str_starts_with(str_from(profile_module_name(profile, i)), STR(HEAP_LIBRARY_PREFIX)))
+			library = i;
+	if (!library || view->metric == NO_ID ||
+	    !(profile->metrics.data[view->metric].traits & METRIC_CPU_TIME))
+		return;
+	/* The library also calls the allocator, whose time is the program's. */
+	const struct stacks *stacks = view->stacks;
+	AUTO(free) bool *is_own = xcalloc(stacks->len, sizeof *is_own);
+	for (size_t i = 1; i < stacks->len; i++) {
+		const struct frame *frame = &profile->frames.data[stacks->data[i].frame];
+		is_own[i] = frame->kind == FRAME_USER
+				    ? profile->functions.data[frame->function].module == library
+				    : is_own[stacks->data[i].parent];
+	}
+	cost_t own = 0;
+	vec_foreach (tally, &view->tallies)
+		own += is_own[tally->stack] ? tally->self : 0;
+	if (cost_percent(own, view->total) > TOLERATED_PERCENT)
+		strbuf_printf(&caution->faults,
+			      "%sspent on --heap itself, in " HEAP_LIBRARY_PREFIX "*.so: %.0f%%",
+			      caution->faults.len ? "; " : "", cost_percent(own, view->total));
+}
+
 void caution_init(struct caution *caution, const struct view *view)
 {
 	static const enum counter faults[] = {
@@ -126,6 +156,7 @@ void caution_init(struct caution *caution, const struct view *view)
 	if (view->metric != NO_ID)
 		find_gap(caution, view->profile, &view->profile->metrics.data[view->metric]);
 	find_truncation(caution, view);
+	find_own_cost(caution, view);
 	for (size_t i = 0; i < ARRAY_LEN(faults); i++) {
 		uint64_t count = view->profile->counters[faults[i]];
 		if (count)

@@ -154,7 +154,10 @@ static enum stack_end unwind_sample(struct resolver *resolver, struct task *task
 					   unwinder->obstacle);
 	if (!snapshot->may_join || (end != END_COPY_EXHAUSTED && end != END_UNREADABLE))
 		return end;
-	struct join_subject subject = {sample->tid, sample->time, &task->path, &map};
+	const struct stack_piece *last =
+		snapshot->piece_count ? &snapshot->pieces[snapshot->piece_count - 1] : NULL;
+	struct join_subject subject = {sample->tid, sample->time, &task->path, &map,
+				       last ? last->address + last->bytes.len : 0};
 	return try_join(resolver, &subject, end);
 }
 

@@ -5,6 +5,7 @@
 
 #include "unwind/instruction.h"
 #include "unwind/rule.h"
+#include "unwind/snapshot.h"
 
 #define CODE_CONTEXT 32
 
@@ -45,6 +46,10 @@ struct cpu {
 	/* Decodes the instruction at the start of `code`, which lies at `address`. False if it is none. */
 	bool (*decode)(struct str code, uint64_t address, struct instruction *instruction);
 	uint8_t shortest_call, longest_call; /* in bytes */
+
+	/* In a system call, the length of its instruction, which the pc is just past; else 0. It may be NULL.
+	 */
+	unsigned (*system_call_length)(const struct snapshot *snapshot);
 
 	/* For an address that the tables leave out: the rule of code that does not keep to the calling
 	 * convention, such as a PLT, a signal trampoline or the start of a thread. Else RULE_NONE. */

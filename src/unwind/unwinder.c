@@ -76,9 +76,12 @@ enum stack_end unwind_along(struct unwinder *unwinder, const struct cpu *cpu, co
 	unwinder->goroutine = snapshot->goroutine;
 	unwinder->callback_cfa = 0;
 	unwinder->descents_left = MAX_DESCENTS;
-	const struct cached_code *code = find_code(unwinder, snapshot->pc, map);
+	/* A system call may be the last instruction of its function, as sigreturn is. */
+	uint64_t pc = snapshot->pc - (cpu->system_call_length ? cpu->system_call_length(snapshot) : 0);
+	unwinder->machine.pc = pc;
+	const struct cached_code *code = find_code(unwinder, pc, map);
 	bool is_mapped = code->generation;
-	add_frame(unwinder, code, snapshot->pc, (struct frame_place){.sp = unwinder->machine.sp}, true);
+	add_frame(unwinder, code, pc, (struct frame_place){.sp = unwinder->machine.sp}, true);
 	size_t known = trail ? trail_check(trail, map->generation, unwinder->machine.memory) : 0;
 	enum stack_end end = climb(unwinder, map, trail, &known);
 	if (trail && end == END_COMPLETE)

@@ -43,6 +43,14 @@ def test_threads_and_deep_recursion_count_exactly():
     assert rows(profile)["descend"]["total"] == report(profile)["total"]
 
 
+def test_a_function_that_starts_right_after_anothers_return():
+    source = open_folder() / "neighbours.c"
+    source.write_text("void first(void) {}\nvoid second(void) {}\n"
+                      "int main(void) { first(); for (int i = 0; i < 10; i++) second(); }\n")
+    neighbours = compile_program(source.with_suffix(""), source, "-O0")
+    assert counts(record(neighbours, options=["--calls", "^(first|second)$"])) == {"first": 1, "second": 10}
+
+
 @pytest.mark.parametrize("scene, functions", [
     ("plain", 1), ("tail", 2), ("pointer", 1), ("cold", 1), ("throw", 2), ("longjmp", 2), ("signal", 2)])
 def test_each_way_of_ending_gives_the_true_duration(scene, functions):
@@ -94,7 +102,7 @@ def test_what_cannot_be_probed_is_said():
                    status=1, env=environment(), **options).stderr
 
     assert "calls are missing of always_inlined" in info(probe("^(always_inlined|leaf)$", "loop"))["warnings"][0]
-    assert "did you mean 'descend'" in refusal("descnd")
+    assert "did you mean 'descend'" in refusal("^descnd$")
     assert "inlined copies cannot be probed" in refusal("^always_inlined$")
     assert "picked at load time" in refusal("^strcasecmp$")
     assert "limit of 1000" in refusal(".")

@@ -112,6 +112,19 @@ def test_a_running_process_through_uprobes():
     assert rows(profile)["main"]["total"] == 150_000
 
 
+@pytest.mark.parametrize("name", ["jemalloc", "tcmalloc_minimal"])
+def test_an_exception_passes_the_probes_of_operator_new(name):
+    library = ctypes.util.find_library(name)
+    need(library, f"lib{name}")
+    command = [heap_program("known.cpp", "-Wl,--no-as-needed", f"-l:{library}"), "waits"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as target:
+        target.stdout.readline()
+        recording = Recording(*EXACT, "-p", target.pid).wait_for("microseconds")
+        target.communicate(b"\n")
+    assert target.returncode == 0
+    assert_known(recording.finish())
+
+
 def test_attaching_without_privileges_gives_the_remedy():
     recording = Recording("--heap", "-p", 1, engine="perf")
     recording.finish(status=1)

@@ -103,6 +103,7 @@ SCENES = {
     "plain_signal": MAIN + "signalled;.+;handler;spin",
     "info_signal": MAIN + "signalled;.+;handler;spin",
     "in_thread": r"^in_thread;([^;\[]+;){2}thread_entry;spin",
+    "returning": MAIN + "returning(;|$)",
     "never_returns": MAIN + "finish;spin",
 }
 

@@ -163,6 +163,7 @@ struct call_tree *call_tree_create(const struct view *view, struct tree_options 
 	return tree;
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): the tree of callees has none of its own */
 void call_tree_destroy(struct call_tree *tree)
 {
 	if (!tree)

@@ -12,7 +12,7 @@ struct namesake {
 typedef VEC(struct namesake) namesake_vec;
 
 /* Where a function of the view's profile is declared. It lasts as long as the view. */
-struct namesake namesake_of(struct view *view, uint32_t function);
+struct namesake namesake_of(struct view *view, uint32_t id);
 /* Gives each the name and as much of its place as it takes: "process (a.c:10)", "process (net/util.c:10)",
  * "main::{lambda}::operator() (a.cpp:5:31)". One that is alone gets just the name. */
 void label_namesakes(namesake_vec *namesakes, struct str name, struct arena *arena);

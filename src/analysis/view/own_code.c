@@ -108,7 +108,7 @@ struct own_place *own_places(const struct view *view)
 					     ? !frame->inlined && frame->kind != FRAME_SCRIPT
 					     : verdict.is_system_call;
 		if (is_own)
-			*place = (struct own_place){i, EMPTY_STACK};
+			*place = (struct own_place){i, EMPTY_STACK, verdict.rank == RANK_STANDARD};
 		else if (verdict.rank > RANK_STANDARD)
 			place->callee = EMPTY_STACK;
 		else if (can_be_callee && place->callee == EMPTY_STACK)

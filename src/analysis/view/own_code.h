@@ -16,6 +16,7 @@ struct own_place {
 	/* The call after it that led into the kernel: read, pthread_cond_wait. EMPTY_STACK if there is none.
 	 */
 	uint32_t callee;
+	bool is_all_standard; /* its user frames are, so `function` is only the thread's entry */
 };
 
 /* One for each of the view's stacks. The caller frees them. */

@@ -47,11 +47,13 @@ void lock_table_init(struct lock_table *table, const struct view *view)
 		uint32_t stack = lock ? view_sample_stack(view, sample) : NO_ID;
 		if (stack == NO_ID)
 			continue;
+		/* A holder that ended in a tail call of the unlock may have left no frame. */
+		bool is_missing = sample->metric == blame && places[stack].is_all_standard;
 		int64_t time = view_sample_weight(view, sample);
 		struct lock_row *row = row_for(
 			table, index,
 			(struct lock_row){.lock = lock->text,
-					  .symbol = own_symbol(view, places, stack),
+					  .symbol = is_missing ? 0 : own_symbol(view, places, stack),
 					  .role = sample->metric == waits ? LOCK_WAITER : LOCK_HOLDER});
 		row->total += time;
 		unsigned started = sample->metric == waits ? wait_counter_add(&counter, sample) : 0;

@@ -43,6 +43,7 @@ enum wire_trait {
 	WIRE_MAY_THIN = 1,
 	WIRE_IS_STEADY = 2, /* a clock that ticks in user space and in the kernel alike */
 	WIRE_IS_WAIT = 4,
+	WIRE_IS_COUNTED = 8, /* every so many events, however fast they come */
 };
 
 enum wire_user {

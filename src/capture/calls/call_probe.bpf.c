@@ -52,6 +52,7 @@ static __always_inline void emit_entry(void *context, struct probe_hit *hit)
 	sample.is_dispensable = true; /* the recorder counts its losses by the hits */
 	if (has_room_for_stack(&sample) && sample_begin(&sample)) {
 		sample_add_payload(&sample, PAYLOAD_OWN, hit, sizeof *hit);
+		sample_set_pc(&sample, hit->pc);
 		sample.header->origin.time = bpf_ktime_get_ns(); /* the copy is no part of the call */
 		sample_submit(&sample, context, false);
 	} else {

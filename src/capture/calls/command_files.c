@@ -131,7 +131,8 @@ void command_list_files(const char *const *command, struct strset *paths)
 			read_interpreter(whole, &words);
 	}
 	vec_foreach (character, &words)
-		*character = strchr(";&|()'\"", *character) ? ' ' : *character;
+		if (strchr(";&|()'\"", *character))
+			*character = ' ';
 	struct str rest = strbuf_str(&words), word;
 	for (size_t i = 0; i < MOST_WORDS && (word = str_next_word(&rest)).len; i++) {
 		AUTO(free) char *program = find_program(word);

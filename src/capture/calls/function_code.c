@@ -10,7 +10,7 @@ enum { MOST_PARTS = 16, LONGEST_INSTRUCTION = 16, MOST_TAIL_STEPS = 4 };
  * for jumps. An endbr64 is safe, but the push that often follows is emulated, which saves a second trap. */
 static bool suits_x86_probe(struct str code)
 {
-	return !memchr("\xc4\xc5\x62\xf0\x26\x2e\x36\x3e\xcc", code.ptr[0], 9) &&
+	return !str_find_char(STR("\xc4\xc5\x62\xf0\x26\x2e\x36\x3e\xcc"), code.ptr[0]) &&
 	       !str_starts_with(code, STR("\xf3\x0f\x1e\xfa"));
 }
 
@@ -91,9 +91,9 @@ static bool follow_jump(struct reading *reading, uint64_t address, const struct 
 		is_within |= is_direct && range_holds(part, jump->target);
 	if (!is_within && !has_frame(reading, address) &&
 	    !(is_direct && is_piece_of_function(reading, jump->target))) {
-		bool is_certain = is_direct && jump->flow == FLOW_JUMP;
 		vec_push(&reading->code->exits,
-			 (struct function_exit){address, false, is_certain ? jump->target : 0});
+			 (struct function_exit){address, false, jump->flow == FLOW_JUMP,
+						is_direct ? jump->target : 0});
 		return true;
 	}
 	if (is_direct)

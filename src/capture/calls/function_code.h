@@ -7,7 +7,8 @@
 struct function_exit {
 	uint64_t address;
 	bool is_return;	 /* otherwise a jump to another function */
-	uint64_t target; /* of a direct jump that is always taken; else 0 */
+	bool is_certain; /* that the jump is taken */
+	uint64_t target; /* of a direct jump; else 0 */
 };
 
 struct function_code {

@@ -26,11 +26,14 @@ struct error *probe_search_init(struct probe_search *search, const struct cpu *c
 {
 	*search = (struct probe_search){.cpu = cpu};
 	vec_foreach (expression, expressions) {
-		vec_push(&search->wanted, (struct wanted_functions){.near.wanted = str_from(*expression)});
+		struct str text = str_from(*expression), bare = text;
+		str_strip_prefix(&bare, STR("^"));
+		str_strip_suffix(&bare, STR("$"));
+		vec_push(&search->wanted, (struct wanted_functions){.text = text, .near.wanted = bare});
 		AUTO(error_destroy)
 		struct error *err = pattern_create(*expression, &vec_last(&search->wanted).pattern);
 		/* A name such as operator[] or main.(*T).f need not be a valid pattern. */
-		if (err && !strstr(*expression, "operator") && !strstr(*expression, "(*"))
+		if (err && !str_find(text, STR("operator")) && !str_find(text, STR("(*")))
 			return TAKE(err);
 	}
 	return NULL;
@@ -43,6 +46,7 @@ void probe_search_deinit(struct probe_search *search)
 	vec_deinit(&search->wanted);
 	strset_deinit(&search->names);
 	strset_deinit(&search->inlined);
+	strset_deinit(&search->looping);
 	strset_deinit(&search->undecodable);
 	strset_deinit(&search->choosers);
 	strset_deinit(&search->unread);
@@ -51,7 +55,7 @@ void probe_search_deinit(struct probe_search *search)
 /* As for --focus: the name as it is shown matches the pattern, or any form of it is the text itself. */
 static bool is_wanted(struct wanted_functions *wanted, struct str name, struct str symbol)
 {
-	struct str text = wanted->near.wanted, shown = name_shorten(name);
+	struct str text = wanted->text, shown = name_shorten(name);
 	return str_equal(text, shown) || str_equal(text, name) || str_equal(text, symbol) ||
 	       (wanted->pattern && pattern_matches(wanted->pattern, shown));
 }
@@ -141,6 +145,9 @@ static void take_match(struct planning *plan, const struct elf_symbol *symbol, s
 	else
 		vec_foreach (wanted, &search->wanted)
 			wanted->probed += is_wanted(wanted, name, str_from(symbol->name));
+	uint32_t index = map_get(&plan->functions, symbol->address);
+	if (index < plan->code.len && plan->code.data[index].loops)
+		strset_add(&search->looping, name_shorten(name));
 }
 
 /* A piece that the compiler split off is entered from its function, or from an inlined copy of that. */
@@ -183,7 +190,8 @@ static bool add_function_probes(struct planning *plan, const struct function_cod
 {
 	bool has_tails = false;
 	vec_foreach (exit, &code->exits) {
-		bool to_probed = exit->target && map_get(&plan->functions, exit->target) != NO_ID;
+		bool to_probed =
+			exit->is_certain && exit->target && map_get(&plan->functions, exit->target) != NO_ID;
 		has_tails |= !exit->is_return && !to_probed;
 		/* Without its probe, as on x86 with a notrack prefix, a jump is a switch and not a call. */
 		if (place_probe(plan->search->cpu, binary_image(plan->binary), exit->address))
@@ -257,6 +265,8 @@ void probe_search_add_gaps(const struct probe_search *search, struct strbuf *out
 	add_list(out, &search->undecodable, "code that cannot be decoded or probed safely leaves out ");
 	add_list(out, &search->choosers,
 		 "one of several versions is picked at load time, and must be named instead, of ");
+	add_list(out, &search->looping,
+		 "a loop at the very start meets the probe at each turn, which lengthens the calls of ");
 	add_list(out, &search->unread,
 		 "inlined copies cannot be probed, and were not looked for in the large ");
 }
@@ -272,7 +282,7 @@ struct error *probe_search_check(const struct probe_search *search)
 		return error_new("--calls '%s' matches no function%s%s%s\n"
 				 "The program and the libraries that it links were searched; --calls-in FILE "
 				 "adds another.",
-				 wanted->near.wanted.ptr, gaps.len ? " that can be probed: " : "",
+				 wanted->text.ptr, gaps.len ? " that can be probed: " : "",
 				 strbuf_cstr(&gaps), strbuf_cstr(&question));
 	}
 	return NULL;

@@ -12,6 +12,7 @@
 struct probe_search {
 	const struct cpu *cpu;
 	VEC(struct wanted_functions {
+		struct str text;
 		struct pattern *pattern; /* NULL if the text is only a name */
 		struct near_names near;	 /* its `wanted` is the text */
 		size_t probed;
@@ -20,7 +21,8 @@ struct probe_search {
 	size_t functions;
 	/* Matching functions whose calls are not recorded: all of them, or for the first some. */
 	struct strset inlined, undecodable, choosers;
-	struct strset unread; /* binaries with too much debug information to search it for inlined copies */
+	struct strset looping; /* those that jump back to their first instruction */
+	struct strset unread;  /* binaries with too much debug information to search it for inlined copies */
 };
 
 struct error *probe_search_init(struct probe_search *search, const struct cpu *cpu,

@@ -11,6 +11,7 @@
 #include "capture/host/host_cpu.h"
 #include "capture/host/system.h"
 #include "capture/target/running.h"
+#include "profile/heap.h"
 
 enum { MOST_PROCESSES = 256, MOST_SITES = 4096 };
 
@@ -76,7 +77,8 @@ static struct error *plan_file(struct probed_files *files, const struct binary_r
 
 static struct error *plan_mapping(struct probed_files *files, const struct mapping_event *mapping)
 {
-	if (!str_starts_with(mapping->path, STR("/")) || str_starts_with(mapping->path, STR("//")))
+	if (!str_starts_with(mapping->path, STR("/")) || str_starts_with(mapping->path, STR("//")) ||
+	    str_starts_with(str_basename(mapping->path), STR(HEAP_LIBRARY_PREFIX)))
 		return NULL;
 	SCOPED(strbuf_deinit) struct strbuf identity = {0};
 	strbuf_printf(&identity, "%.*s %" PRIu64 " ", STR_ARG(mapping->path), mapping->inode);

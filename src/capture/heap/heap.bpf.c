@@ -67,7 +67,7 @@ static __always_inline void send_release(__u32 kind, __u64 id, __u64 size)
 }
 
 /* A quarter of the ring is kept for frees. */
-static __always_inline bool send_with_stack(void *context, const struct heap_event *event)
+static __always_inline bool send_with_stack(void *context, const struct heap_event *event, bool has_returned)
 {
 	struct sample sample;
 	if (!sample_init(&sample, WIRE_KIND_OWN))
@@ -78,7 +78,11 @@ static __always_inline bool send_with_stack(void *context, const struct heap_eve
 	if (is_behind || used + bytes > settings.ring_bytes / 4 * 3 || !sample_begin(&sample))
 		return false;
 	sample_add_payload(&sample, PAYLOAD_OWN, event, sizeof *event);
-	sample.header->pc--; /* into the call, as for any return address */
+	if (!has_returned)
+		sample.header->registers[DWARF_SP] += RETURN_BYTES;
+	/* Into the call, as for any return address. */
+	sample_set_pc(&sample,
+		      (has_returned ? sample.registers->ip : return_address_at_entry(sample.registers)) - 1);
 	sample_submit(&sample, context, false);
 	__sync_fetch_and_add(&work, heap_sample_work(bytes));
 	return !sample.pieces.failed;
@@ -98,7 +102,7 @@ static __always_inline bool describe_block(const struct call *call, __u64 block,
 {
 	const __u64 *arguments = call->arguments;
 	event->kind = HEAP_ALLOCATE;
-	event->size = call->role == ROLE_MALLOC		  ? arguments[0]
+	event->size = call->role <= ROLE_NEW		  ? arguments[0]
 		      : call->role == ROLE_CALLOC	  ? arguments[0] * arguments[1]
 		      : call->role == ROLE_POSIX_MEMALIGN ? arguments[2]
 							  : arguments[1];
@@ -142,6 +146,28 @@ static __always_inline bool describe_mapping(const struct call *call, __u64 star
 	return false;
 }
 
+static __always_inline int end_call(void *context, struct call *call, const struct registers *user,
+				    bool has_returned)
+{
+	struct heap_event event = {0};
+	bool has_event = call->role >= ROLE_MMAP ? describe_mapping(call, function_result(user), &event)
+						 : describe_block(call, function_result(user), &event);
+	call->role = 0;
+	if (!has_event || send_with_stack(context, &event, has_returned))
+		return 0;
+	__sync_fetch_and_add(&lost, 1);
+	if (event.kind == HEAP_REMAP)
+		send_release(HEAP_UNMAP, event.old_id, event.old_size);
+	return 0;
+}
+
+/* A call further down is nested, unless the earlier one is so far up that it was never seen to return. An
+ * operator new may also jump to malloc(), which then takes its place. */
+static __always_inline bool is_nested(const struct call *outer, __u64 sp)
+{
+	return outer->role && outer->sp - sp < NESTING_BYTES && !(outer->role == ROLE_NEW && outer->sp == sp);
+}
+
 static __always_inline int take_entry(void *context)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
@@ -156,10 +182,18 @@ static __always_inline int take_entry(void *context)
 		send_release(HEAP_FREE, forget_block(entered.arguments[0]), 0);
 	else if (entered.role == ROLE_MUNMAP)
 		send_release(HEAP_UNMAP, entered.arguments[0], entered.arguments[1]);
-	/* A call further down is nested, unless the earlier one is so far up that it was never seen to
-	 * return. */
-	if (entered.role >= ROLE_FREE || !call || (call->role && call->sp - entered.sp < NESTING_BYTES))
+	if (!call)
 		return 0;
+	if (entered.role == ROLE_THROW && call->role == ROLE_NEW)
+		call->role = 0;
+	if (entered.role == ROLE_END_OF_NEW && call->role == ROLE_NEW && call->sp == entered.sp)
+		return end_call(context, call, user, false);
+	if (entered.role >= ROLE_FREE || is_nested(call, entered.sp))
+		return 0;
+	if (entered.role == ROLE_REALLOCARRAY) {
+		entered.role = ROLE_REALLOC;
+		entered.arguments[1] *= entered.arguments[2];
+	}
 	if (entered.role == ROLE_REALLOC)
 		entered.old_id = forget_block(entered.arguments[0]);
 	*call = entered;
@@ -171,18 +205,8 @@ static __always_inline int take_return(void *context)
 	struct task_struct *task = bpf_get_current_task_btf();
 	const struct registers *user = (const struct registers *)bpf_task_pt_regs(task);
 	struct call *call = bpf_task_storage_get(&calls, task, NULL, 0);
-	if (!call || !call->role || user->sp < call->sp + RETURN_BYTES)
-		return 0;
-	struct heap_event event = {0};
-	bool has_event = call->role >= ROLE_MMAP ? describe_mapping(call, function_result(user), &event)
-						 : describe_block(call, function_result(user), &event);
-	call->role = 0;
-	if (!has_event || send_with_stack(context, &event))
-		return 0;
-	__sync_fetch_and_add(&lost, 1);
-	if (event.kind == HEAP_REMAP)
-		send_release(HEAP_UNMAP, event.old_id, event.old_size);
-	return 0;
+	return call && call->role && user->sp >= call->sp + RETURN_BYTES ? end_call(context, call, user, true)
+									 : 0;
 }
 
 /* A program is loaded for one way of attaching it, and the kernel may lack the better way. */

@@ -3,8 +3,7 @@
 
 #include "base/error.h"
 #include "base/strbuf.h"
-
-#define HEAP_LIBRARY_PREFIX "libcairn_heap-"
+#include "profile/heap.h"
 
 /* Puts it in a folder of this user's that all may read, and appends "LD_PRELOAD=...\0" with it first. The
  * file stays: a program that outlives the recording still names it, and nobody else must get to put one

@@ -9,23 +9,17 @@
 #include <inttypes.h>
 
 #include "base/clock.h"
-#include "binary/locate/files.h"
+#include "base/privilege.h"
 #include "capture/bpf/engine.h"
 #include "capture/bpf/protocol.h"
 #include "capture/calls/command_files.h"
 #include "capture/calls/uprobes.h"
+#include "capture/heap/allocator.h"
 #include "capture/heap/event_record.h"
-#include "capture/heap/probe_protocol.h"
 #include "capture/host/system.h"
 #include "capture/target/running.h"
-#include "runtimes/common/file_symbols.h"
 
 #include "heap.skel.h"
-
-struct allocator {
-	struct image *image;
-	struct map entries, returns; /* the role at each address */
-};
 
 struct heap_probes {
 	struct recording *recording;
@@ -37,112 +31,23 @@ struct heap_probes {
 	uint64_t dropped;
 };
 
-static const struct {
-	const char *start; /* of the name, if it ends in '*' */
-	enum allocator_role role;
-	bool is_operator;
-} functions[] = {
-	{"malloc", ROLE_MALLOC, false},
-	{"valloc", ROLE_MALLOC, false},
-	{"pvalloc", ROLE_MALLOC, false},
-	{"mallocx", ROLE_MALLOC, false},
-	{"calloc", ROLE_CALLOC, false},
-	{"realloc", ROLE_REALLOC, false},
-	{"rallocx", ROLE_REALLOC, false},
-	{"memalign", ROLE_MEMALIGN, false},
-	{"aligned_alloc", ROLE_MEMALIGN, false},
-	{"posix_memalign", ROLE_POSIX_MEMALIGN, false},
-	{"free", ROLE_FREE, false},
-	{"dallocx", ROLE_FREE, false},
-	{"sdallocx", ROLE_FREE, false},
-	{"mmap", ROLE_MMAP, false},
-	{"mremap", ROLE_MREMAP, false},
-	{"munmap", ROLE_MUNMAP, false},
-	{"_Znwm*", ROLE_MALLOC, true},
-	{"_Znam*", ROLE_MALLOC, true},
-	{"_ZdlPv*", ROLE_FREE, true},
-	{"_ZdaPv*", ROLE_FREE, true},
-};
-
-struct symbol_search {
-	const struct image *image;
-	struct map plain, operators;
-	bool has_malloc, has_own_operators;
-};
-
-static bool is_function(struct str name, const char *pattern)
+/* Gives the file's allocator, if it has one. */
+static const struct allocator *add_file(struct heap_probes *probes, const struct binary_request *request,
+					bool with_throws)
 {
-	struct str start = str_from(pattern);
-	/* Neither a part such as "_Znwm.cold", nor placement new, which allocates nothing. */
-	if (str_strip_suffix(&start, STR("*")))
-		return str_starts_with(name, start) && !str_find_char(name, '.') &&
-		       !str_ends_with(name, STR("mPv")) && !str_ends_with(name, STR("PvS_"));
-	return str_equal(name, start);
-}
-
-/* Programs link jemalloc and mimalloc in under these prefixes. */
-static struct str without_prefix(struct str name)
-{
-	static const char *const prefixes[] = {"je_", "_rjem_", "tc_", "mi_"};
-	for (size_t i = 0; i < ARRAY_LEN(prefixes); i++)
-		str_strip_prefix(&name, str_from(prefixes[i]));
-	return name;
-}
-
-static void visit_symbol(void *context, const char *whole_name, struct file_symbol symbol)
-{
-	struct symbol_search *search = context;
-	struct str name = without_prefix(str_from(whole_name));
-	/* mimalloc has the arguments of its own aligned forms in another order. */
-	bool is_misleading =
-		str_starts_with(str_from(whole_name), STR("mi_")) && str_find(name, STR("align"));
-	for (size_t i = 0; i < ARRAY_LEN(functions) && !is_misleading; i++) {
-		if (!is_function(name, functions[i].start) || !image_is_code(search->image, symbol.address))
-			continue;
-		*map_slot(functions[i].is_operator ? &search->operators : &search->plain, symbol.address) =
-			functions[i].role;
-		search->has_malloc |= str_equal(str_from(whole_name), STR("malloc")) ||
-				      str_equal(str_from(whole_name), STR("je_malloc")) ||
-				      str_equal(str_from(whole_name), STR("_rjem_malloc"));
-		search->has_own_operators |= name.ptr != whole_name || str_equal(name, STR("mallocx"));
-	}
-}
-
-static void add_probes(struct allocator *allocator, const struct map *roles)
-{
-	vec_foreach (entry, &roles->entries) {
-		*map_slot(&allocator->entries, entry->key) = entry->value;
-		if (entry->value < ROLE_FREE)
-			*map_slot(&allocator->returns, entry->key) = entry->value;
-	}
-}
-
-/* Takes the image over, and keeps it if it has an allocator. A C++ library's operator new calls malloc(), and
- * is left alone: no exception can pass a function whose return is probed. */
-static bool add_allocator(struct heap_probes *probes, struct image *image)
-{
-	struct symbol_search search = {.image = image};
-	file_visit_symbols(image, visit_symbol, &search);
-	struct allocator allocator = {.image = image};
-	if (search.has_malloc) {
-		add_probes(&allocator, &search.plain);
-		if (search.has_own_operators)
-			add_probes(&allocator, &search.operators);
+	WITHOUT_PRIVILEGE;
+	struct allocator allocator;
+	allocator_init(&allocator, binary_create(&probes->recording->options->paths, request));
+	if (allocator.misses_new)
+		builder_warn(probes->recording->builder,
+			     "--heap cannot probe all of operator new in %.*s, so some C++ allocations may "
+			     "be missing",
+			     STR_ARG(str_basename(request->path)));
+	if (allocator.has_malloc || (with_throws && allocator.entries.entries.len))
 		vec_push(&probes->allocators, allocator);
-	} else {
-		image_destroy(image);
-	}
-	map_deinit(&search.plain);
-	map_deinit(&search.operators);
-	return search.has_malloc;
-}
-
-static struct image *open_image(const struct file_view *view, const char *path)
-{
-	int fd = -1;
-	struct image *image = NULL;
-	error_destroy(file_view_open(view, path, &fd) ?: image_from_fd(fd, path, IMAGE_COPIED, &image));
-	return image;
+	else
+		allocator_deinit(&allocator);
+	return allocator.has_malloc ? &vec_last(&probes->allocators) : NULL;
 }
 
 static struct error *load_program(struct heap_probes *probes, const struct event_source *source)
@@ -172,8 +77,10 @@ static struct error *attach_from(struct heap_probes *probes, size_t first, int32
 {
 	for (size_t i = first; i < probes->allocators.len; i++) {
 		const struct allocator *allocator = &probes->allocators.data[i];
-		TRY(uprobes_attach(&probes->returns, allocator->image, &allocator->returns, pid));
-		TRY(uprobes_attach(&probes->entries, allocator->image, &allocator->entries, pid));
+		TRY(uprobes_attach(&probes->returns, binary_image(allocator->binary), &allocator->returns,
+				   pid));
+		TRY(uprobes_attach(&probes->entries, binary_image(allocator->binary), &allocator->entries,
+				   pid));
 	}
 	return NULL;
 }
@@ -184,14 +91,17 @@ static struct error *probe_command(struct heap_probes *probes, const struct even
 	SCOPED(strset_deinit) struct strset paths = {0};
 	command_list_files(probes->recording->options->command, &paths);
 	vec_foreach (path, &paths.items) {
-		struct image *image =
-			str_find(str_basename(*path), STR(".so")) ? NULL : open_image(&own_files, path->ptr);
-		if (!image || !add_allocator(probes, image))
+		const struct allocator *allocator =
+			str_find(str_basename(*path), STR(".so"))
+				? NULL
+				: add_file(probes, &(struct binary_request){.path = *path, .pid = getpid()},
+					   false);
+		if (!allocator)
 			continue;
 		strset_add(&probes->spots->probed, *path);
 		/* Its mmap() is libc's, where the library cannot tell the allocator's calls from the
 		 * program's. */
-		if (image_program_header(image, PT_INTERP, &(GElf_Phdr){0}))
+		if (image_program_header(binary_image(allocator->binary), PT_INTERP, &(GElf_Phdr){0}))
 			builder_warn(probes->recording->builder,
 				     "%s has its allocator linked in, so --heap sees its blocks but not what "
 				     "it maps itself; -p sees both",
@@ -210,6 +120,7 @@ static struct error *probe_process(struct heap_probes *probes, int32_t pid)
 	if (!read_text(&maps, "/proc/%d/maps", pid))
 		return error_errno("cannot read the mappings of process %d", pid);
 	size_t first = probes->allocators.len;
+	bool has_malloc = false;
 	for (struct str rest = strbuf_str(&maps); rest.len;) {
 		struct mapping_event mapping = {0};
 		size_t known = paths.items.len;
@@ -217,16 +128,14 @@ static struct error *probe_process(struct heap_probes *probes, int32_t pid)
 		    strset_add(&paths, mapping.path) < known)
 			continue;
 		blind_spots_attach(probes->spots, mapping.path, !known);
-		/* The first finds a file that has been replaced since, but takes more privileges. */
-		AUTO(free)
-		char *mapped = xasprintf("/proc/%d/map_files/%" PRIx64 "-%" PRIx64, pid, mapping.start,
-					 mapping.start + mapping.size);
-		AUTO(free) char *named = xasprintf("/proc/%d/root%.*s", pid, STR_ARG(mapping.path));
-		struct image *image = open_image(&process_links, mapped) ?: open_image(&process_links, named);
-		if (image)
-			add_allocator(probes, image);
+		struct binary_request request = {.path = mapping.path,
+						 .pid = pid,
+						 .start = mapping.start,
+						 .end = mapping.start + mapping.size,
+						 .inode = mapping.inode};
+		has_malloc |= str_starts_with(mapping.path, STR("/")) && add_file(probes, &request, true);
 	}
-	if (first == probes->allocators.len)
+	if (!has_malloc)
 		builder_warn(probes->recording->builder,
 			     "--heap finds no malloc in process %d; if it is static, it needs its symbols",
 			     pid);
@@ -273,11 +182,8 @@ void heap_probes_destroy(struct heap_probes *probes)
 		return;
 	uprobes_deinit(&probes->entries);
 	uprobes_deinit(&probes->returns);
-	vec_foreach (allocator, &probes->allocators) {
-		image_destroy(allocator->image);
-		map_deinit(&allocator->entries);
-		map_deinit(&allocator->returns);
-	}
+	vec_foreach (allocator, &probes->allocators)
+		allocator_deinit(allocator);
 	vec_deinit(&probes->allocators);
 	heap__destroy(probes->program);
 	free(probes);

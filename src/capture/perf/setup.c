@@ -71,6 +71,8 @@ static uint64_t bpf_traits(const struct event *event, struct sampling_rate rate)
 {
 	if (event->role == ROLE_WAITS)
 		return WIRE_IS_WAIT;
+	if (rate.period && !event_is_clock(event))
+		return WIRE_IS_COUNTED;
 	bool is_steady = event_is_clock(event) && !event->attr.exclude_kernel && !event->attr.exclude_user;
 	return (rate.frequency || rate.period ? 0 : WIRE_MAY_THIN) | (is_steady ? WIRE_IS_STEADY : 0);
 }
@@ -140,6 +142,8 @@ static void describe_event(struct strbuf *text, const struct event *event)
 	else
 		strbuf_printf(text, ", %s with period %" PRIu64, name_as_given(event),
 			      (uint64_t)attr->sample_period);
+	if (event->role == ROLE_SAMPLES && !attr->freq && event_is_clock(event))
+		strbuf_printf(text, " (which a program's own rhythm can beat against; -F avoids that)");
 	if (event->lost_kernel)
 		strbuf_printf(text, " in user space only");
 	if (event->on_whole_cpus && event->role == ROLE_SAMPLES)

@@ -18,8 +18,8 @@ enum wait_kind {
 };
 
 static const char *const expressions[ON_UNKNOWN] = {
-	[ON_MUTEX] = "pthread_mutex_(timed|clock|cond_)?lock|lll_(clock)?lock_wait|^mtx_(timed)?lock|"
-		     "::(lock|read)_contended$",
+	[ON_MUTEX] = ("pthread_mutex_(timed|clock|cond_)?lock|lll_(clock)?lock_wait|^mtx_(timed)?lock|"
+		      "::(lock|read)_contended$"),
 	[ON_POSIX_RWLOCK] = "pthread_rwlock_(timed|clock)?(rd|wr)lock",
 	[ON_RUST_WRITE] = "::write_contended$",
 	[ON_POSIX_CONDITION] = "pthread_cond_(timed|clock)?wait",

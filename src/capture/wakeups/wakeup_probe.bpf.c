@@ -1,5 +1,5 @@
 /* Runs in the waker, each time that a thread of the target is woken. */
-#include "capture/bpf/programs/wait_budget.bpf.h"
+#include "capture/bpf/programs/copy_budget.bpf.h"
 #include "capture/wakeups/protocol.h"
 
 SEC("raw_tracepoint/sched_waking")

@@ -253,7 +253,7 @@ void endpoint_add_quote(const struct endpoint *endpoint, struct strbuf *out, str
 		if (secret)
 			strbuf_add(out, STR("[secret]"));
 		else
-			strbuf_add_char(out, char_is_blank(text.ptr[0]) ? ' ' : text.ptr[0]);
+			strbuf_add_char(out, (char)(char_is_blank(text.ptr[0]) ? ' ' : text.ptr[0]));
 		text = str_skip(text, MAX(secret, 1));
 	}
 	if (text.len)

@@ -64,9 +64,9 @@ static struct owner *find_owners(struct sums *sums)
 				      ? profile->processes.data[thread->process].command
 				      : 0);
 		uint32_t look = strset_add(&looks, strbuf_str(&key));
+		owners[id].thread = look < first_threads.len ? first_threads.data[look] : id;
 		if (look == first_threads.len)
 			vec_push(&first_threads, id);
-		owners[id].thread = first_threads.data[look];
 	}
 	return owners;
 }

@@ -187,7 +187,8 @@ static struct error *find_range(struct folder *folder, const char *text, struct 
  * early. */
 static void keep_parts_in(struct folder *folder, struct interval wanted)
 {
-	int64_t first = find_ends(folder).oldest->start;
+	const struct folder_file *oldest = find_ends(folder).oldest;
+	int64_t first = oldest ? oldest->start : 0;
 	vec_foreach (file, &folder->files)
 		if (file->start + NS_PER_MS <= wanted.start)
 			first = MAX(first, file->start);

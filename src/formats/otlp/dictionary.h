@@ -26,8 +26,8 @@ void otlp_dictionary_pack(const struct otlp_dictionary *dictionary, struct strbu
 
 /* Each gives the entry's position. */
 int32_t otlp_text(struct otlp_dictionary *dictionary, struct str text);
-int32_t otlp_text_attribute(struct otlp_dictionary *dictionary, struct str key, struct str value);
-int32_t otlp_number_attribute(struct otlp_dictionary *dictionary, struct str key, int64_t value,
+int32_t otlp_text_attribute(struct otlp_dictionary *dictionary, struct str key, struct str text);
+int32_t otlp_number_attribute(struct otlp_dictionary *dictionary, struct str key, int64_t number,
 			      struct str unit);
 
 /* Enters the stacks of one view. */
@@ -40,4 +40,4 @@ struct otlp_stacks {
 void otlp_stacks_init(struct otlp_stacks *stacks, struct otlp_dictionary *dictionary,
 		      const struct view *view);
 void otlp_stacks_deinit(struct otlp_stacks *stacks);
-int32_t otlp_stack(struct otlp_stacks *stacks, uint32_t stack);
+int32_t otlp_stack(struct otlp_stacks *stacks, uint32_t id);

@@ -240,7 +240,7 @@ enum script_outcome scripts_weave(struct scripts *scripts, const struct process 
 	}
 	*outer = *outer ? (uint32_t)(scripts->stack.len - inner) : 0;
 	/* Generated code between the frames of a script is the runtime's, and needs no names of its own. */
-	if (process->jit_module && !process->runtimes->file->problem)
+	if (process->jit_module && process->runtimes && !process->runtimes->file->problem)
 		scripts->namer->modules->all.data[process->jit_module].is_plumbing = all_is_plumbing;
 	return outcome;
 }

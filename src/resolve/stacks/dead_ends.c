@@ -42,9 +42,10 @@ void dead_ends_describe(const struct derivations *derivations, struct namer *nam
 			continue;
 		uint32_t function = namer->builder->profile->frames.data[frames.data[0]].function;
 		uint32_t id = map_number(&ids, id_pair(function, dead_end->obstacle));
-		if (id == tallies.len)
-			vec_push(&tallies, (struct tally){function, dead_end->obstacle, 0});
-		tallies.data[id].stacks += dead_end->stacks;
+		if (id < tallies.len)
+			tallies.data[id].stacks += dead_end->stacks;
+		else
+			vec_push(&tallies, (struct tally){function, dead_end->obstacle, dead_end->stacks});
 	}
 	vec_sort(&tallies, compare_tallies, NULL);
 	for (size_t i = 0; i < tallies.len && i < FUNCTIONS_LISTED; i++)

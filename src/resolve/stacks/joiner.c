@@ -274,6 +274,14 @@ static bool join(struct joiner *joiner, struct unwinder *unwinder, const struct 
 	return join_remembered(joiner, unwinder, subject, overlap, INT64_MIN);
 }
 
+/* The kernel's copy stops at a page that was never touched, such as one in a large buffer. Reading it makes
+ * the kernel map its page of zeros there, which takes no memory, and later copies go past it. */
+static void fill_holes(struct joiner *joiner, uint64_t copy_end)
+{
+	if (copy_end && copy_end % joiner->page_size == 0 && !joiner->other_stack)
+		read_live(joiner, copy_end, READ_BYTES);
+}
+
 bool joiner_complete(struct joiner *joiner, struct unwinder *unwinder, const struct join_subject *subject,
 		     struct join_evidence *evidence)
 {
@@ -283,6 +291,7 @@ bool joiner_complete(struct joiner *joiner, struct unwinder *unwinder, const str
 	joiner->other_stack = unwinder_other_stack(unwinder);
 	size_t first = joiner->evidence.len;
 	bool is_joined = join(joiner, unwinder, subject);
+	fill_holes(joiner, subject->copy_end);
 	*evidence = (struct join_evidence){first, joiner->evidence.len - first};
 	return is_joined;
 }

@@ -51,6 +51,7 @@ struct join_subject {
 	int64_t time; /* of the sample */
 	struct stack_path *path;
 	const struct code_map *map;
+	uint64_t copy_end; /* of the piece of stack that was copied last; or 0 */
 };
 
 /* The known frames that spoke for a join: a run of joiner.evidence. */

@@ -32,7 +32,7 @@ PYTHON_INLINE bool python_read(void *context, __u64 address, void *buffer, __u32
 
 PYTHON_INLINE __u64 python_word(void *context, __u64 address)
 {
-	__u64 word;
+	__u64 word = 0;
 	python_read(context, address, &word, sizeof word);
 	return word;
 }

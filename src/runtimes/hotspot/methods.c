@@ -71,7 +71,7 @@ static bool read_constant(struct java_methods *methods, uint64_t pool, uint64_t 
 static void add_class_name(struct strbuf *text, struct str internal)
 {
 	for (size_t i = 0; i < internal.len; i++)
-		strbuf_add_char(text, internal.ptr[i] == '/' ? '.' : internal.ptr[i]);
+		strbuf_add_char(text, (char)(internal.ptr[i] == '/' ? '.' : internal.ptr[i]));
 }
 
 /* "(I[Ljava/lang/String;)V" gives "(int, java.lang.String[])". */

@@ -58,7 +58,7 @@ static struct full_rule *keep_row(const struct cpu *cpu, const struct row *row, 
 	struct full_rule *full = arena_alloc(arena, sizeof *full);
 	*full = (struct full_rule){.return_column = return_column, .cfa = keep(arena, row->cfa)};
 	for (unsigned number = 0; number <= cpu->program_counter; number++) {
-		if (has_moved(&row->registers[number]) && number != cpu->stack_pointer) {
+		if (has_moved(&row->registers[number])) {
 			full->registers[number] = keep(arena, row->registers[number]);
 			full->described |= UINT64_C(1) << number;
 		}
@@ -74,7 +74,8 @@ struct rule cfi_rule_of_row(const struct cpu *cpu, const struct row *row, uint8_
 	struct rule rule;
 	if (row->registers[return_column].kind == PLACE_LOST)
 		return (struct rule){.kind = RULE_OUTERMOST};
-	if (!is_signal_frame && return_column == cpu->return_address && reduce(cpu, row, &rule))
+	if (!is_signal_frame && return_column == cpu->return_address &&
+	    !has_moved(&row->registers[cpu->stack_pointer]) && reduce(cpu, row, &rule))
 		return rule;
 	struct full_rule *full = keep_row(cpu, row, return_column, arena);
 	full->is_signal_frame = is_signal_frame;

@@ -124,7 +124,7 @@ static uint64_t compute(struct evaluation *eval, uint8_t atom)
 	case DW_OP_dup:                    return pick(eval, 0);
 	case DW_OP_over:                   return pick(eval, 1);
 	case DW_OP_pick:                   return pick(eval, cursor_u8(code));
-	case DW_OP_deref:                  return load(eval, pop(eval), eval->machine->cpu->word_size);
+	case DW_OP_deref:                  return load(eval, pop(eval), eval->machine ? eval->machine->cpu->word_size : 0);
 	case DW_OP_deref_size:             return load(eval, pop(eval), cursor_u8(code));
 	case DW_OP_plus_uconst:            return pop(eval) + cursor_uleb(code);
 	case DW_OP_neg:                    return -pop(eval);

@@ -114,7 +114,7 @@ static void execute(struct program *program, uint8_t opcode)
 	struct cursor *code = &program->code;
 	uint64_t number = opcode & OPERAND_BITS;
 	switch (opcode > OPERAND_BITS ? opcode & ~OPERAND_BITS : opcode) {
-	case DW_CFA_nop:              break;
+	case DW_CFA_nop:
 	case DW_CFA_AARCH64_negate_ra_state: break; /* every return address is stripped of its signature */
 	case DW_CFA_GNU_args_size:    cursor_uleb(code); break;
 	case DW_CFA_advance_loc:      advance(program, number); break;

@@ -171,10 +171,10 @@ static uint64_t next_entry(const struct flow_analysis *flow, size_t at, uint64_t
 	return address + MAX_GAP_BYTES;
 }
 
+/* NOLINTBEGIN(misc-no-recursion): to MAX_JUMPS_FOLLOWED */
 static enum obstacle solve(struct flow_analysis *flow, uint64_t address, unsigned jumps_left);
 
-static void try_jump(struct flow_analysis *flow, const struct reference *jump,
-		     unsigned jumps_left) // NOLINT(misc-no-recursion)
+static void try_jump(struct flow_analysis *flow, const struct reference *jump, unsigned jumps_left)
 {
 	if (!jumps_left || is_solved(flow, jump->target) || !is_first_time(&flow->tried_starts, jump->target))
 		return;
@@ -192,9 +192,7 @@ static void try_jump(struct flow_analysis *flow, const struct reference *jump,
 }
 
 /* Goes back as far as `first`. */
-static void try_references(struct flow_analysis *flow, uint64_t first,
-			   uint64_t address, // NOLINT(misc-no-recursion)
-			   unsigned jumps_left)
+static void try_references(struct flow_analysis *flow, uint64_t first, uint64_t address, unsigned jumps_left)
 {
 	if (!flow->has_references)
 		references_find(&flow->findings.program, &flow->references);
@@ -224,8 +222,7 @@ static void try_references(struct flow_analysis *flow, uint64_t first,
 		try_pieces(flow, function, false, address);
 }
 
-static enum obstacle solve(struct flow_analysis *flow, uint64_t address,
-			   unsigned jumps_left) // NOLINT(misc-no-recursion)
+static enum obstacle solve(struct flow_analysis *flow, uint64_t address, unsigned jumps_left)
 {
 	struct code_symbol symbol = {0};
 	bool has_entry = program_symbol(&flow->findings.program, address, &symbol) && !is_cold_part(&symbol);
@@ -242,6 +239,7 @@ static enum obstacle solve(struct flow_analysis *flow, uint64_t address,
 		try_references(flow, symbol.start, address, jumps_left);
 	return obstacle;
 }
+/* NOLINTEND(misc-no-recursion) */
 
 static bool is_direct_call(struct program *program, const struct calls *calls)
 {

@@ -15,20 +15,25 @@ enum stack_end step_by_expressions(struct unwinder *unwinder, const struct code_
 	struct machine *machine = &unwinder->machine;
 	const struct full_rule *rule = unwinder->rule.full;
 	const struct place *return_address = &rule->registers[rule->return_column];
-	uint64_t cfa, pc;
+	uint64_t cfa = 0, pc;
 	enum outcome outcome = expression_cfa(&rule->cfa, machine, &cfa);
 	if (outcome == OUTCOME_OK)
 		outcome = expression_register(return_address, machine, cfa, &pc);
+	/* The caller's stack pointer is the CFA, unless it has a rule of its own, as in longjmp. */
+	uint64_t sp = cfa, sp_bit = UINT64_C(1) << machine->cpu->stack_pointer;
+	if (outcome == OUTCOME_OK && rule->described & sp_bit)
+		outcome =
+			expression_register(&rule->registers[machine->cpu->stack_pointer], machine, cfa, &sp);
 	if (outcome != OUTCOME_OK)
 		return end_for(unwinder, outcome);
 
 	struct machine callee = *machine;
 	bool has_slot = return_address->kind == PLACE_AT_OFFSET && !rule->is_signal_frame;
-	struct frame_place place = {cfa, has_slot ? cfa + return_address->offset : 0};
+	struct frame_place place = {sp, has_slot ? cfa + return_address->offset : 0};
 	enum stack_end end = enter_caller(unwinder, pc, place, rule->is_signal_frame, map);
 	if (end != KEEP_GOING)
 		return end;
-	for (uint64_t left = rule->described & ~(UINT64_C(1) << machine->cpu->program_counter); left;
+	for (uint64_t left = rule->described & ~(sp_bit | UINT64_C(1) << machine->cpu->program_counter); left;
 	     left &= left - 1) {
 		unsigned number = (unsigned)__builtin_ctzll(left);
 		uint64_t value;

@@ -66,7 +66,9 @@ static void effect(struct decoding *x86, enum effect_kind kind, uint8_t reg, uin
 
 static void overwrite(struct decoding *x86, uint8_t reg)
 {
-	x86->out->overwritten |= UINT64_C(1) << dwarf(x86, reg);
+	uint8_t number = dwarf(x86, reg);
+	if (number != NO_REGISTER)
+		x86->out->overwritten |= UINT64_C(1) << number;
 }
 
 /* Without a REX prefix, the bytes numbered 4 to 7 are ah, ch, dh and bh. */
@@ -99,7 +101,7 @@ static void read_operand(struct decoding *x86, uint8_t to)
 }
 
 /* clang-format off */
-static char plain_result(const struct x86_encoding *in)
+static int plain_result(const struct x86_encoding *in)
 {
 	uint8_t operation = in->reg & 7;
 	char operand = in->opcode & 1 ? 'M' : 'm';
@@ -112,7 +114,7 @@ static char plain_result(const struct x86_encoding *in)
 	}
 }
 
-static char escaped_result(const struct x86_encoding *in)
+static int escaped_result(const struct x86_encoding *in)
 {
 	switch (in->opcode) {
 	case 0x01:            return '+';
@@ -129,7 +131,7 @@ static char escaped_result(const struct x86_encoding *in)
 	}
 }
 
-static char result_of(const struct x86_encoding *in)
+static int result_of(const struct x86_encoding *in)
 {
 	switch (in->map << 8 | in->opcode) {
 	case 0x000 ... 0x0ff: return plain_result(in);
@@ -148,7 +150,7 @@ static char result_of(const struct x86_encoding *in)
 static void overwrite_results(struct decoding *x86)
 {
 	const struct x86_encoding *in = &x86->in;
-	char result = result_of(in);
+	int result = result_of(in);
 	bool is_byte = result >= 'a';
 	unsigned fixed = 0;
 	switch (result) {

@@ -137,7 +137,7 @@ static char operands_of(const struct x86_encoding *encoding)
 {
 	enum { XOP_WITH_BYTE = 8, XOP = 9, XOP_WITH_WORD = 10 };
 	switch (encoding->map) {
-	case X86_MAP_PLAIN: return encoding->is_vex ? '-' : plain_operands[encoding->opcode];
+	case X86_MAP_PLAIN: return (char)(encoding->is_vex ? '-' : plain_operands[encoding->opcode]);
 	case X86_MAP_0F:    return escaped_operands[encoding->opcode];
 	case X86_MAP_0F38: case X86_MAP_HALF_FLOAT: case X86_MAP_HALF_FLOAT + 1: case XOP: return 'm';
 	case X86_MAP_0F3A: case XOP_WITH_BYTE: return 'B';

@@ -1,4 +1,5 @@
 #include <elf.h>
+#include <errno.h>
 
 #include "base/alloc.h"
 #include "unwind/x86/decode.h"
@@ -23,11 +24,13 @@ enum { EAX, ECX, EDX, EBX, ESP, EBP, ESI, EDI, EIP };
 			[EIP] = AT_STACK(ESP, (start) + 56)                                                  \
 		}                                                                                            \
 	}
-static const struct full_rule plain_signal = CONTEXT_RULE(4), signal_with_info = CONTEXT_RULE(160);
+static const struct full_rule plain_signal = CONTEXT_RULE(4), popped_signal = CONTEXT_RULE(0),
+			      signal_with_info = CONTEXT_RULE(160);
 
 static const struct stub stubs[] = {
 	/* pop %eax; mov $SYS_sigreturn,%eax; int $0x80, and the same for rt_sigreturn */
 	{STR("\x58\xb8\x77\0\0\0\xcd\x80"), -1, 0, SIGNAL_FRAME(plain_signal)},
+	{STR("\x58\xb8\x77\0\0\0\xcd\x80"), 1, 6, SIGNAL_FRAME(popped_signal)},
 	{STR("\xb8\xad\0\0\0\xcd\x80"), -1, 6, SIGNAL_FRAME(signal_with_info)},
 	/* musl's new thread: mov %ebp,%eax; xor %ebp,%ebp; call *%eax; mov %eax,%ebx; xor %eax,%eax; inc %eax
 	 */
@@ -39,6 +42,12 @@ static struct rule rule_from_code(struct code_context code, enum linker_code ori
 	if (origin == LINKER_PLT)
 		return (struct rule)ABOVE_BYTES(RULE_OFFSETS, ESP, (x86_pushed_in_plt(code) + 1) * WORD);
 	return x86_stub_rule(stubs, ARRAY_LEN(stubs), code);
+}
+
+/* The kernel keeps this error in eax until it has a result. */
+static unsigned system_call_length(const struct snapshot *snapshot)
+{
+	return (uint32_t)snapshot->registers[EAX] == (uint32_t)-ENOSYS ? 2 : 0;
 }
 
 /* In glibc's makecontext. */
@@ -72,6 +81,7 @@ const struct cpu i386_cpu = {
 	.decode = i386_decode,
 	.shortest_call = 2,
 	.longest_call = 7,
+	.system_call_length = system_call_length,
 	.rule_from_code = rule_from_code,
 	.is_before_fiber_exit = is_before_fiber_exit,
 	.go_rule = go_rule,

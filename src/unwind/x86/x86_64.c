@@ -1,4 +1,5 @@
 #include <elf.h>
+#include <errno.h>
 
 #include "unwind/x86/decode.h"
 #include "unwind/x86/luajit.h"
@@ -47,6 +48,13 @@ static struct rule rule_from_code(struct code_context code, enum linker_code ori
 	return x86_stub_rule(stubs, ARRAY_LEN(stubs), code);
 }
 
+/* The instruction leaves its end in rcx, and the kernel keeps this error in rax until it has a result. */
+static unsigned system_call_length(const struct snapshot *snapshot)
+{
+	return snapshot->registers[RAX] == (uint64_t)-ENOSYS && snapshot->registers[RCX] == snapshot->pc ? 2
+													 : 0;
+}
+
 /* glibc's __start_context, which a stripped libc does not name. */
 static bool is_before_fiber_exit(struct str code)
 {
@@ -85,6 +93,7 @@ const struct cpu x86_64_cpu = {
 	.decode = x86_64_decode,
 	.shortest_call = 2,
 	.longest_call = 8,
+	.system_call_length = system_call_length,
 	.rule_from_code = rule_from_code,
 	.is_before_fiber_exit = is_before_fiber_exit,
 	.rule_in_runtime = x86_64_luajit_rule,

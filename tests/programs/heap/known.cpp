@@ -6,6 +6,7 @@
 #include <malloc.h>
 #include <new>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #define CASE extern "C" __attribute__((noinline)) void
 
@@ -93,8 +94,18 @@ CASE make_the_peak()
 	keep(&errno);
 }
 
-int main()
+// With an argument, it waits for a line first, and survives an operator new that fails.
+int main(int argument_count, char **)
 {
+	if (argument_count > 1) {
+		write(STDOUT_FILENO, "\n", 1);
+		char line;
+		read(STDIN_FILENO, &line, 1);
+		try {
+			keep(new char[static_cast<size_t>(argument_count) << 60]);
+		} catch (const std::bad_alloc &) {
+		}
+	}
 	leak_malloc();
 	make_the_peak();
 	leak_calloc();

@@ -74,6 +74,18 @@ FRAME void signalled(int number, int flags)
 	AFTER_CALL();
 }
 
+static void do_nothing(int number)
+{
+	sink = number;
+}
+
+/* Much of its time is in sigreturn, which is the last instruction of its trampoline. */
+FRAME void returning(int flags)
+{
+	sigaction(SIGHUP, &(struct sigaction){.sa_handler = do_nothing, .sa_flags = flags}, NULL);
+	IN_SCENE("returning", FOR_SECONDS(SECONDS, 100) raise(SIGHUP));
+}
+
 FRAME void *thread_entry(void *unused)
 {
 	spin("in_thread");
@@ -99,5 +111,7 @@ int main(void)
 	pthread_t thread;
 	pthread_create(&thread, NULL, thread_entry, NULL);
 	pthread_join(thread, NULL);
+	returning(0);
+	returning(SA_SIGINFO);
 	finish();
 }

@@ -53,7 +53,7 @@ static void note_no_match(struct view *view, const char *wanted, enum naming nam
 static struct error *mark_named(struct view *view, const char *wanted, enum naming naming, bool *marks)
 {
 	const struct profile *profile = view->profile;
-	int64_t id;
+	int64_t id = 0;
 	AUTO(pattern_destroy) struct pattern *pattern = NULL;
 	if (naming == OF_COMMAND || !str_to_i64(str_from(wanted), &id))
 		TRY(pattern_create(wanted, &pattern));

@@ -9,6 +9,7 @@
 #include "capture/bpf/protocol.h"
 
 #define RED_ZONE 16 /* the ABI has none, but Go keeps the frame pointer under the stack pointer */
+#define DWARF_SP 31
 #define DWARF_PC 32
 #define PSR_MODE32_BIT 0x10
 

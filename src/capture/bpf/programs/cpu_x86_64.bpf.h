@@ -9,6 +9,7 @@
 #include "capture/bpf/protocol.h"
 
 #define RED_ZONE 128
+#define DWARF_SP 7
 #define DWARF_PC 16
 #define USER_CS_64_BIT 0x33
 #define CPU_ENTRY_AREA 0xfffffe0000000000 /* 512 GiB that hold the stacks on which the kernel is entered */

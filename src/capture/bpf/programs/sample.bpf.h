@@ -126,6 +126,13 @@ static __always_inline void sample_copy_payload(struct sample *sample, enum payl
 	sample->pieces = copy.pieces;
 }
 
+/* After sample_begin(), which must guess whether a pc just past a breakpoint belongs to it. A uprobe's own
+ * program knows. */
+static __always_inline void sample_set_pc(struct sample *sample, __u64 pc)
+{
+	sample->header->pc = sample->header->registers[DWARF_PC] = pc;
+}
+
 /* Reserves the header and copies the stack. If it is true, sample_submit() must follow; if not, the sample
  * has been counted as lost. */
 static __always_inline bool sample_begin(struct sample *sample)
@@ -159,7 +166,7 @@ static __always_inline bool sample_begin(struct sample *sample)
 	store_registers(header, sample->registers, &sample->task->thread);
 	if (sample->user == WIRE_USER_WHOLE || sample->user == WIRE_USER_GUESSED)
 		sample->is_urgent |= python_add_frames(sample->task, &sample->origin, pieces);
-	header->pc = header->registers[DWARF_PC] = pc_outside_uprobes(sample->task, sample->registers);
+	sample_set_pc(sample, pc_outside_uprobes(sample->task, sample->registers));
 	return true;
 }
 

@@ -1,7 +1,7 @@
 /* Runs in the kernel for each sample of a perf event, and copies the registers and the stack in use. */
+#include "capture/bpf/programs/copy_budget.bpf.h"
 #include "capture/bpf/programs/sample.bpf.h"
 #include "capture/bpf/programs/thinning.bpf.h"
-#include "capture/bpf/programs/wait_budget.bpf.h"
 
 #define DEFAULT_INTERVAL_NS 1000000
 
@@ -71,6 +71,8 @@ int on_sample(struct sample_context *context)
 		count_skipped(&sample, period);
 	if (traits & WIRE_IS_WAIT)
 		keep_wait_in_budget(&sample);
+	else if (traits & WIRE_IS_COUNTED)
+		keep_event_in_budget(&sample);
 	sample.is_dispensable = traits & WIRE_IS_WAIT;
 	__u32 factor = traits & WIRE_MAY_THIN && period > 1
 			       ? thinning_factor(sample_stack_bytes(&sample), DEFAULT_INTERVAL_NS)
@@ -92,6 +94,7 @@ static __always_inline int supply_stack(void *context)
 	if (state.paused || !is_thread_wanted() || !sample_init(&sample, WIRE_KIND_STACK))
 		return 1;
 	sample.is_dispensable = true;
+	keep_event_in_budget(&sample);
 	bool is_begun = sample_begin(&sample);
 	if (is_begun)
 		sample_submit(&sample, context, false);
