@@ -22,6 +22,12 @@ struct error *overwrite_check(const struct stat *input)
 	return overwrite_verdict();
 }
 
+struct error *overwrite_check_path(const char *path)
+{
+	struct stat status;
+	return doomed.name && path && stat(path, &status) == 0 ? overwrite_check(&status) : NULL;
+}
+
 struct error *overwrite_verdict(void)
 {
 	if (!__atomic_load_n(&doomed.was_read, __ATOMIC_RELAXED))

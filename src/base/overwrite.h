@@ -20,5 +20,7 @@ static inline bool is_same_inode(const struct stat *a, const struct stat *b)
 void overwrite_announce(const struct stat *file, const char *name);
 /* Fails if this input is the announced file. From any thread. */
 struct error *overwrite_check(const struct stat *input);
+/* The same for a file that is named as an input, though it may not have to be read. NULL passes. */
+struct error *overwrite_check_path(const char *path);
 /* Fails if a check has failed since the announcement, as its caller may have gone on without that input. */
 struct error *overwrite_verdict(void);

@@ -39,7 +39,7 @@ void summary_write_heap(const struct profile *profile, FILE *out)
 	}
 	fprintf(out, "\nHeap        %s at its peak; %s leaked, or still in use at the end\n",
 		size_text((double)peak->total).digits,
-		live->total ? size_text((double)live->total).digits : "nothing");
+		live->total ? size_text((double)live->total).digits : "nothing that was seen");
 	fputs("            --metric shows " METRIC_ALLOC_BYTES ", " METRIC_ALLOC_COUNT ", " METRIC_PEAK_BYTES
 	      " or " METRIC_LIVE_BYTES "\n",
 	      out);

@@ -32,6 +32,12 @@ def test_no_output_replaces_an_input(small, words):
         ["small", "soft", "hard"], STACKS)
 
 
+def test_nor_a_file_that_is_named_but_not_needed(small, tmp_path):
+    symbols = tmp_path / "kallsyms"
+    symbols.write_text("ffffffff81000000 T _text\n")
+    assert "one of the inputs" in cairn("report", small, "--kallsyms", symbols, "-o", symbols, status=2).stderr
+
+
 def test_nor_a_source_file(tmp_path):
     source = tmp_path / "main.c"
     source.write_text("int main;\n")

@@ -5,6 +5,7 @@
 
 #include "analysis/view/metrics.h"
 #include "analysis/view/time_range.h"
+#include "base/overwrite.h"
 #include "cli/messages.h"
 #include "formats/load.h"
 #include "profile/heap.h"
@@ -144,6 +145,17 @@ static struct error *load(const struct profile_options *options, const char *con
 	return err;
 }
 
+static struct error *spare_named_files(const struct read_options *options, const struct profile *profile)
+{
+	TRY(overwrite_check_path(options->paths.kallsyms));
+	vec_foreach (path, &options->symbol_files)
+		TRY(overwrite_check_path(*path));
+	vec_foreach (module, &profile->modules)
+		if (str_starts_with(profile_str(profile, module->path), STR("/")))
+			TRY(overwrite_check_path(profile_string(profile, module->path)));
+	return NULL;
+}
+
 /* So that the live bytes of a span are those that were allocated in it and not freed by its end. A wrong
  * range is for the view to report. */
 static void stop_heap_with_span(struct profile *profile, const char *time)
@@ -165,6 +177,7 @@ struct error *opened_profile_init_quietly(struct opened_profile *opened,
 		(struct opened_profile){.name = count > 1 ? xasprintf("%s and %zu more", paths[0], count - 1)
 							  : xstrdup(count ? paths[0] : DEFAULT_PROFILE)};
 	TRY(load(options, paths, count, &opened->profile));
+	TRY(spare_named_files(&options->read, opened->profile));
 	vec_foreach (warning, &opened->profile->warnings)
 		say("warning: %s", profile_string(opened->profile, *warning));
 	stop_heap_with_span(opened->profile, options->view.time);

@@ -43,7 +43,8 @@ static void warn_about_generated_code(struct builder *builder, const struct modu
 			continue;
 		builder_warn(
 			builder,
-			"generated code has no names; run Node.js with --perf-basic-prof, or Java with "
+			"generated code has no names, unless its runtime writes a perf map or a jitdump: "
+			"Node.js does with --perf-basic-prof, and Java with "
 			"-XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit -XX:+PreserveFramePointer");
 	}
 }
