@@ -49,7 +49,7 @@ target_link_libraries(cairn_library PUBLIC Threads::Threads m ${CMAKE_DL_LIBS})
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/generated)
 
 include(cmake/helpers.cmake)
-cairn_use(libzstd zlib libxxhash yajl libpcre2-8 libcap liblzma)
+cairn_use(libzstd zlib libxxhash yajl libpcre2-8 libcap liblzma libutf8proc)
 # Each part brings its own libraries and generated files, and may edit library_sources.
 file(GLOB parts CONFIGURE_DEPENDS cmake/parts/*.cmake)
 foreach(part ${parts})

@@ -1,15 +1,6 @@
 #include "base/text.h"
 
-#include <locale.h>
-#include <pthread.h>
-#include <wchar.h>
-
-static locale_t utf8_locale;
-
-static void load_utf8_locale(void)
-{
-	utf8_locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
-}
+#include <utf8proc.h>
 
 struct character {
 	size_t bytes; /* 0 if it is not printable */
@@ -17,7 +8,7 @@ struct character {
 };
 
 /* These make the text around them read in another order, or break its line. */
-static bool is_layout_control(wchar_t code)
+static bool is_layout_control(int32_t code)
 {
 	return code == 0x061c || code == 0x200e || code == 0x200f || (code >= 0x2028 && code <= 0x202e) ||
 	       (code >= 0x2066 && code <= 0x2069);
@@ -25,18 +16,12 @@ static bool is_layout_control(wchar_t code)
 
 static struct character first_wide_character(struct str s)
 {
-	static pthread_once_t once = PTHREAD_ONCE_INIT;
-	pthread_once(&once, load_utf8_locale);
-	locale_t previous = uselocale(utf8_locale);
-	wchar_t code = 0;
-	size_t bytes = mbrtowc(&code, s.ptr, s.len, &(mbstate_t){0});
-	int columns = wcwidth(code);
-	uselocale(previous);
+	int32_t code = 0;
+	ssize_t bytes = utf8proc_iterate((const uint8_t *)s.ptr, (ssize_t)s.len, &code);
 	/* Controls, and the code points that XML forbids. */
-	if (bytes > s.len || code < 0xa0 || is_layout_control(code) || code == 0xfffe || code == 0xffff ||
-	    code > 0x10ffff)
+	if (bytes <= 0 || code < 0xa0 || is_layout_control(code) || code == 0xfffe || code == 0xffff)
 		return (struct character){0, 1};
-	return (struct character){bytes, columns < 0 ? 1 : (size_t)columns};
+	return (struct character){(size_t)bytes, (size_t)utf8proc_charwidth(code)};
 }
 
 static inline struct character first_character(struct str s)

@@ -2,6 +2,8 @@
 
 #include <sys/param.h>
 
+#include "capture/stream/kernel_path.h"
+
 #define LONGEST_TICK_NS 10000000
 
 static uint32_t make_metric(struct builder *builder, const char *name, const struct event *event)
@@ -81,6 +83,7 @@ void perf_handler_deinit(struct perf_handler *handler)
 	vec_deinit(&handler->lacks_stacks);
 	bystanders_deinit(&handler->bystanders);
 	vec_deinit(&handler->throttled_since);
+	map_deinit(&handler->kernel_addresses);
 }
 
 void perf_handler_add_member(struct perf_handler *handler, int32_t pid)
@@ -131,6 +134,21 @@ static void undo_skid(struct builder *builder, const struct event *event, struct
 		sample->leaf_marker = builder_named_frame(builder, STR("[return from kernel]"), FRAME_KERNEL);
 }
 
+/* The kernel still gives the registers of a program whose memory it has taken away. */
+static void drop_gone_stack(struct perf_handler *handler, struct raw_sample *sample)
+{
+	struct recording *recording = handler->recording;
+	if (!sample->snapshot || sample->snapshot->piece_count || !sample->kernel.len)
+		return;
+	if (kernel_path_read(recording->resolver, recording->builder->profile, &handler->kernel_addresses,
+			     sample->kernel)
+		    .activities &
+	    IN_TEARDOWN) {
+		sample->snapshot = NULL;
+		sample->end = END_KERNEL_ONLY;
+	}
+}
+
 /* `stack` is NULL if it was lost. */
 static void add_sample(struct perf_handler *handler, const struct open_event *one,
 		       const struct record *record, const struct record *stack)
@@ -153,6 +171,7 @@ static void add_sample(struct perf_handler *handler, const struct open_event *on
 				    .end = END_NO_USER_STACK};
 	if (stack)
 		record_lend_user_stack(stack, &sample);
+	drop_gone_stack(handler, &sample);
 	undo_skid(recording->builder, event, &sample);
 	enum stack_end end = resolver_add_sample(recording->resolver, &sample);
 	if (one->event == handler->wall_clock)

@@ -21,6 +21,7 @@ struct perf_handler {
 	uint32_t cpu_event; /* the first whose samples stand for CPU time, or NO_ID */
 	uint64_t cpu_samples, cpu_weight;
 	uint64_t throttled_ns; /* for which the kernel stopped that event, having found the target running */
+	struct map kernel_addresses;
 	VEC(int64_t) throttled_since; /* for each CPU, or 0 */
 	uint64_t announced_losses;    /* records that found their ring full, which totals.h divides into: */
 	uint64_t lost_samples, lost_records;

@@ -18,6 +18,8 @@ static const struct {
 	{"el0_dbg", IN_UPROBE},
 	{"el0_brk64", IN_UPROBE},
 	{"el0_softstp", IN_UPROBE},
+	{"do_exit", IN_TEARDOWN},
+	{"load_elf_binary", IN_TEARDOWN},
 	{"asm_sysvec_", IN_INTERRUPT},
 	{"asm_common_interrupt", IN_INTERRUPT},
 	{"fred_extint", IN_INTERRUPT},

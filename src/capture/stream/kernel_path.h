@@ -12,6 +12,7 @@ enum kernel_activity {
 	IN_UPROBE = 8,
 	/* But not a soft one that a thread runs for itself, as it does to send on loopback. */
 	IN_INTERRUPT = 16,
+	IN_TEARDOWN = 32, /* of the program, by an exit or an exec */
 };
 
 struct kernel_path {

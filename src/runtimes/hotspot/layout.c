@@ -25,11 +25,11 @@ static const char *const symbol_names[HOTSPOT_SYMBOL_COUNT] = {"gHotSpotVMStruct
 /* From frame_CPU.hpp, and the registers' names in assembler_CPU.hpp. Registers have their DWARF numbers. */
 static const struct cpu_layout {
 	uint16_t machine;
-	uint8_t method, bytecode, sender_sp;
+	uint8_t method, bytecode, sender_sp, sender_sp_before_20;
 	int bytecode_slot;
 } cpus[] = {
-	{EM_X86_64, 3, 13, 13, -64},
-	{EM_AARCH64, 12, 22, 19, -72},
+	{EM_X86_64, 3, 13, 13, 13, -64},
+	{EM_AARCH64, 12, 22, 19, 13, -72},
 };
 
 #define AT(member) offsetof(struct hotspot_layout, member)
@@ -210,10 +210,12 @@ static bool is_complete(struct hotspot_layout *layout)
 
 bool hotspot_read_layout(struct runtime_process *process, struct hotspot_layout *layout)
 {
-	const struct cpu_layout *cpu = find_cpu(((struct hotspot_file *)process->file)->machine);
+	const struct hotspot_file *file = (const struct hotspot_file *)process->file;
+	const struct cpu_layout *cpu = find_cpu(file->machine);
 	*layout = (struct hotspot_layout){.method_register = cpu->method,
 					  .bytecode_register = cpu->bytecode,
-					  .sender_sp_register = cpu->sender_sp,
+					  .sender_sp_register = file->version < 20 ? cpu->sender_sp_before_20
+										   : cpu->sender_sp,
 					  .sender_sp_slot = -8,
 					  .method_slot = -24,
 					  .bytecode_slot = cpu->bytecode_slot};

@@ -1,5 +1,7 @@
 #include "runtimes/hotspot/steps.h"
 
+#include <sys/param.h>
+
 #define WORD 8
 #define EPILOGUE_INSTRUCTIONS 8
 #define PROLOGUE_INSTRUCTIONS 200
@@ -37,6 +39,13 @@ static struct way_out find_way(struct hotspot *jvm, struct ways_out *ways, const
 	return ways_out_find(ways, step->machine->cpu, &jvm->cache.methods.process->memory, request);
 }
 
+/* A caller is given the stack pointer that it had before its frame was extended by the callee's locals. On
+ * arm64 an interpreted one keeps spare room under its operands, and the callee's frame lies within that. */
+static uint64_t sender_sp_of(const struct hotspot *jvm, struct runtime_step *step, uint64_t fp)
+{
+	return MAX(step_word(step, fp + jvm->layout.sender_sp_slot), fp + 2 * WORD);
+}
+
 /* A method is entered with itself and its caller's stack pointer in registers. The return address is on the
  * stack, or in a register while room is made for the locals. */
 static bool step_entering(struct hotspot *jvm, struct runtime_step *step, uint64_t fp, uint32_t *frame)
@@ -63,7 +72,7 @@ static bool step_entering(struct hotspot *jvm, struct runtime_step *step, uint64
 		step->pc = is_pushed ? step_word(step, sp) : in_register & cpu->code_address_mask;
 		step->return_slot = step->frame_pointer_slot = 0;
 	}
-	step->sp = is_filling ? step_word(step, fp + jvm->layout.sender_sp_slot) : sender_sp;
+	step->sp = is_filling ? sender_sp_of(jvm, step, fp) : sender_sp;
 	*frame = entry;
 	return checked(jvm, step, STEP_TAKEN) == STEP_TAKEN;
 }
@@ -82,7 +91,6 @@ static bool step_leaving(struct hotspot *jvm, struct runtime_step *step)
 	       !is_in_interpreter(&jvm->cache, step->pc);
 }
 
-/* A caller is given the stack pointer that it had before its frame was extended by the callee's locals. */
 static enum step_result step_interpreted(struct hotspot *jvm, struct runtime_step *step, uint32_t *frame)
 {
 	const struct hotspot_layout *layout = &jvm->layout;
@@ -97,7 +105,7 @@ static enum step_result step_interpreted(struct hotspot *jvm, struct runtime_ste
 		return STEP_FAILED;
 	if (step_over_frame(step, fp + 2 * WORD) != STEP_TAKEN)
 		return STEP_UNREADABLE;
-	step->sp = step_word(step, fp + layout->sender_sp_slot);
+	step->sp = sender_sp_of(jvm, step, fp);
 	const struct java_method *method =
 		java_methods_find(&jvm->cache.methods, step_word(step, fp + layout->method_slot));
 	if (!method || step->sp - fp > LARGEST_INTERPRETED_FRAME)
