@@ -1,5 +1,6 @@
 """Script frames, the heap, exact calls and wakers on arm64."""
 import json
+import shlex
 import shutil
 from pathlib import Path
 from types import SimpleNamespace
@@ -15,12 +16,22 @@ from recording import ENGINES, weight_under
 from tracebacks import assert_matches_tracebacks, clock_time
 
 SOURCES = PROGRAMS / "runtimes"
+# As in tracebacks.record_paths(), the program's input ends only once Cairn has caught up with it.
+STAYS_UNTIL_READ = r"""cd "$(mktemp -d)" && mkfifo input
+{} <input >output 2>messages &
+exec 3>input
+until grep -q '\[\]\]$' output; do sleep 0.2; kill -0 $! || exit; done
+kill -USR1 $!
+until grep -q paused messages; do sleep 0.2; done
+exec 3>&-
+wait $! && cat output"""
 
 
 def record_paths(*command, engine):
     profile = new_path("profile.cairn")
     renew_machine(999)
-    result = machine().run("cairn", "record", "--engine", engine, "-o", profile, "--", *command, timeout=1800)
+    words = shlex.join(str(word) for word in ["cairn", "record", "--engine", engine, "-o", profile, "--", *command])
+    result = machine().shell(STAYS_UNTIL_READ.format(words), timeout=1800)
     printed = [json.loads(line) for line in result.stdout.splitlines()]
     return SimpleNamespace(profile=profile, engine=engine, paths=[path for _, path in printed if path],
                            span=("--time", f"{clock_time(printed[0][0])}..{clock_time(printed[-1][0])}"))
