@@ -87,7 +87,7 @@ def test_user_and_kernel_cycles_add_up_to_all(engine):
 
 @pytest.mark.parametrize("engine", ENGINES)
 def test_instructions_for_each_cycle(engine):
-    profile = record(*spinning(0.5), engine=engine, options=["-e", "cycles,instructions"])
+    profile = record(*spinning(0.5), engine=engine, options=["-e", "cycles,instructions", "-c", 500009])
     table = report(profile, "--metric", "instructions", "--per", "cycles")["rows"]
     assert table[0]["name"] == "leaf"
     assert table[0]["self_ratio"] == pytest.approx(1 / CYCLES_PER_INSTRUCTION, rel=0.05)

@@ -1,5 +1,6 @@
 // The script of `cairn flame`: zoom, search and details.
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { browserTest, cairn, scratch } from "./harness.js";
 
 const SHARES = "main;parse;read 250\nmain;parse;lex;parse 500\nmain;parse 50\nmain;emit;write 200\n";
@@ -112,8 +113,9 @@ flameTest("a click on a squeezed row zooms too", async (open) => {
   assert.equal(await widthOf(page, "f199"), 1180);
 });
 
-browserTest("with scripts off it is a labelled image without dead controls", async (open) => {
-  const page = await open(picture(SHARES), { javaScriptEnabled: false });
+browserTest("without its script it is a labelled image without dead controls", async (open) => {
+  const text = readFileSync(picture(SHARES), "utf8").replace(/<script[^]*?<\/script>/g, "");
+  const page = await open(scratch("plain.svg", text));
   assert.equal(await frame(page, "emit").locator("text").isVisible(), true);
   assert.equal(await page.locator("#search").count(), 0);
 });

@@ -187,12 +187,9 @@ static uint32_t load_blob(struct code_cache *cache, uint64_t start)
 	struct blob blob = {.start = start, .checked_at = monotonic_ns()};
 	if (!start || !read_blob(cache, &blob))
 		return NO_ID;
-	if (id == NO_ID)
-		id = *map_slot(&cache->blobs_by_start, start) =
-			(uint32_t)vec_push(&cache->blobs, (struct blob *)xcalloc(1, sizeof blob));
-	blob_deinit(cache->blobs.data[id]);
-	*cache->blobs.data[id] = blob;
-	return id;
+	vec_push(&cache->blobs, (struct blob *)xmalloc(sizeof blob));
+	*vec_last(&cache->blobs) = blob;
+	return *map_slot(&cache->blobs_by_start, start) = (uint32_t)cache->blobs.len - 1;
 }
 
 struct blob *code_cache_find(struct code_cache *cache, uint64_t address)
@@ -203,7 +200,9 @@ struct blob *code_cache_find(struct code_cache *cache, uint64_t address)
 	if (known && is_current(cache, known))
 		return known;
 	id = load_blob(cache, find_start(cache, address));
-	if (id == NO_ID)
+	/* Code that has been replaced is still that of an older sample, if only it has a call there. */
+	if (id == NO_ID || (known && blob_has_call_before(known, address + 1) &&
+			    !blob_has_call_before(cache->blobs.data[id], address + 1)))
 		return known;
 	if (cache->blobs_by_pc.entries.len > MOST_PCS)
 		map_deinit(&cache->blobs_by_pc);

@@ -7,13 +7,23 @@ static char *library_pattern(struct str needed)
 	return str_equal(needed, STR("libjli.so")) ? xstrdup("../lib/server/libjvm.so") : NULL;
 }
 
+/* What has been unloaded is kept for older samples, so a JVM that runs for months must not pile it up. */
+#define MOST_REMEMBERED (1 << 19)
+
+static void forget_code(struct hotspot *jvm, struct runtime_process *process)
+{
+	code_cache_deinit(&jvm->cache);
+	jvm->cache =
+		(struct code_cache){.methods = {.process = process,
+						.layout = &jvm->layout,
+						.version = ((struct hotspot_file *)process->file)->version}};
+	jvm->has_run_java = false;
+}
+
 static void *attach(struct runtime_process *process)
 {
 	struct hotspot *jvm = xcalloc(1, sizeof *jvm);
-	jvm->cache.methods =
-		(struct java_methods){.process = process,
-				      .layout = &jvm->layout,
-				      .version = ((struct hotspot_file *)process->file)->version};
+	forget_code(jvm, process);
 	return jvm;
 }
 
@@ -50,6 +60,8 @@ static enum step_result step(void *state, struct runtime_step *step, uint32_t *f
 {
 	struct hotspot *jvm = state;
 	struct runtime_process *process = jvm->cache.methods.process;
+	if (jvm->cache.blobs.len + jvm->cache.methods.all.len > MOST_REMEMBERED)
+		forget_code(jvm, process);
 	if (!prepare(jvm, process)) {
 		runtime_note(process, SCRIPT_MISSED);
 		return STEP_DECLINED;

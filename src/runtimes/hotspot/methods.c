@@ -182,13 +182,18 @@ const struct java_method *java_methods_find(struct java_methods *methods, uint64
 		known->checked_at = method.checked_at;
 	if ((known && is_unchanged(methods, address, known)) || !read_method(methods, address, &method))
 		return known;
-	if (!known) {
-		*map_slot(&methods->by_address, address) = (uint32_t)vec_push(&methods->all, method);
-		return &vec_last(&methods->all);
-	}
-	vec_deinit(&known->lines);
-	*known = method;
-	return known;
+	method.predecessor = id;
+	*map_slot(&methods->by_address, address) = (uint32_t)vec_push(&methods->all, method);
+	return &vec_last(&methods->all);
+}
+
+const struct java_method *java_method_running(const struct java_methods *methods,
+					      const struct java_method *method, uint64_t bytecode)
+{
+	if (!method->code_size || bytecode - method->bytecodes < method->code_size)
+		return method;
+	method = method->predecessor == NO_ID ? NULL : &methods->all.data[method->predecessor];
+	return method && bytecode - method->bytecodes < method->code_size ? method : NULL;
 }
 
 uint32_t java_method_frame(struct java_methods *methods, const struct java_method *method, uint64_t bci,

@@ -16,6 +16,7 @@ struct java_identity {
 };
 
 struct java_method {
+	uint32_t predecessor; /* the index of the one that had its address before, or NO_ID */
 	struct java_identity identity;
 	int64_t checked_at;
 	uint32_t function;
@@ -36,6 +37,9 @@ void java_methods_deinit(struct java_methods *methods);
 
 /* NULL unless a Method is, or last was, at this address. It is valid until the next call. */
 const struct java_method *java_methods_find(struct java_methods *methods, uint64_t address);
+/* The method or its predecessor, whichever a frame at this bytecode belongs to; NULL if neither. */
+const struct java_method *java_method_running(const struct java_methods *methods,
+					      const struct java_method *method, uint64_t bytecode);
 /* An index outside the method stands for its entry. */
 uint32_t java_method_frame(struct java_methods *methods, const struct java_method *method, uint64_t bci,
 			   uint32_t inlined_into);

@@ -15,6 +15,13 @@ static struct script_frames *frames_of(struct hotspot *jvm)
 	return jvm->cache.methods.process->frames;
 }
 
+/* For a method that was unloaded, and whose memory had gone to another by the time it was read. */
+static uint32_t replaced_frame(struct hotspot *jvm)
+{
+	runtime_note(jvm->cache.methods.process, SCRIPT_MISSED);
+	return script_unknown_frame(frames_of(jvm), JAVA_MODULE);
+}
+
 /* Each step is checked by this, since a frame that is being built or torn down can mislead it. */
 static bool is_java_return(struct hotspot *jvm, uint64_t pc)
 {
@@ -113,7 +120,10 @@ static enum step_result step_interpreted(struct hotspot *jvm, struct runtime_ste
 	if (!step->is_stopped || !step_register(step, layout->bytecode_register, &bytecode) ||
 	    bytecode - method->bytecodes >= method->code_size)
 		bytecode = step_word(step, fp + layout->bytecode_slot);
-	*frame = java_method_frame(&jvm->cache.methods, method, bytecode - method->bytecodes, 0);
+	if (!step->is_stopped)
+		method = java_method_running(&jvm->cache.methods, method, bytecode);
+	*frame = method ? java_method_frame(&jvm->cache.methods, method, bytecode - method->bytecodes, 0)
+			: replaced_frame(jvm);
 	return checked(jvm, step, STEP_TAKEN);
 }
 
@@ -182,7 +192,10 @@ static enum step_result step_compiled(struct hotspot *jvm, struct blob *blob, st
 	} else if (pc == blob->deoptimizer) {
 		pc = step_word(step, sp + blob->original_pc);
 	}
-	*frame = blob_frame(&jvm->cache, blob, pc, step->is_stopped);
+	/* Every call of a Java method has a description. */
+	bool is_replaced =
+		!step->is_stopped && step->machine->pc == jvm->java_call && !blob_has_call_before(blob, pc);
+	*frame = is_replaced ? replaced_frame(jvm) : blob_frame(&jvm->cache, blob, pc, step->is_stopped);
 	return checked(jvm, step, step_over_frame(step, sp + blob->frame_bytes));
 }
 
@@ -233,18 +246,25 @@ static enum step_result step_stub(struct hotspot *jvm, struct blob *blob, struct
 		       : STEP_FAILED;
 }
 
+static enum step_result left_method(struct hotspot *jvm, const struct runtime_step *step,
+				    enum step_result result)
+{
+	jvm->java_call = result == STEP_TAKEN ? step->pc : 0;
+	return result;
+}
+
 enum step_result hotspot_step(struct hotspot *jvm, struct runtime_step *step, uint32_t *frame)
 {
 	uint64_t pc = step->machine->pc;
 	if (is_in_interpreter(&jvm->cache, pc))
-		return step_interpreted(jvm, step, frame);
+		return left_method(jvm, step, step_interpreted(jvm, step, frame));
 	if (!code_cache_holds(&jvm->cache, pc))
 		return STEP_DECLINED;
 	struct blob *blob = code_cache_find(&jvm->cache, pc - !step->is_stopped);
 	if (!blob)
 		return STEP_FAILED;
 	if (blob->kind == BLOB_METHOD)
-		return step_compiled(jvm, blob, step, frame);
+		return left_method(jvm, step, step_compiled(jvm, blob, step, frame));
 	*frame = blob_frame(&jvm->cache, blob, pc, step->is_stopped);
 	if (blob->kind != BLOB_CONTINUATION)
 		return step_stub(jvm, blob, step);

@@ -8,6 +8,7 @@ struct hotspot {
 	bool has_layout, has_run_java;
 	struct code_cache cache;
 	struct ways_out interpreter_ways;
+	uint64_t java_call; /* the return address of the latest frame that was a Java method's */
 };
 
 /* As a runtime's `step`, once the layout is known. */

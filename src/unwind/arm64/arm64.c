@@ -12,6 +12,7 @@
 #define SVC 0xd4000001
 #define MOV_X8(number) (0xd2800008 | (number) << 5) /* which system call the next svc makes */
 #define PUSH_X16_AND_LR 0xa9bf7bf0
+#define PUSH_IN_RESOLVER 0xa9b327e8 /* stp x8, x9, [sp, #-208]! */
 #define BR_X17 0xd61f0220
 #define MOV_X19_TO_X0 0xaa1303e0
 
@@ -105,6 +106,10 @@ static struct rule rule_from_code(struct code_context code, enum linker_code ori
 		return in_link_register(RULE_OFFSETS, pushed_in_plt(code));
 	if (is_in_veneer(code))
 		return in_link_register(RULE_OFFSETS, 0);
+	/* The tables of glibc's _dl_runtime_resolve begin one instruction late. */
+	if ((instruction_at(code, 0) == NOP || instruction_at(code, 0) == BTI_C) &&
+	    instruction_at(code, 4) == PUSH_IN_RESOLVER)
+		return in_link_register(RULE_OFFSETS, 2 * WORD);
 	if (is_after_clone(code))
 		return in_link_register(RULE_AFTER_CLONE, 0);
 	/* The vDSO gives its signal trampoline no rules. The address is the byte before it, or within it. */

@@ -89,9 +89,12 @@ struct rule binary_rule(const struct cpu *cpu, struct binary *binary, uint64_t a
 	if (has_rule && !is_leaf)
 		return rule;
 	struct rule from_code = cpu->rule_from_code(code, linker_code_at(image, address));
-	/* With a link register, the tables of clone take the new thread for its parent. */
+	/* With a link register, the tables of clone take the new thread for its parent, and others leave out
+	 * what a PLT has pushed. */
 	if (has_rule)
-		return from_code.kind == RULE_AFTER_CLONE ? from_code : rule;
+		return from_code.kind == RULE_AFTER_CLONE || from_code.cfa_offset > rule.cfa_offset
+			       ? from_code
+			       : rule;
 	if (from_code.kind != RULE_NONE)
 		return from_code;
 	if (cfi_rule(cpu, binary_debug_frame(binary), address, arena, &rule, &row_end))
