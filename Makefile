@@ -31,8 +31,7 @@ demo:
 
 test: viewer/node_modules
 	@$(call build,build,$(STRICT))
-	ctest --test-dir build --output-on-failure
-	$(PYTHON) -m pytest
+	PYTHON=$(PYTHON) scripts/run-tests build
 	npm --prefix viewer test
 
 test-wide: viewer/node_modules
@@ -42,8 +41,7 @@ test-wide: viewer/node_modules
 
 test-sanitizers: viewer/node_modules
 	@$(call build,build-asan,$(STRICT) $(ASAN))
-	ctest --test-dir build-asan --output-on-failure
-	CAIRN_BUILD=build-asan $(PYTHON) -m pytest
+	PYTHON=$(PYTHON) scripts/run-tests build-asan
 	@$(call build,build-tsan,-DCAIRN_SANITIZE=thread)
 	CAIRN_BUILD=build-tsan $(PYTHON) -m pytest tests/e2e/test_threads.py
 
