@@ -36,7 +36,7 @@ def bench_samply() -> Iterator[Result]:
     for name, data in [("python3-dbg", python_perf_data()), ("words.cpp", words_perf_data()),
                        ("clang++", clang_perf_data())]:
         yield speedup(label(name, data), "`samply import --save-only`", to_folded(data),
-                      [samply, "import", "--save-only", "-o", "samply.json.gz", data], at_least=2)
+                      [samply, "import", "--save-only", "-o", "samply.json.gz", data], at_least=3)
 
 
 def bench_growth() -> Iterator[Result]:

@@ -110,9 +110,8 @@ static struct error *conclude(struct outcome *outcome, const char *path, struct 
 	vec_deinit(&outcome->failures);
 	if (err || outcome->successes)
 		return err;
-	return error_new("%s: this is a folder, and it holds no .cairn file and no CTF trace: no file in or "
-			 "below it is "
-			 "CTF's 'metadata'",
+	return error_new("%s: this is a folder without .cairn files, and it holds no CTF trace: no file in "
+			 "or below it is CTF's 'metadata'",
 			 path);
 }
 
