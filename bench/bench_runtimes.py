@@ -37,7 +37,7 @@ def cairn_shares(profile: str) -> Shares:
 def compare(work: str, alone: Command, peer_name: str, profiled: Command, peer_shares: Callable[[], Shares],
             peer_rounds: int = ROUNDS) -> Iterator[Result]:
     ours = [*cairn_record("-F", "999"), "--", *alone]
-    pairs = [(seconds_of(alone), seconds_of(ours)) for _ in range(ROUNDS)]
+    pairs = [(seconds_of(alone), seconds_of(ours)) for _ in range(3 * ROUNDS)]
     yield Result(f"{work} under `record` at 999 Hz", "times its time alone", [b / a for a, b in pairs], at_most=1.05)
     yield Result(f"{work} under {peer_name}", "times its time alone",
                  [seconds_of(profiled) / plain for plain, _ in pairs[:peer_rounds]])

@@ -1,6 +1,9 @@
 #include "base/arena.h"
 
-enum { BLOCK_SIZE = 64 * 1024 };
+#include <sys/param.h>
+
+/* Blocks start small, as there is an arena for each compilation unit. */
+enum { FIRST_BLOCK_SIZE = 1024, BLOCK_SIZE = 64 * 1024 };
 
 struct arena_block {
 	struct arena_block *older;
@@ -33,8 +36,9 @@ void *arena_alloc(struct arena *arena, size_t size)
 	if (size > BLOCK_SIZE / 4)
 		return add_block(arena, size);
 	if (!arena->next || size > arena->left) {
-		arena->next = add_block(arena, BLOCK_SIZE);
-		arena->left = BLOCK_SIZE;
+		arena->block_size = MIN(MAX(4 * MAX(arena->block_size, size), FIRST_BLOCK_SIZE), BLOCK_SIZE);
+		arena->next = add_block(arena, arena->block_size);
+		arena->left = arena->block_size;
 	}
 	char *memory = arena->next;
 	arena->next += size;

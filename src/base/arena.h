@@ -7,7 +7,7 @@
 struct arena {
 	struct arena_block *newest;
 	char *next;
-	size_t left;
+	size_t left, block_size;
 };
 
 void arena_deinit(struct arena *arena);

@@ -133,14 +133,26 @@ static const char *target_name(const struct plt_reader *reader, Elf_Scn *symbols
 	return elf_strptr(reader->image->elf, header.sh_link, symbol.st_name);
 }
 
-static void name_stubs(struct plt_reader *reader, const char *section_name)
+/* These come first in .rela.dyn and name nothing. A large library has hundreds of thousands. */
+static int count_relative_relocations(const struct image *image)
+{
+	Elf_Scn *section = image_section(image, ".dynamic", &(GElf_Shdr){0});
+	Elf_Data *entries = section ? elf_getdata(section, NULL) : NULL;
+	GElf_Dyn entry;
+	for (int i = 0; entries && gelf_getdyn(entries, i, &entry); i++)
+		if (entry.d_tag == DT_RELACOUNT && entry.d_un.d_val < INT32_MAX)
+			return (int)entry.d_un.d_val;
+	return 0;
+}
+
+static void name_stubs(struct plt_reader *reader, const char *section_name, int first)
 {
 	GElf_Shdr header;
 	Elf_Scn *section = image_section(reader->image, section_name, &header);
 	Elf_Data *table = section ? elf_getdata(section, NULL) : NULL;
 	GElf_Rela relocation;
 	bool by_slot = reader->image->machine == EM_X86_64 || reader->image->machine == EM_AARCH64;
-	for (int i = 0; table && read_relocation(table, i, &relocation); i++) {
+	for (int i = first; table && read_relocation(table, i, &relocation); i++) {
 		if (by_slot && GELF_R_TYPE(relocation.r_info) == R_X86_64_RELATIVE)
 			continue;
 		uint32_t stub = by_slot ? map_get(&reader->stubs_by_slot, relocation.r_offset) : (uint32_t)i;
@@ -156,15 +168,15 @@ static void read_stubs(struct plt *plt)
 	if (plt->image->machine == EM_X86_64) {
 		for (size_t i = 0; i < ARRAY_LEN(stub_sections); i++)
 			find_x86_stubs(&reader, stub_sections[i]);
-		name_stubs(&reader, ".rela.dyn");
+		name_stubs(&reader, ".rela.dyn", count_relative_relocations(plt->image));
 	} else if (plt->image->machine == EM_AARCH64) {
 		for (size_t i = 0; i < ARRAY_LEN(stub_sections); i++)
 			find_arm64_stubs(&reader, stub_sections[i]);
 	} else {
 		find_ordered_stubs(&reader);
 	}
-	name_stubs(&reader, ".rela.plt");
-	name_stubs(&reader, ".rel.plt");
+	name_stubs(&reader, ".rela.plt", 0);
+	name_stubs(&reader, ".rel.plt", 0);
 	ranges_seal(&plt->stubs);
 	map_deinit(&reader.stubs_by_slot);
 	plt->unread_sections.len = 0;
