@@ -128,53 +128,45 @@ static bool read_times(const struct folder *folder, const struct folder_file *pa
 	       !__builtin_add_overflow(times->end, zero, &times->end) && times->start > 0;
 }
 
-/* Those of the first part that has samples, going from `part` by `step` in a sorted folder; or else its
- * start. */
-static struct interval find_samples(const struct folder *folder, const struct folder_file *part, int step)
+/* Those of the first part that has samples, going from the one at `start` by `step` in a sorted folder; or
+ * else its start. */
+static struct interval find_samples(const struct folder *folder, int64_t start, int step)
 {
 	enum { MOST_EMPTY_PARTS = 100 };
 	struct interval times;
-	size_t at = (size_t)(part - folder->files.data);
+	size_t at = PARTITION_POINT(i, folder->files.len, folder->files.data[i].start < start);
 	for (int tries = 0; tries < MOST_EMPTY_PARTS && at < folder->files.len; tries++, at += (size_t)step)
 		if (folder->files.data[at].start && read_times(folder, &folder->files.data[at], &times))
 			return times;
-	return (struct interval){part->start, part->start};
+	return (struct interval){start, start};
 }
 
-/* The parts at either end; NULL if there are none. */
-struct ends {
-	const struct folder_file *oldest, *newest;
-};
-
-static struct ends find_ends(const struct folder *folder)
+/* The starts of the parts at either end; 0 if there are none. */
+static struct interval find_ends(const struct folder *folder)
 {
-	struct ends ends = {0};
+	struct interval ends = {0};
 	vec_foreach (file, &folder->files) {
-		if (file->start && (!ends.oldest || file->start < ends.oldest->start))
-			ends.oldest = file;
-		if (file->start && (!ends.newest || file->start > ends.newest->start))
-			ends.newest = file;
+		if (file->start && (!ends.start || file->start < ends.start))
+			ends.start = file->start;
+		ends.end = MAX(ends.end, file->start);
 	}
 	return ends;
 }
 
 /* Both on the wall clock. The names are enough for clock times; offsets count from the very first sample. */
-static struct error *find_range(struct folder *folder, const char *text, struct interval *whole,
-				struct interval *wanted)
+static struct error *find_range(struct folder *folder, struct interval named, const char *text,
+				struct interval *whole, struct interval *wanted)
 {
-	struct ends ends = find_ends(folder);
-	struct time_span span = {.last = ends.newest->start - ends.oldest->start,
-				 .wall_zero = ends.oldest->start};
+	struct time_span span = {.last = named.end - named.start, .wall_zero = named.start};
 	struct time_range range = {0};
 	error_destroy(time_range_parse(text, &span, &range));
 	bool needs_end = strchr(text, '%') || range.to < 0 || range.from > span.last;
 	if (!range.by_clock || needs_end) {
 		folder_sort(folder);
-		ends = find_ends(folder);
-		span.first = find_samples(folder, ends.oldest, 1).start - span.wall_zero;
+		span.first = find_samples(folder, named.start, 1).start - span.wall_zero;
 	}
 	if (needs_end)
-		span.last = find_samples(folder, ends.newest, -1).end - span.wall_zero;
+		span.last = find_samples(folder, named.end, -1).end - span.wall_zero;
 	span.last = MAX(span.first, span.last);
 	TRY(time_range_parse(text, &span, &range));
 	*whole = (struct interval){span.wall_zero + span.first, span.wall_zero + span.last};
@@ -187,8 +179,7 @@ static struct error *find_range(struct folder *folder, const char *text, struct 
  * early. */
 static void keep_parts_in(struct folder *folder, struct interval wanted)
 {
-	const struct folder_file *oldest = find_ends(folder).oldest;
-	int64_t first = oldest ? oldest->start : 0;
+	int64_t first = find_ends(folder).start;
 	vec_foreach (file, &folder->files)
 		if (file->start + NS_PER_MS <= wanted.start)
 			first = MAX(first, file->start);
@@ -290,17 +281,15 @@ static void limit_warnings(struct builder *builder, size_t earlier)
 static struct error *read_listed(struct folder *folder, const struct read_options *options,
 				 struct builder *builder)
 {
-	struct ends ends = find_ends(folder);
-	int64_t newest = ends.newest ? ends.newest->start : 0;
-	struct interval whole = {0}, wanted;
-	if (options->time && ends.oldest) {
-		TRY(find_range(folder, options->time, &whole, &wanted));
+	struct interval ends = find_ends(folder), whole = {0}, wanted;
+	if (options->time && ends.start) {
+		TRY(find_range(folder, ends, options->time, &whole, &wanted));
 		keep_parts_in(folder, wanted);
 	}
 	folder_sort(folder);
 	struct profile *profile = builder->profile;
 	size_t earlier_warnings = profile->warnings.len;
-	TRY(read_files(folder, newest, options, builder));
+	TRY(read_files(folder, ends.end, options, builder));
 	limit_warnings(builder, earlier_warnings);
 	if (whole.end && profile->wall_zero > 0)
 		profile->folder =
