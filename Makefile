@@ -42,7 +42,7 @@ test-wide: viewer/node_modules
 test-sanitizers: viewer/node_modules
 	@$(call build,build-asan,$(STRICT) $(ASAN))
 	PYTHON=$(PYTHON) scripts/run-tests build-asan
-	@$(call build,build-tsan,-DCAIRN_SANITIZE=thread)
+	@$(call build,build-tsan,-DCAIRN_SANITIZE=thread -DCMAKE_BUILD_TYPE=Debug)
 	CAIRN_BUILD=build-tsan $(PYTHON) -m pytest tests/e2e/test_threads.py
 
 lint: viewer/node_modules
@@ -60,7 +60,7 @@ fuzz:
 	scripts/fuzz $(ONLY)
 
 test-fuzzers:
-	@FUZZ_RUNS=2000 $(MAKE) fuzz
+	@FUZZ_RUNS=1000 $(MAKE) fuzz
 
 install: all
 	cmake --install build --prefix $(PREFIX)

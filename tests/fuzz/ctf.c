@@ -9,7 +9,7 @@
 #include "reading.h"
 
 #define TRACES "../shared/corpus/ctf"
-#define FOLDER "build-fuzz/work/ctf/trace"
+#define FOLDER "build-fuzz/ctf-trace"
 
 extern const struct format ctf_format;
 

@@ -39,8 +39,11 @@ static void sweep_range(struct sweep *sweep, const struct range *range)
 	bool may_start = true;
 	for (uint64_t address = range->start; address < range->end;) {
 		struct instruction next;
-		if (!program_decode(sweep->program, address, &next))
+		if (!program_decode(sweep->program, address, &next)) {
+			if (!program_bytes(sweep->program, address).len)
+				return; /* a damaged section claims more than its file has */
 			next = (struct instruction){.length = 1, .flow = FLOW_TRAP};
+		}
 		if (may_start && next.flow != FLOW_PADDING)
 			vec_push(&sweep->starts, address);
 		note_references(sweep, address, &next);
