@@ -134,7 +134,8 @@ void observations_look(struct observations *observations, struct python_codes *c
 {
 	if (observations->frames.len > MOST_OBSERVED)
 		observations_deinit(observations);
-	if (!observations->thread_pointer)
+	/* A thread that has only just started is not in the list yet, and is taken for another. */
+	if (!observations->thread_pointer || !(observations->look_count & (observations->look_count - 1)))
 		observations->thread_pointer = find_thread_pointer(codes, sp);
 	struct python_frames reads[2] = {0};
 	for (size_t i = 0; i < ARRAY_LEN(reads); i++)
