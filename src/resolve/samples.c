@@ -204,7 +204,8 @@ static void extend_by_unwound(struct resolver *resolver, struct stack_path *path
 {
 	size_t replaced =
 		sample->precise_address && sites->len && sites->data[0] == resolver->unwinder.sites.data[0];
-	stack_path_extend(path, &resolver->stacks, sites->data + replaced, sites->len - replaced);
+	stack_path_extend(path, &resolver->stacks, replaced ? sites->data + 1 : sites->data,
+			  sites->len - replaced);
 	if (!replaced)
 		return;
 	uint32_t site = resolver_site(resolver, sample->pid, sample->precise_address);
