@@ -27,11 +27,11 @@ exec 3>&-
 wait $! && cat output"""
 
 
-def record_paths(*command, engine):
+def record_paths(*command, engine, frequency=999):
     profile = new_path("profile.cairn")
     renew_machine(999)
-    words = shlex.join(str(word) for word in ["cairn", "record", "--engine", engine, "-o", profile, "--", *command])
-    result = machine().shell(STAYS_UNTIL_READ.format(words), timeout=1800)
+    words = ["cairn", "record", "--engine", engine, "-F", frequency, "-o", profile, "--", *command]
+    result = machine().shell(STAYS_UNTIL_READ.format(shlex.join(map(str, words))), timeout=1800)
     printed = [json.loads(line) for line in result.stdout.splitlines()]
     return SimpleNamespace(profile=profile, engine=engine, paths=[path for _, path in printed if path],
                            span=("--time", f"{clock_time(printed[0][0])}..{clock_time(printed[-1][0])}"))
@@ -39,8 +39,10 @@ def record_paths(*command, engine):
 
 @pytest.mark.parametrize("engine", ENGINES)
 def test_python(engine):
+    """An inference needs a recorder that keeps up, and this machine's one CPU is slow."""
     script = shutil.copy(SOURCES / "paths.py", shared_folder())
-    assert_matches_tracebacks(record_paths("python3", script, {"bpf": 0.05, "perf": 0.15}[engine], engine=engine))
+    seconds, frequency = {"bpf": (0.05, 999), "perf": (0.6, 199)}[engine]
+    assert_matches_tracebacks(record_paths("python3", script, seconds, engine=engine, frequency=frequency))
 
 
 def test_node():
