@@ -89,6 +89,8 @@ def bench_memory() -> Iterator[Result]:
     """The highest of 50 readings, since it depends on the compiler's being mapped at that moment."""
     peaks: dict[int, int] = {}
     with under_churn(0.03) as pid:
+        while len(parts()) < 100:  # busily, so that this interpreter's debug information is read before the first look
+            pass
         for count in 100, 1000:
             while len(parts()) < count:
                 time.sleep(0.1)
