@@ -152,13 +152,14 @@ static enum stack_end unwind_sample(struct resolver *resolver, struct task *task
 	if (end == END_NO_RULE)
 		derivations_count_dead_end(&resolver->derivations, vec_last(&unwinder->sites),
 					   unwinder->obstacle);
-	if (!snapshot->may_join || (end != END_COPY_EXHAUSTED && end != END_UNREADABLE))
-		return end;
 	const struct stack_piece *last =
 		snapshot->piece_count ? &snapshot->pieces[snapshot->piece_count - 1] : NULL;
 	struct join_subject subject = {sample->tid, sample->time, &task->path, &map,
 				       last ? last->address + last->bytes.len : 0};
-	return try_join(resolver, &subject, end);
+	if (snapshot->is_costly && end == END_COMPLETE)
+		joiner_learn(&resolver->joiner, unwinder, &subject);
+	bool ran_out = end == END_COPY_EXHAUSTED || end == END_UNREADABLE;
+	return snapshot->may_join && ran_out ? try_join(resolver, &subject, end) : end;
 }
 
 static uint32_t thread_of(struct resolver *resolver, struct task *task, const struct raw_sample *sample)
@@ -343,7 +344,7 @@ void resolver_review_joins(struct resolver *resolver)
 	}
 	vec_deinit(&path.steps);
 	resolver->joined_samples.len = 0;
-	if (resolver->joins.len > MOST_JOINS_KEPT) {
+	if (resolver->joins.len > MOST_JOINS_KEPT || joiner_is_full(&resolver->joiner)) {
 		resolver->first_join += (uint32_t)resolver->joins.len;
 		resolver->joins.len = 0;
 		joiner_trim(&resolver->joiner);

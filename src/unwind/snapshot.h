@@ -29,4 +29,5 @@ struct snapshot {
 	struct goroutine goroutine;
 	bool is_32_bit; /* the registers are still numbered as on the kernel's CPU */
 	bool may_join;	/* if the copy runs out, try to complete the stack from the live process */
+	bool is_costly; /* to copy, so the thread's next ones may be cut short and need joining */
 };

@@ -71,8 +71,8 @@ struct wire_header {
 	struct wire_origin origin;
 	__u64 event_id, period, cgroup_id;
 	__u32 passed_over; /* thinned samples that this one stands for too */
-	__u16 user;	   /* enum wire_user */
-	__u8 is_32_bit, knows_goroutine;
+	__u8 user;	   /* enum wire_user */
+	__u8 is_32_bit, is_costly, knows_goroutine;
 	__u32 pieces, bytes, stack_bytes, kernel_frames;
 	__u64 pc, known, goroutine_pc, goroutine_sp; /* as in struct snapshot */
 	__u64 registers[WIRE_REGISTERS];

@@ -43,6 +43,7 @@ static void set_user_state(struct record *record, const struct wire_header *head
 	record->snapshot.known = header->known;
 	record->snapshot.pc = header->pc;
 	record->snapshot.is_32_bit = header->is_32_bit;
+	record->snapshot.is_costly = header->is_costly;
 	if (header->knows_goroutine)
 		record->snapshot.goroutine =
 			(struct goroutine){true, header->goroutine_pc, header->goroutine_sp};

@@ -8,6 +8,7 @@
 #define READ_BYTES (64 << 10)
 #define COMPARED_WORDS 64
 #define FRESH_FRAMES_TRIED 8
+#define WHOLE_FRAMES_LEARNED 64
 #define MAX_KNOWN_FRAMES (1 << 19)
 
 /* The frames of the copy that can vouch for a join, as indices into the unwinder's. */
@@ -23,10 +24,15 @@ void joiner_deinit(struct joiner *joiner)
 	free(TAKE(joiner->buffer));
 }
 
+bool joiner_is_full(const struct joiner *joiner)
+{
+	return joiner->known_frames.len > MAX_KNOWN_FRAMES;
+}
+
 void joiner_trim(struct joiner *joiner)
 {
 	joiner->evidence.len = 0;
-	if (joiner->known_frames.len > MAX_KNOWN_FRAMES)
+	if (joiner_is_full(joiner))
 		joiner_deinit(joiner);
 }
 
@@ -66,7 +72,7 @@ static uint32_t remember(struct joiner *joiner, struct known_frame seen)
 	if (id == NO_ID)
 		id = table_insert(&joiner->table, &probe, vec_push(&joiner->known_frames, seen));
 	struct known_frame *known = &joiner->known_frames.data[id];
-	known->confirmed_at = joiner->read_at;
+	known->confirmed_at = MAX(known->confirmed_at, joiner->read_at);
 	known->confirmations += known->confirmations < UINT32_MAX;
 	if (known->callers != seen.callers)
 		known->callers = NO_ID;
@@ -294,6 +300,16 @@ bool joiner_complete(struct joiner *joiner, struct unwinder *unwinder, const str
 	fill_holes(joiner, subject->copy_end);
 	*evidence = (struct join_evidence){first, joiner->evidence.len - first};
 	return is_joined;
+}
+
+void joiner_learn(struct joiner *joiner, const struct unwinder *unwinder, const struct join_subject *subject)
+{
+	size_t innermost = unwinder->last_break, evidence = joiner->evidence.len;
+	joiner->read_at = 0; /* it spares no later sample a look at the live stack */
+	remember_frames(
+		joiner, unwinder, subject,
+		(struct overlap){innermost, MIN(unwinder->sites.len, innermost + WHOLE_FRAMES_LEARNED)});
+	joiner->evidence.len = evidence;
 }
 
 /* A word that was seen only once may have been left by a call that had ended. */

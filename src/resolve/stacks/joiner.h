@@ -10,7 +10,7 @@
  *    seen under two sets of callers is ambiguous, and a join needs as evidence a frame that is not.
  *
  * Where the thread has moved on too far, or has gone, an unambiguous known frame stands in for the live
- * stack.
+ * stack. Frames also become known from the thread's whole copies, where only some can be afforded.
  *
  * Where the callers are on another stack, return addresses say little: one routine of a runtime serves any
  * goroutine or fiber. Then each word in the outermost frames of the copy counts as a known frame, since saved
@@ -64,7 +64,10 @@ void joiner_deinit(struct joiner *joiner);
 /* Adds the missing frames to the unwinder's sites, or returns false and leaves them as they were. */
 bool joiner_complete(struct joiner *joiner, struct unwinder *unwinder, const struct join_subject *subject,
 		     struct join_evidence *evidence);
+/* Makes known frames of the inner end of a stack that was copied whole. */
+void joiner_learn(struct joiner *joiner, const struct unwinder *unwinder, const struct join_subject *subject);
 /* Whether a join still stands, given what was seen since. */
 bool joiner_upholds(const struct joiner *joiner, struct join_evidence evidence);
+bool joiner_is_full(const struct joiner *joiner);
 /* Keeps the memory of a long recording bounded. Earlier evidence is void afterwards. */
 void joiner_trim(struct joiner *joiner);

@@ -30,6 +30,7 @@ static __always_inline void keep_in_budget(struct sample *sample, __u64 price, _
 		return;
 	if (*paid_until <= now + advance) {
 		*paid_until = (*paid_until > now ? *paid_until : now) + price;
+		sample->is_costly = true;
 	} else if (sample->stack.end - sample->stack.start > SHORT_COPY_BYTES) {
 		sample->stack.end = sample->stack.start + SHORT_COPY_BYTES;
 		sample->user = WIRE_USER_WHOLE;

@@ -30,6 +30,7 @@ struct sample {
 	struct extent alternate, stack;
 	const struct thread_runtime *runtime; /* NULL unless it has stacks of its own */
 	bool is_on_own_stack;
+	bool is_costly;	     /* as in struct snapshot */
 	bool is_urgent;	     /* it wakes the reader */
 	bool is_dispensable; /* no total depends on it, so it does not count as a lost sample */
 
@@ -157,6 +158,7 @@ static __always_inline bool sample_begin(struct sample *sample)
 	header->cgroup_id = bpf_get_current_cgroup_id();
 	header->user = sample->user, header->stack_bytes = pieces->bytes;
 	header->is_32_bit = !is_64_bit(sample->registers);
+	header->is_costly = sample->is_costly;
 	header->knows_goroutine = false;
 	const struct thread_runtime *runtime = sample->runtime;
 	if (runtime && runtime->owner == OWNER_GO)
