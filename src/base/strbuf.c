@@ -25,6 +25,16 @@ void strbuf_printf(struct strbuf *buf, const char *format, ...)
 	va_end(args);
 }
 
+void strbuf_join(struct strbuf *buf, const char *separator, const char *format, ...)
+{
+	if (buf->len)
+		strbuf_add(buf, str_from(separator));
+	va_list args;
+	va_start(args, format);
+	strbuf_vprintf(buf, format, args);
+	va_end(args);
+}
+
 void strbuf_add_u64(struct strbuf *buf, uint64_t value)
 {
 	strbuf_add_fixed(buf, value, 0);

@@ -34,6 +34,8 @@ static inline struct str strbuf_str(const struct strbuf *buf)
 PRINTF_LIKE(2) void strbuf_printf(struct strbuf *buf, const char *format, ...);
 __attribute__((format(printf, 2, 0))) void strbuf_vprintf(struct strbuf *buf, const char *format,
 							  va_list args);
+/* One more item of a list: `separator` comes first, unless the buffer is empty. */
+PRINTF_LIKE(3) void strbuf_join(struct strbuf *buf, const char *separator, const char *format, ...);
 void strbuf_add_u64(struct strbuf *buf, uint64_t value);
 /* value / 10^decimals with all its decimals, of which there may be 20. Several times faster than printf(). */
 void strbuf_add_fixed(struct strbuf *buf, uint64_t value, unsigned decimals);

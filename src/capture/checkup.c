@@ -116,7 +116,7 @@ void checkup_events(struct diagnosis *diagnosis)
 		struct event_group *group = &groups[!err		      ? WORKING
 						    : is_refusal(err->errnum) ? REFUSED
 									      : MISSING];
-		strbuf_printf(&group->names, "%s%s", group->names.len ? ", " : "", event->name);
+		strbuf_join(&group->names, ", ", "%s", event->name);
 		if (!group->first_error)
 			group->first_error = TAKE(err);
 	}

@@ -28,7 +28,7 @@ struct error *format_for_writing(const char *name, const struct format **result)
 		*result = *format;
 		if (strcmp((*format)->name, name) == 0)
 			return NULL;
-		strbuf_printf(&known, "%s%s", known.len ? ", " : "", (*format)->name);
+		strbuf_join(&known, ", ", "%s", (*format)->name);
 	}
 	return error_usage("cannot write '%s'; the formats are: %s", name, strbuf_cstr(&known));
 }

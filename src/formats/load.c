@@ -53,7 +53,7 @@ static struct error *explain_unknown(const char *name, struct str head)
 		return error_new("%s: the file is empty", name);
 	for (const struct format *const *format = formats; *format; format++)
 		if ((*format)->read)
-			strbuf_printf(&text, "%s%s", text.len ? ", " : "", (*format)->name);
+			strbuf_join(&text, ", ", "%s", (*format)->name);
 	return error_new("%s: unknown format; Cairn reads: %s", name, strbuf_cstr(&text));
 }
 

@@ -303,6 +303,12 @@ static inline const char *profile_string(const struct profile *profile, uint32_t
 	return profile_str(profile, string).ptr;
 }
 
+/* Whether only some files of a folder were read. */
+static inline bool profile_is_excerpt(const struct profile *profile)
+{
+	return profile->folder.start < profile->folder.end;
+}
+
 static inline enum stack_status stack_end_status(enum stack_end end)
 {
 	if (end >= END_CUT)

@@ -141,9 +141,9 @@ static void find_own_cost(struct caution *caution, const struct view *view)
 	vec_foreach (tally, &view->tallies)
 		own += is_own[tally->stack] ? tally->self : 0;
 	if (cost_percent(own, view->total) > TOLERATED_PERCENT)
-		strbuf_printf(&caution->faults,
-			      "%sspent on --heap itself, in " HEAP_LIBRARY_PREFIX "*.so: %.0f%%",
-			      caution->faults.len ? "; " : "", cost_percent(own, view->total));
+		strbuf_join(&caution->faults, "; ",
+			    "spent on --heap itself, in " HEAP_LIBRARY_PREFIX "*.so: %.0f%%",
+			    cost_percent(own, view->total));
 }
 
 void caution_init(struct caution *caution, const struct view *view)
@@ -160,17 +160,17 @@ void caution_init(struct caution *caution, const struct view *view)
 	for (size_t i = 0; i < ARRAY_LEN(faults); i++) {
 		uint64_t count = view->profile->counters[faults[i]];
 		if (count)
-			strbuf_printf(&caution->faults, "%s%s: %" PRIu64, caution->faults.len ? "; " : "",
-				      counter_terms[faults[i]].phrase, count);
+			strbuf_join(&caution->faults, "; ", "%s: %" PRIu64, counter_terms[faults[i]].phrase,
+				    count);
 	}
 	if (view_has_gap(view))
-		strbuf_printf(&caution->faults, "%snot recorded: %.0f%% of --time",
-			      caution->faults.len ? "; " : "", 100 * view->unrecorded_share);
+		strbuf_join(&caution->faults, "; ", "not recorded: %.0f%% of --time",
+			    100 * view->unrecorded_share);
 	uint64_t enabled = view->profile->counters[COUNTER_ENABLED_NS],
 		 running = view->profile->counters[COUNTER_RUNNING_NS];
 	if (running < enabled)
-		strbuf_printf(&caution->faults, "%sevents multiplexed: counted %.0f%% of the time",
-			      caution->faults.len ? "; " : "", cost_percent(running, enabled));
+		strbuf_join(&caution->faults, "; ", "events multiplexed: counted %.0f%% of the time",
+			    cost_percent(running, enabled));
 }
 
 void caution_deinit(struct caution *caution)

@@ -15,8 +15,7 @@ static void write_list(const struct profile *profile, const char *title, const u
 	SCOPED(strbuf_deinit) struct strbuf line = {0};
 	for (size_t i = 0; i < count; i++)
 		if (strings[i])
-			strbuf_printf(&line, "%s%s", line.len ? ", " : "",
-				      profile_string(profile, strings[i]));
+			strbuf_join(&line, ", ", "%s", profile_string(profile, strings[i]));
 	if (line.len)
 		fprintf(out, "%c%-10s %s\n", toupper((unsigned char)title[0]), title + 1, strbuf_cstr(&line));
 }

@@ -63,7 +63,7 @@ void annotation_add_heading(struct annotation *annotation, uint32_t thread, cons
 	SCOPED(strbuf_deinit) struct strbuf heading = {0};
 	if (thread != NO_ID)
 		thread_add_label(&heading, annotation->view->profile, thread, true);
-	strbuf_printf(&heading, "%s%s", heading.len ? ": " : "", text);
+	strbuf_join(&heading, ": ", "%s", text);
 	vec_push(&annotation->entries,
 		 (struct annotation_entry){.kind = ENTRY_HEADING,
 					   .thread = thread,

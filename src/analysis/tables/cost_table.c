@@ -224,7 +224,7 @@ static void add_name(struct strbuf *out, const struct cost_table *table, const s
 		const struct thread *thread = &profile->threads.data[row->thread];
 		strbuf_add(out, profile_str(profile, table->view->process_name_of_thread[row->thread]));
 		if (thread->pid != NO_PID)
-			strbuf_printf(out, "%s%s", out->len ? "-" : "", cost_text(thread->pid, 0).digits);
+			strbuf_join(out, "-", "%s", cost_text(thread->pid, 0).digits);
 	} else if (table->grouping == BY_COMMAND) {
 		strbuf_add(out, profile_str(profile, view_command_of(table->view, row->thread)));
 	} else if (table->grouping == BY_CGROUP) {

@@ -86,6 +86,11 @@ struct str image_section_bytes(struct image *image, const char *name);
 /* The same for a section at hand. */
 struct error *image_read_section(struct image *image, Elf_Scn *section, struct str *bytes);
 
+/* Appends the values of the dynamic section's entries that have this tag. */
+void image_dynamic_values(const struct image *image, int64_t tag, u64_vec *values);
+/* The same for a tag whose values are strings. They last as long as the image. */
+void image_dynamic_strings(const struct image *image, int64_t tag, name_vec *strings);
+
 /* A section as the file has it. */
 struct stored_section {
 	const char *name;

@@ -136,13 +136,9 @@ static const char *target_name(const struct plt_reader *reader, Elf_Scn *symbols
 /* These come first in .rela.dyn and name nothing. A large library has hundreds of thousands. */
 static int count_relative_relocations(const struct image *image)
 {
-	Elf_Scn *section = image_section(image, ".dynamic", &(GElf_Shdr){0});
-	Elf_Data *entries = section ? elf_getdata(section, NULL) : NULL;
-	GElf_Dyn entry;
-	for (int i = 0; entries && gelf_getdyn(entries, i, &entry); i++)
-		if (entry.d_tag == DT_RELACOUNT && entry.d_un.d_val < INT32_MAX)
-			return (int)entry.d_un.d_val;
-	return 0;
+	AUTO_VEC u64_vec counts = {0};
+	image_dynamic_values(image, DT_RELACOUNT, &counts);
+	return counts.len && counts.data[0] < INT32_MAX ? (int)counts.data[0] : 0;
 }
 
 static void name_stubs(struct plt_reader *reader, const char *section_name, int first)

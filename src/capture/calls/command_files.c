@@ -44,20 +44,6 @@ static void add_library(const char *name, struct str folders, struct str origin,
 	}
 }
 
-static void list_dynamic_strings(const struct image *image, int64_t tag, name_vec *strings)
-{
-	GElf_Shdr header;
-	Elf_Scn *section = image_section(image, ".dynamic", &header);
-	Elf_Data *entries = section ? elf_getdata(section, NULL) : NULL;
-	GElf_Dyn entry;
-	for (int i = 0; entries && gelf_getdyn(entries, i, &entry); i++) {
-		const char *string =
-			entry.d_tag == tag ? elf_strptr(image->elf, header.sh_link, entry.d_un.d_val) : NULL;
-		if (string)
-			vec_push(strings, string);
-	}
-}
-
 /* In the loader's order. What it finds by other means is probed once it is mapped. */
 static void add_needed(const char *path, struct strset *paths)
 {
@@ -66,10 +52,10 @@ static void add_needed(const char *path, struct strset *paths)
 		return;
 	AUTO_VEC name_vec folders = {0};
 	AUTO_VEC name_vec needed = {0};
-	list_dynamic_strings(image, DT_RPATH, &folders);
+	image_dynamic_strings(image, DT_RPATH, &folders);
 	vec_push(&folders, secure_getenv("LD_LIBRARY_PATH") ?: "");
-	list_dynamic_strings(image, DT_RUNPATH, &folders);
-	list_dynamic_strings(image, DT_NEEDED, &needed);
+	image_dynamic_strings(image, DT_RUNPATH, &folders);
+	image_dynamic_strings(image, DT_NEEDED, &needed);
 	SCOPED(strbuf_deinit) struct strbuf search = {0};
 	vec_foreach (folder, &folders)
 		strbuf_printf(&search, "%s:", *folder);

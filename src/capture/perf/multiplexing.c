@@ -81,9 +81,9 @@ void multiplexing_warn(const struct multiplexing *multiplexing, struct builder *
 	for (size_t metric = 0; metric < multiplexing->scaled.len; metric++) {
 		double factor = factor_of(multiplexing->scaled.data[metric]);
 		if (factor > 1)
-			strbuf_printf(&events, "%s%s (%.0f%%)", events.len ? ", " : "",
-				      profile_string(profile, profile->metrics.data[metric].name),
-				      100 / factor);
+			strbuf_join(&events, ", ", "%s (%.0f%%)",
+				    profile_string(profile, profile->metrics.data[metric].name),
+				    100 / factor);
 	}
 	if (events.len)
 		builder_warn(builder,

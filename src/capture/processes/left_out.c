@@ -49,7 +49,7 @@ static void set_enabled(void *state, bool enabled)
 
 static void add_pid(struct strbuf *list, uint32_t pid)
 {
-	strbuf_printf(list, "%s%u", list->len ? "," : "", pid);
+	strbuf_join(list, ",", "%u", pid);
 }
 
 static void warn_of_children(const struct left_out *left_out)

@@ -116,11 +116,10 @@ void mention_other_metrics(const struct view *view)
 			break;
 		}
 		if (i != view->metric && totals[i].samples)
-			strbuf_printf(&others, "%s%s (%s %s%s)", others.len ? ", " : "",
-				      profile_string(profile, metric->name),
-				      cost_text(totals[i].samples, 0).digits,
-				      metric->kind == METRIC_TRACED ? "call" : "sample",
-				      totals[i].samples == 1 ? "" : "s");
+			strbuf_join(&others, ", ", "%s (%s %s%s)", profile_string(profile, metric->name),
+				    cost_text(totals[i].samples, 0).digits,
+				    metric->kind == METRIC_TRACED ? "call" : "sample",
+				    totals[i].samples == 1 ? "" : "s");
 	}
 	say("showing %s; --metric chooses from the others: %s", view->metric_name, strbuf_cstr(&others));
 }

@@ -74,7 +74,7 @@ static void add_keys(struct reader *reader, struct str keys)
 		if (reader->id == NO_PID && str_to_i64(key, &id))
 			reader->id = id;
 		else if (key.len)
-			strbuf_printf(&reader->label, "%s%.*s", reader->label.len ? ", " : "", STR_ARG(key));
+			strbuf_join(&reader->label, ", ", "%.*s", STR_ARG(key));
 	}
 }
 

@@ -82,8 +82,7 @@ static void add_process_label(struct strbuf *out, const struct profile *profile,
 {
 	strbuf_add(out, profile_str(profile, thread_process_name(thread)));
 	if (thread->pid != NO_PID || thread->tid != NO_PID)
-		strbuf_printf(out, "%s%s", out->len ? "-" : "",
-			      thread->pid == NO_PID ? "?" : cost_text(thread->pid, 0).digits);
+		strbuf_join(out, "-", "%s", thread->pid == NO_PID ? "?" : cost_text(thread->pid, 0).digits);
 }
 
 static uint32_t thread_root(struct writer *writer, uint32_t thread)

@@ -77,9 +77,7 @@ static void write_filters(const struct view *view, FILE *out)
 	if (!line.len)
 		return;
 	cost_t dropped = view->unfiltered_total - view->total;
-	bool is_excerpt =
-		view->profile->folder.start < view->profile->folder.end; /* its whole was not read */
-	if (dropped && !is_excerpt) {
+	if (dropped && !profile_is_excerpt(view->profile)) {
 		strbuf_printf(&line, " (left out %.2f%% of ", cost_percent(dropped, view->unfiltered_total));
 		quantity_add_phrase(&line, view, view->unfiltered_total);
 		strbuf_add_char(&line, ')');

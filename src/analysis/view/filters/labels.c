@@ -12,7 +12,7 @@ static struct error *find_name(const struct profile *profile, struct str wanted,
 		*name = *candidate;
 		if (str_equal(profile_str(profile, *name), wanted))
 			return NULL;
-		strbuf_printf(&known, "%s%s", known.len ? ", " : "", profile_string(profile, *name));
+		strbuf_join(&known, ", ", "%s", profile_string(profile, *name));
 	}
 	return error_new("no label is called '%.*s'; this profile has: %s", STR_ARG(wanted),
 			 known.len ? strbuf_cstr(&known) : "none");

@@ -57,7 +57,7 @@ struct error *filter_time(struct view *view)
 	struct time_span span = {.wall_zero = profile->wall_zero}, whole = span;
 	bool timed = profile_time_span(profile, &span.first, &span.last);
 	/* A range counts within the whole folder, of which only a part may be here. */
-	bool is_excerpt = profile->folder.start < profile->folder.end;
+	bool is_excerpt = profile_is_excerpt(profile);
 	whole.first = is_excerpt ? profile->folder.start : span.first;
 	whole.last = is_excerpt ? profile->folder.end : span.last;
 	struct time_range range;

@@ -48,6 +48,5 @@ void call_columns_fill(const struct view *view, const struct call_stats *stats, 
 void call_columns_add_legend(const struct view *view, struct strbuf *footer)
 {
 	if (view_may_be_inexact(view))
-		strbuf_printf(footer, "%s" INEXACT_MARK " marks a figure that is inexact.",
-			      footer->len ? "\n" : "");
+		strbuf_join(footer, "\n", INEXACT_MARK " marks a figure that is inexact.");
 }

@@ -88,7 +88,7 @@ static struct cell whole_ratio(const struct view *view, const struct view *per)
 void ratios_add_legend(const struct ratios *ratios, const struct view *view, struct strbuf *footer)
 {
 	const struct view *per = ratios->divisors.view;
-	strbuf_printf(footer, "%sPer: ", footer->len ? "\n" : "");
+	strbuf_join(footer, "\n", "Per: ");
 	header_add_totals(footer, per);
 	strbuf_printf(footer, ".\nRatio: %s / %s, given where each has %d samples or more", view->metric_name,
 		      per->metric_name, LEAST_SAMPLES);

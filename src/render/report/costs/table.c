@@ -105,8 +105,7 @@ void report_write_table(const struct view *view, const struct report_options *op
 		ratios_add_legend(&report.ratios, view, &footer);
 	}
 	if (view->options.waits_at_caller)
-		strbuf_printf(&footer, "%sEach wait counts where the program's own code waited.",
-			      footer.len ? "\n" : "");
+		strbuf_join(&footer, "\n", "Each wait counts where the program's own code waited.");
 	struct sheet sheet = {.view = view,
 			      .columns = report_columns,
 			      .shown = report_usual_columns(view, options->grouping) |

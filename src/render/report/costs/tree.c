@@ -165,8 +165,7 @@ static void add_footer(const struct tree_report *report, struct strbuf *footer)
 			      report->pruned_count, report->pruned_count == 1 ? "branch" : "branches",
 			      report->options->min_percent, cost_percent(report->pruned, whole));
 	if (frameless)
-		strbuf_printf(footer, "%sStacks without frames: %.2f%%.", footer->len ? "\n" : "",
-			      cost_percent(frameless, whole));
+		strbuf_join(footer, "\n", "Stacks without frames: %.2f%%.", cost_percent(frameless, whole));
 }
 
 void report_write_tree(const struct view *view, const struct report_options *options, FILE *out)
