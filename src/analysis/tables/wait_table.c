@@ -1,7 +1,7 @@
 #include "analysis/tables/wait_table.h"
 
 #include "analysis/view/own_code.h"
-#include "analysis/view/wait_counter.h"
+#include "analysis/view/wait_tracker.h"
 #include "base/map.h"
 
 static bool has_spans(const struct view *view)
@@ -41,7 +41,7 @@ void wait_table_init(struct wait_table *table, const struct view *view)
 		return;
 	AUTO(free) struct own_place *places = own_places(view);
 	SCOPED(map_deinit) struct map pairs = {0}, numbers = {0};
-	SCOPED(wait_counter_deinit) struct wait_counter counter = {0};
+	SCOPED(wait_tracker_deinit) struct wait_tracker tracker = {0};
 	vec_foreach (sample, &view->profile->samples) {
 		uint32_t stack = sample->metric == view->metric ? view_sample_stack(view, sample) : NO_ID;
 		if (stack == NO_ID || !stack_is_wait(view, stack))
@@ -58,7 +58,8 @@ void wait_table_init(struct wait_table *table, const struct view *view)
 		if (number == table->rows.len)
 			vec_push(&table->rows, row);
 		table->rows.data[number].total += view_sample_cost(view, sample);
-		table->rows.data[number].waits += wait_counter_add(&counter, sample);
+		table->rows.data[number].waits +=
+			wait_tracker_add(&tracker, view->profile, sample) != WAIT_GOES_ON;
 		table->total += view_sample_cost(view, sample);
 	}
 	vec_sort(&table->rows, compare_rows, view->symbols.data);

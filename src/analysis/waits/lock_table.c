@@ -2,7 +2,7 @@
 
 #include "analysis/view/metrics.h"
 #include "analysis/view/own_code.h"
-#include "analysis/view/wait_counter.h"
+#include "analysis/view/wait_tracker.h"
 #include "base/map.h"
 #include "profile/labels.h"
 
@@ -39,7 +39,7 @@ void lock_table_init(struct lock_table *table, const struct view *view)
 	uint32_t name = label_name(profile, LABEL_LOCK);
 	AUTO(free) struct own_place *places = own_places(view);
 	struct map index[LOCK_HOLDER + 1] = {0};
-	SCOPED(wait_counter_deinit) struct wait_counter counter = {0};
+	SCOPED(wait_tracker_deinit) struct wait_tracker tracker = {0};
 	vec_foreach (sample, &profile->samples) {
 		const struct label *lock = sample->metric == waits || sample->metric == blame
 						   ? label_find(profile, sample->labels, name)
@@ -56,7 +56,8 @@ void lock_table_init(struct lock_table *table, const struct view *view)
 					  .symbol = is_missing ? 0 : own_symbol(view, places, stack),
 					  .role = sample->metric == waits ? LOCK_WAITER : LOCK_HOLDER});
 		row->total += time;
-		unsigned started = sample->metric == waits ? wait_counter_add(&counter, sample) : 0;
+		bool started =
+			sample->metric == waits && wait_tracker_add(&tracker, profile, sample) == WAIT_STARTS;
 		row->waits += started;
 		row = row_for(table, index, (struct lock_row){.lock = lock->text, .role = LOCK_ITSELF});
 		row->waits += started;

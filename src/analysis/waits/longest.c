@@ -1,6 +1,7 @@
 #include "analysis/waits/longest.h"
 
 #include "analysis/view/own_code.h"
+#include "analysis/view/wait_tracker.h"
 
 static int compare_spans(const void *left, const void *right, void *context)
 {
@@ -46,11 +47,9 @@ static void find_calls(long_spans *spans, const struct view *view, uint64_t coun
 	}
 }
 
-/* A wait comes in parts: long ones are written as they go on, and the wait for a CPU follows the wakeup. */
 struct open_wait {
 	struct long_span span;
-	uint32_t stack; /* the profile's, without the marker */
-	bool is_kept;
+	bool is_kept; /* the view has some part of it */
 };
 
 static void find_waits(long_spans *spans, const struct view *view, uint64_t count, uint32_t wanted)
@@ -62,23 +61,21 @@ static void find_waits(long_spans *spans, const struct view *view, uint64_t coun
 		is_wanted[i] = !wanted || is_wanted[view->stacks->data[i].parent] ||
 			       view_frame_symbol(view, view->stacks->data[i].frame) == wanted;
 	AUTO(free) struct open_wait *open = xcalloc(profile->threads.len, sizeof *open);
+	SCOPED(wait_tracker_deinit) struct wait_tracker tracker = {0};
 	vec_foreach (sample, &profile->samples) {
-		uint32_t stack = view->stack_of[sample->stack],
-			 callers = profile->stacks.data[sample->stack].parent;
+		uint32_t stack = view->stack_of[sample->stack];
 		if (sample->metric != view->metric || stack == NO_ID || !is_wanted[stack] ||
 		    !stack_is_wait(view, stack) || sample->time == NO_TIME || sample->weight < 0 ||
 		    sample->weight > sample->time + MAX_TIME)
 			continue;
 		struct open_wait *wait = &open[sample->thread];
-		int64_t start = sample->time - sample->weight;
-		if (wait->stack != callers || wait->span.start + wait->span.duration != start ||
-		    !wait->span.duration) {
+		if (wait_tracker_add(&tracker, profile, sample) == WAIT_STARTS) {
 			if (wait->is_kept)
 				offer(spans, count, wait->span);
-			*wait = (struct open_wait){
-				{start, 0, sample->thread, own_symbol(view, places, stack), NO_ID, false},
-				callers,
-				false};
+			*wait = (struct open_wait){.span = {.start = sample->time - sample->weight,
+							    .thread = sample->thread,
+							    .symbol = own_symbol(view, places, stack),
+							    .call = NO_ID}};
 		}
 		wait->span.duration += sample->weight;
 		wait->is_kept |= view_sample_stack(view, sample) != NO_ID;
