@@ -95,12 +95,11 @@ static void add_probes(struct allocator *allocator, const struct map *roles)
 /* A library reaches even its own functions through its PLT. 0 for one that it does not have. */
 static uint64_t beyond_stub(struct binary *binary, uint64_t address)
 {
-	const struct plt *plt = binary_stubs(binary);
-	const struct range *stub = ranges_at(&plt->stubs, address);
-	if (!stub)
+	const char *target = binary_stub_target(binary, address);
+	if (!target)
 		return address;
 	vec_foreach (symbol, &binary_code_symbols(binary)->symbols)
-		if (strcmp(symbol->name, plt->targets.data[stub->id]) == 0)
+		if (strcmp(symbol->name, target) == 0)
 			return symbol->address;
 	return 0;
 }

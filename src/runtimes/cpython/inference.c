@@ -224,36 +224,63 @@ static bool find_unseen_frame(struct matcher *matcher, struct python_frame *fram
 	return frame->code != NO_ID;
 }
 
+/* Adds the function that runs, unless it is that of `known`. Gives its call, or 0 if nothing was added. */
+static uint64_t add_unseen_frame(struct matcher *matcher, uint32_t known, struct python_frames *frames)
+{
+	struct python_frame unseen;
+	if (!matcher->call_count || !find_unseen_frame(matcher, &unseen) ||
+	    (known != NO_ID && matcher->seen->frames.data[known].frame.code == unseen.code))
+		return 0;
+	vec_push(&frames->all, unseen);
+	return unseen.call;
+}
+
+/* Where its own call is not known, a gap goes into that of its neighbour. */
+static void add_gap_in(uint64_t call, struct python_frames *frames)
+{
+	python_frames_add_gap(frames);
+	vec_last(&frames->all).call = call;
+}
+
+/* For the innermost `count` calls of the interpreter, whose traces agree with no frame that was seen. */
+static void add_unmatched_calls(struct matcher *matcher, size_t count, uint32_t caller,
+				struct python_frames *frames)
+{
+	uint64_t innermost = add_unseen_frame(matcher, caller, frames);
+	bool is_entering = count == 1 && matcher->is_settled && !innermost;
+	for (size_t i = 0; i < count && !is_entering; i++)
+		add_gap_in(i ? 0 : innermost, frames);
+}
+
+/* Where no call's traces agree, only the frames that the thread had before and after the sample are certain.
+ */
+static void add_lasting_frames(struct matcher *matcher, struct python_frames *frames)
+{
+	uint32_t id = observations_lasting(matcher->seen, matcher->stack->time);
+	uint64_t innermost = add_unseen_frame(matcher, id, frames);
+	if (id == NO_ID) {
+		add_gap_in(innermost, frames);
+		return;
+	}
+	const struct python_frame *lasting = &matcher->seen->frames.data[id].frame;
+	add_gap_in(lasting->call, frames);
+	add_frames(matcher->seen, (struct match){.frame = id, .offset = lasting->offset}, frames);
+}
+
 /* Gives whether the traces agreed in full. */
 static bool infer(struct matcher *matcher, struct python_frames *frames)
 {
-	struct match match = {.frame = NO_ID};
-	size_t call = 0;
-	while (call < matcher->call_count && (match = match_call(matcher, call)).frame == NO_ID)
-		call++;
-	bool is_matched = match.frame != NO_ID;
-	if (!is_matched)
-		match.frame = observations_lasting(matcher->seen, matcher->stack->time);
-	const struct python_frame *known =
-		match.frame == NO_ID ? NULL : &matcher->seen->frames.data[match.frame].frame;
-	if (known && !is_matched)
-		match.offset = known->offset;
-
-	struct python_frame unseen = {0};
-	bool has_unseen =
-		call && find_unseen_frame(matcher, &unseen) && !(known && known->code == unseen.code);
-	if (has_unseen)
-		vec_push(&frames->all, unseen);
-	bool is_entering = is_matched && call == 1 && matcher->is_settled && !has_unseen;
-	for (size_t i = 0; !is_entering && i < (is_matched ? call : 1); i++) {
-		python_frames_add_gap(frames);
-		/* Where its own call is not known, a gap goes into that of its neighbour. */
-		vec_last(&frames->all).call = !is_matched && known ? known->call
-					      : !i && has_unseen   ? unseen.call
-								   : 0;
+	for (size_t call = 0; call < matcher->call_count; call++) {
+		struct match match = match_call(matcher, call);
+		if (match.frame == NO_ID)
+			continue;
+		if (call)
+			add_unmatched_calls(matcher, call, match.frame, frames);
+		add_frames(matcher->seen, match, frames);
+		return match.has_instruction && !call;
 	}
-	add_frames(matcher->seen, match, frames);
-	return match.has_instruction && !call;
+	add_lasting_frames(matcher, frames);
+	return false;
 }
 
 void python_infer(struct python_inference *inference, struct python_codes *codes,

@@ -151,16 +151,19 @@ static uint32_t follow_hint(struct v8_functions *functions, uint64_t hint)
 	return id;
 }
 
-static void search_script(struct v8_functions *functions, uint64_t script, size_t *left)
+/* Gives the number of functions that it has looked at. */
+static size_t search_script(struct v8_functions *functions, uint64_t script, size_t most)
 {
 	const struct v8_heap *heap = &functions->heap;
 	uint64_t list = v8_script_functions(heap, script);
-	for (uint32_t i = 0, count = v8_length(heap, list); i<count && * left> 1; i++, --*left) {
+	size_t length = v8_length(heap, list), count = MIN(length, most);
+	for (uint32_t i = 0; i < count; i++) {
 		uint64_t shared = v8_element(heap, list, i);
 		*map_slot(&functions->shared_by_bytecode,
 			  v8_bytecode_of(heap, v8_field(heap, shared, SHARED_DATA))) =
 			(uint32_t)vec_push(&functions->searched, shared);
 	}
+	return count;
 }
 
 /* Bytecode does not know its function, but each script lists its own. That is slow, so it may take only a
@@ -180,7 +183,7 @@ static void search_scripts(struct v8_functions *functions, uint64_t bytecode)
 	size_t left = MOST_SEARCHED;
 	for (uint32_t i = v8_length(heap, scripts) + 1;
 	     i-- && --left && map_get(&functions->shared_by_bytecode, bytecode) == before;)
-		search_script(functions, v8_element(heap, scripts, i), &left);
+		left -= search_script(functions, v8_element(heap, scripts, i), left - 1);
 	functions->next_search = MAX(functions->next_search, start - TIME_SAVED_FOR_SEARCHES) +
 				 (monotonic_ns() - start) * TIME_PER_SEARCH_TIME;
 }
