@@ -19,6 +19,11 @@ const struct plt *binary_stubs(struct binary *binary)
 	return &binary->plt;
 }
 
+bool binary_has_debug_info(struct binary *binary)
+{
+	return image_has_section(binary_dwarf_image(binary), ".debug_info");
+}
+
 bool binary_list_inlined(struct binary *binary, uint64_t most_bytes, struct strset *names)
 {
 	struct image *image = binary_dwarf_image(binary);

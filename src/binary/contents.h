@@ -9,6 +9,7 @@
 const struct symtab *binary_code_symbols(struct binary *binary);
 const struct plt *binary_stubs(struct binary *binary);
 
+bool binary_has_debug_info(struct binary *binary);
 /* Adds the name of each function of which a copy is inlined somewhere. This reads all its debug information,
  * so it adds none if there are more than `most_bytes` of that, and is then false. */
 bool binary_list_inlined(struct binary *binary, uint64_t most_bytes, struct strset *names);

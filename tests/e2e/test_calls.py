@@ -2,6 +2,7 @@
 import datetime
 import functools
 import json
+import re
 import shutil
 import signal
 import subprocess
@@ -52,7 +53,8 @@ def test_a_function_that_starts_right_after_anothers_return():
 
 
 @pytest.mark.parametrize("scene, functions", [
-    ("plain", 1), ("tail", 2), ("pointer", 1), ("cold", 1), ("throw", 2), ("longjmp", 2), ("signal", 2)])
+    ("plain", 1), ("tail", 2), ("pointer", 1), ("cold", 1), ("throw", 2), ("longjmp", 2), ("signal", 2),
+    ("destructor", 2), ("library-throw", 1)])
 def test_each_way_of_ending_gives_the_true_duration(scene, functions):
     """A call lasts at least its nap, and at most what the program's own clock saw around it."""
     recording = Recording("--calls", "^timed_", "--", known_calls(), scene)
@@ -71,6 +73,8 @@ def test_each_way_of_ending_gives_the_true_duration(scene, functions):
 def test_fibers_children_and_a_loop_at_the_entry(scene, expected):
     profile = probe("^(yield|leaf|count_down)$", scene)
     assert counts(profile) == expected and not info(profile)["mismatched_exits"] + info(profile)["open_calls"]
+    # The loop is in the program in every scene.
+    assert re.search("a loop at the very start .* calls of count_down$", info(profile)["warnings"][0])
 
 
 def test_goroutines_whose_stacks_move():
@@ -107,6 +111,13 @@ def test_what_cannot_be_probed_is_said():
     assert "picked at load time" in refusal("^strcasecmp$")
     assert "limit of 1000" in refusal(".")
     assert "sudo" in refusal("leaf", **unprivileged())
+
+
+def test_without_debug_information_inlined_copies_are_not_ruled_out():
+    bare = open_folder() / "bare"
+    run(tool("objcopy"), "--strip-debug", known_calls(), bare)
+    (warning,) = info(record(bare, "often", 1, options=["--calls", "^leaf$"]))["warnings"]
+    assert "only debug information would tell of any in bare" in warning
 
 
 def first_bytes_of(function, pid):

@@ -7,7 +7,37 @@ from pathlib import Path
 import pytest
 
 from harness import PROGRAMS, cairn, compile_program, folded, report, rows, run, tool
-from recording import Recording, open_folder, record, weight_under
+from recording import Recording, open_folder, program, record, weight_under
+
+# The holder is called through a pointer, and ends in a tail call of the unlock, once the main thread sleeps on it.
+NO_FRAME = r"""
+#include <pthread.h>
+#include <stdio.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+pthread_mutex_t lock;
+static _Atomic int is_held;
+static __attribute__((noinline)) int main_thread_sleeps(void) {
+    char state = 0;
+    FILE *stat = fopen("/proc/self/stat", "r");
+    return fscanf(stat, "%*d %*s %c", &state) + fclose(stat) == 1 && state == 'S';
+}
+static void *keep(void *unused) {
+    prctl(PR_SET_NAME, "keeper");
+    pthread_mutex_lock(&lock);
+    for (is_held = 1; !main_thread_sleeps();)
+        usleep(1000);
+    usleep(20000);
+    return ((void *(*)(pthread_mutex_t *))pthread_mutex_unlock)(&lock);
+}
+int main(void) {
+    pthread_t thread;
+    pthread_create(&thread, NULL, keep, NULL);
+    while (!is_held)
+        sched_yield();
+    return pthread_mutex_lock(&lock);
+}
+"""
 
 
 @functools.cache
@@ -34,6 +64,14 @@ def test_the_whole_queue_is_blamed_on_the_holder(name, waiters, holder):
     assert sum(row["total"] for row in lock["holders"]) == lock["total"]
     assert rows(contention(), "--metric", "lock-blame", "--by", "label:lock")[name]["total"] == lock["total"]
     assert f"held by   {holder}" in cairn("report", contention(), "--metric", "lock-wait").stdout
+
+
+def test_a_holder_that_left_no_frame_is_unknown_but_has_a_thread():
+    source = open_folder() / "no_frame.c"
+    source.write_text(NO_FRAME)
+    profile = record(program(source), options=["--off-cpu"])
+    assert [row["name"] for row in locks(profile)["lock"]["holders"]] == ["[unknown]"]
+    assert list(rows(profile, "--metric", "lock-blame", "--label", "lock=lock", "--by", "label:holder")) == ["keeper"]
 
 
 def test_an_idle_pool_is_no_contention_but_has_a_waker():

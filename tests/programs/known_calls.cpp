@@ -106,6 +106,33 @@ PROBED void timed_throw_outer()
 	sink = 1;
 }
 
+// The C++ library throws it.
+PROBED void timed_out_of_range()
+{
+	usleep(NAP_US);
+	sink = std::vector<int>().at(sink);
+}
+
+// Its caller's destructor runs between the throw and the catch, and is no part of the call.
+static void unwound(void (*call)())
+{
+	struct Guard {
+		long long start = now();
+		~Guard()
+		{
+			printf("%lld\n", now() - start);
+			usleep(NAP_US);
+		}
+	};
+	for (int i = 0; i < ROUNDS; i++) {
+		try {
+			Guard guard;
+			call();
+		} catch (const std::exception &) {
+		}
+	}
+}
+
 static jmp_buf escape;
 
 PROBED void timed_longjmp()
@@ -230,6 +257,10 @@ int main(int, char **arguments)
 			} catch (const std::exception &) {
 			}
 		});
+	if (is("destructor"))
+		unwound(timed_throw_outer);
+	if (is("library-throw"))
+		unwound(timed_out_of_range);
 	if (is("longjmp"))
 		rounds([] {
 			if (!setjmp(escape))

@@ -278,16 +278,28 @@ void pairing_enter(struct pairing *pairing, const struct timed_hit *hit, const s
 			(uint32_t)(stack - pairing->stacks.data);
 }
 
+/* An exception has reached the frame above `position`, and destructors may have run there since. So the calls
+ * below ended when it was last thrown on, if that was seen. */
+static void end_unwound(struct pairing *pairing, struct call_stack *stack, int64_t position, int64_t now)
+{
+	while (stack->calls.len && vec_last(&stack->calls).position <= position) {
+		const struct running_call *call = &vec_last(&stack->calls);
+		end_innermost(pairing, stack, call->thrown_at > call->jumped_at ? call->thrown_at : now, 0);
+	}
+	if (stack->calls.len)
+		vec_last(&stack->calls).thrown_at = 0;
+}
+
 static void throw_or_catch(struct pairing *pairing, const struct timed_hit *hit)
 {
 	struct call_stack *stack = likely_stack(pairing, hit);
 	int64_t position = hit->probe.position;
 	if (!stack || (stack->base && position > (int64_t)stack->base))
 		return; /* it is on another fiber */
-	if (hit->probe.roles & PROBE_CATCH) {
-		end_at(pairing, stack, position, hit->time);
+	if (hit->probe.roles & PROBE_CATCH)
+		end_unwound(pairing, stack, position, hit->time);
+	if (!(hit->probe.roles & PROBE_THROW))
 		return;
-	}
 	end_skipped_below(pairing, stack, position, hit->time);
 	/* A function that calls the thrower has its frame above the thrower's, unless it got there by a tail
 	 * jump. */

@@ -11,13 +11,18 @@ enum { NAMES_LISTED = 5, MOST_DEBUG_BYTES = 32 << 20 };
 /* Functions by which control leaves calls without returning from them. */
 static const struct {
 	const char *name;
-	enum probe_role role;
+	unsigned roles;
 } escapes[] = {
-	{"longjmp", PROBE_THROW},	    {"_longjmp", PROBE_THROW},
-	{"siglongjmp", PROBE_THROW},	    {"__longjmp_chk", PROBE_THROW},
-	{"__cxa_begin_catch", PROBE_CATCH}, {"_Unwind_Resume", PROBE_CATCH},
-	{"__cxa_throw", PROBE_THROW},	    {"__cxa_rethrow", PROBE_THROW},
-	{"rust_panic", PROBE_THROW},	    {"__rustc::rust_panic", PROBE_THROW},
+	{"longjmp", PROBE_THROW},
+	{"_longjmp", PROBE_THROW},
+	{"siglongjmp", PROBE_THROW},
+	{"__longjmp_chk", PROBE_THROW},
+	{"__cxa_throw", PROBE_THROW},
+	{"__cxa_rethrow", PROBE_THROW},
+	{"__cxa_begin_catch", PROBE_CATCH},
+	{"_Unwind_Resume", PROBE_CATCH | PROBE_THROW}, /* a frame's destructors have run */
+	{"rust_panic", PROBE_THROW},
+	{"__rustc::rust_panic", PROBE_THROW},
 	{"runtime.gopanic", PROBE_THROW},
 };
 
@@ -50,6 +55,7 @@ void probe_search_deinit(struct probe_search *search)
 	strset_deinit(&search->undecodable);
 	strset_deinit(&search->choosers);
 	strset_deinit(&search->unread);
+	strset_deinit(&search->undescribed);
 }
 
 /* As for --focus: the name as it is shown matches the pattern, or any form of it is the text itself. */
@@ -113,12 +119,20 @@ static void add_probe(struct planning *plan, uint64_t address, unsigned roles)
 		(binary_go_frame(plan->binary, address, &frame) ? PROBE_IN_GO : 0);
 }
 
-static void add_escape(struct planning *plan, struct str name, uint64_t address)
+static unsigned escape_roles(struct str name)
 {
 	for (size_t i = 0; i < ARRAY_LEN(escapes); i++)
 		if (str_equal(name, str_from(escapes[i].name)))
-			add_probe(plan, place_probe(plan->search->cpu, binary_image(plan->binary), address),
-				  escapes[i].role);
+			return escapes[i].roles;
+	/* The C++ libraries have one for each exception of theirs, such as std::__throw_out_of_range. */
+	return str_starts_with(name, STR("std::")) && str_find(name, STR("::__throw_")) ? PROBE_THROW : 0;
+}
+
+static void add_escape(struct planning *plan, struct str name, uint64_t address)
+{
+	unsigned roles = escape_roles(name_shorten(name));
+	if (roles)
+		add_probe(plan, place_probe(plan->search->cpu, binary_image(plan->binary), address), roles);
 }
 
 static bool read_function(struct planning *plan, uint64_t start)
@@ -167,7 +181,7 @@ static struct error *find_functions(struct planning *plan)
 		if (!starts_function(symtab, symbol))
 			continue;
 		struct str name = name_of(symbol->name, &scratch);
-		add_escape(plan, name_shorten(name), symbol->address);
+		add_escape(plan, name, symbol->address);
 		if (is_wanted_by_any(search, name, str_from(symbol->name)))
 			take_match(plan, symbol, name);
 		else
@@ -217,15 +231,19 @@ static void add_all_probes(struct planning *plan)
 		add_probe(plan, place_probe(plan->search->cpu, binary_image(plan->binary), *site),
 			  PROBE_RETURN_SITE);
 	const struct plt *plt = binary_stubs(plan->binary);
+	SCOPED(strbuf_deinit) struct strbuf scratch = {0};
 	vec_foreach (stub, &plt->stubs)
-		add_escape(plan, symbol_base_name(str_from(plt->targets.data[stub->id])), stub->start);
+		add_escape(plan, name_of(plt->targets.data[stub->id], &scratch), stub->start);
 }
 
-static void find_inlined(struct probe_search *search, struct binary *binary)
+static void find_inlined(struct probe_search *search, struct binary *binary, bool has_matches)
 {
+	struct str file = str_basename(str_from(binary_image(binary)->name));
+	if (has_matches && !binary_has_debug_info(binary))
+		strset_add(&search->undescribed, file);
 	SCOPED(strset_deinit) struct strset names = {0};
 	if (!binary_list_inlined(binary, MOST_DEBUG_BYTES, &names))
-		strset_add(&search->unread, str_basename(str_from(binary_image(binary)->name)));
+		strset_add(&search->unread, file);
 	vec_foreach (name, &names.items)
 		if (is_wanted_by_any(search, *name, *name))
 			strset_add(&search->inlined, name_shorten(*name));
@@ -242,7 +260,7 @@ struct error *probe_search_binary(struct probe_search *search, struct binary *bi
 	}
 	add_all_probes(&plan);
 	if (!is_installed)
-		find_inlined(search, binary);
+		find_inlined(search, binary, plan.code.len);
 	return NULL;
 }
 
@@ -269,6 +287,8 @@ void probe_search_add_gaps(const struct probe_search *search, struct strbuf *out
 		 "a loop at the very start meets the probe at each turn, which lengthens the calls of ");
 	add_list(out, &search->unread,
 		 "inlined copies cannot be probed, and were not looked for in the large ");
+	add_list(out, &search->undescribed,
+		 "inlined copies cannot be probed, and only debug information would tell of any in ");
 }
 
 struct error *probe_search_check(const struct probe_search *search)

@@ -23,6 +23,7 @@ struct probe_search {
 	struct strset inlined, undecodable, choosers;
 	struct strset looping; /* those that jump back to their first instruction */
 	struct strset unread;  /* binaries with too much debug information to search it for inlined copies */
+	struct strset undescribed; /* those with probed functions and no debug information */
 };
 
 struct error *probe_search_init(struct probe_search *search, const struct cpu *cpu,

@@ -176,13 +176,22 @@ void probed_files_add_mapping(struct probed_files *files, const struct mapping_e
 void probed_files_add_child(struct probed_files *files, int32_t pid)
 {
 	files->has_late_processes = true;
-	if (files->processes.entries.len == MOST_PROCESSES)
-		return;
-	*map_slot(&files->processes, (uint32_t)pid) = true;
-	vec_foreach (file, &files->each)
-		if (file->binary && file->is_installed)
-			builder_warn_error(files->recording->builder, attach_to_process(files, file, pid),
+	struct builder *builder = files->recording->builder;
+	bool has_room = files->processes.entries.len < MOST_PROCESSES;
+	if (has_room)
+		*map_slot(&files->processes, (uint32_t)pid) = true;
+	vec_foreach (file, &files->each) {
+		if (!file->binary || !file->is_installed)
+			continue;
+		if (has_room)
+			builder_warn_error(builder, attach_to_process(files, file, pid),
 					   "a child's calls are missing");
+		else
+			builder_warn(builder,
+				     "%s is probed in at most %d processes, so the calls of later ones are "
+				     "missing",
+				     binary_image(file->binary)->name, MOST_PROCESSES);
+	}
 }
 
 /* The target chose the address, so it must follow a call, and is probed in that process alone. */
