@@ -1,5 +1,6 @@
 #include "render/summary_heap.h"
 
+#include "analysis/diff/heap_margin.h"
 #include "analysis/tables/cost_table.h"
 #include "profile/heap.h"
 #include "render/name_fit.h"
@@ -23,6 +24,15 @@ static void write_top_functions(const struct view *view, const char *heading, FI
 	}
 }
 
+static void write_margins(const struct view *peak, const struct view *live, FILE *out)
+{
+	double margin = heap_margin(peak);
+	if (margin > 0)
+		fprintf(out,
+			"            sampling may put these off by %s and %s; --heap-interval 1 is exact\n",
+			size_text(margin).digits, size_text(heap_margin(live)).digits);
+}
+
 void summary_write_heap(const struct profile *profile, FILE *out)
 {
 	AUTO(view_destroy) struct view *peak = NULL;
@@ -40,6 +50,7 @@ void summary_write_heap(const struct profile *profile, FILE *out)
 	fprintf(out, "\nHeap        %s at its peak; %s leaked, or still in use at the end\n",
 		size_text((double)peak->total).digits,
 		live->total ? size_text((double)live->total).digits : "nothing that was seen");
+	write_margins(peak, live, out);
 	fputs("            --metric shows " METRIC_ALLOC_BYTES ", " METRIC_ALLOC_COUNT ", " METRIC_PEAK_BYTES
 	      " or " METRIC_LIVE_BYTES "\n",
 	      out);

@@ -170,6 +170,27 @@ def test_sampled_figures_are_close_at_any_size(mixes):
         assert {name: found[name] for name in expected} == pytest.approx(expected, rel=0.15)
 
 
+def test_the_summary_gives_the_margin_of_sampled_figures(known):
+    """About 84 samples stand for the 21 MiB of small blocks, so two standard deviations are 4.6 MiB."""
+    assert "sampling may" not in known.stderr
+    stderr = record_heap(heap_program("situations.c"), "mixes", options=["--heap", "--heap-interval", 1 << 18]).stderr
+    peak, leaked = map(float, re.search(r"may put these off by (\S+) MiB and (\S+) MiB", stderr).groups())
+    assert 2.5 < leaked < 7 and 2.5 < peak < 7
+
+
+def test_the_cost_of_the_library_itself_is_told():
+    def report(situation):
+        profile = record_heap(heap_program("situations.c"), situation).profile
+        return cairn("report", profile, "--metric", "cpu-clock").stdout
+
+    assert "spent on --heap itself" in report("churns") and "--heap itself" not in report("phases")
+
+
+def test_the_loaders_wrappers_are_left_out():
+    assert not {"malloc", "calloc"} & by_function(record_heap(heap_program("situations.c"), "threads").profile,
+                                                  "alloc-bytes").keys()
+
+
 def test_the_gate_knows_the_noise_of_the_heap(mixes, known):
     for metric in "alloc-bytes", "live-bytes":
         result = json.loads(cairn("diff", *mixes, "--metric", metric, "--format", "json").stdout)

@@ -60,7 +60,9 @@ static bool is_allocator_name(struct str name)
 	for (size_t i = 0; i < ARRAY_LEN(allocator_layers); i++)
 		if (str_starts_with(name, str_from(allocator_layers[i])))
 			return true;
-	return false;
+	/* The dynamic loader has inline functions of these names. */
+	return str_equal(name, STR("malloc")) || str_equal(name, STR("calloc")) ||
+	       str_equal(name, STR("realloc"));
 }
 
 static bool is_allocator_frame(struct heap_samples *samples, uint32_t frame)

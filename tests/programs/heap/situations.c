@@ -214,6 +214,11 @@ CASE void mixes(void)
 	tiny();
 }
 
+CASE void churns(void)
+{
+	churn(100000, 8);
+}
+
 static void burn(void)
 {
 	for (clock_t end = clock() + CLOCKS_PER_SEC / 50; clock() < end;)
@@ -244,7 +249,8 @@ int main(int count, char **words)
 		void (*run)(void);
 	} situations[] = {{"threads", threads}, {"forks", forks},     {"execs", execs},	  {"closes", closes},
 			  {"loads", loads},	{"signals", signals}, {"fibers", fibers}, {"killed", killed},
-			  {"floods", floods},	{"waits", waits},     {"mixes", mixes},	  {"phases", phases}};
+			  {"floods", floods},	{"waits", waits},     {"mixes", mixes},	  {"phases", phases},
+			  {"churns", churns}};
 	arguments = words;
 	for (size_t i = 0; count > 1 && i < sizeof situations / sizeof *situations; i++)
 		if (strcmp(words[1], situations[i].name) == 0)
