@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "analysis/diff/heap_margin.h"
 #include "profile/heap.h"
 #include "profile/vocabulary.h"
 #include "render/quantity.h"
@@ -146,6 +147,16 @@ static void find_own_cost(struct caution *caution, const struct view *view)
 			    cost_percent(own, view->total));
 }
 
+static void find_heap_margin(struct caution *caution, const struct view *view)
+{
+	const double tolerated_share = 0.15;
+	double margin = heap_margin(view);
+	if (margin > tolerated_share * (double)view->total)
+		strbuf_join(&caution->faults, "; ",
+			    "sampling may put the total off by %s, which a smaller --heap-interval narrows",
+			    quantity_text(view, (cost_t)margin).digits);
+}
+
 void caution_init(struct caution *caution, const struct view *view)
 {
 	static const enum counter faults[] = {
@@ -157,6 +168,7 @@ void caution_init(struct caution *caution, const struct view *view)
 		find_gap(caution, view->profile, &view->profile->metrics.data[view->metric]);
 	find_truncation(caution, view);
 	find_own_cost(caution, view);
+	find_heap_margin(caution, view);
 	for (size_t i = 0; i < ARRAY_LEN(faults); i++) {
 		uint64_t count = view->profile->counters[faults[i]];
 		if (count)

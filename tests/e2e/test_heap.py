@@ -178,6 +178,13 @@ def test_the_summary_gives_the_margin_of_sampled_figures(known):
     assert 2.5 < leaked < 7 and 2.5 < peak < 7
 
 
+def test_a_total_that_rests_on_few_samples_has_a_caution(mixes):
+    """The margin counts one sample more than there are, so it is there even if no leak was sampled."""
+    coarse = record_heap(heap_program("situations.c"), "mixes", options=["--heap", "--heap-interval", 1 << 23]).profile
+    assert "sampling may put the total off by" in cairn("report", coarse, "--metric", "live-bytes").stdout
+    assert "sampling may" not in cairn("report", mixes[0], "--metric", "live-bytes").stdout
+
+
 def test_the_cost_of_the_library_itself_is_told():
     def report(situation):
         profile = record_heap(heap_program("situations.c"), situation).profile
