@@ -209,7 +209,7 @@ static struct plt *binary_plt(struct binary *binary)
 	return &binary->plt;
 }
 
-const char *binary_stub_target(struct binary *binary, uint64_t address)
+struct stub_target binary_stub_target(struct binary *binary, uint64_t address)
 {
 	return plt_target(binary_plt(binary), address);
 }

@@ -8,6 +8,7 @@
 
 #include "base/input.h"
 #include "binary/elf/frame_table.h"
+#include "binary/elf/plt.h"
 #include "binary/elf/symtab.h"
 #include "binary/go/go.h"
 #include "binary/locate/request.h"
@@ -44,8 +45,7 @@ void binary_lookup(struct binary *binary, struct symbol_query *queries, size_t c
 
 /* The symbol that holds an address, and how far it reaches; or NULL. */
 const struct elf_symbol *binary_symbol(struct binary *binary, uint64_t address, struct range *extent);
-/* The symbol that the PLT stub at an address leads to, or NULL. */
-const char *binary_stub_target(struct binary *binary, uint64_t address);
+struct stub_target binary_stub_target(struct binary *binary, uint64_t address);
 /* The extent of the symbol, or else of the FDE, that holds an address. False if there is neither. */
 bool binary_function_range(struct binary *binary, uint64_t address, uint64_t *start, uint64_t *end);
 

@@ -5,7 +5,12 @@
 #include "unwind/obstacle.h"
 
 /* That the call before a return address has led to some code. */
-enum call_evidence { CALL_IMPOSSIBLE, CALL_POSSIBLE, CALL_CERTAIN };
+enum call_evidence {
+	CALL_IMPOSSIBLE,
+	CALL_UNLIKELY, /* it left the module, and only a tail call could have come back to that code */
+	CALL_POSSIBLE,
+	CALL_CERTAIN
+};
 
 struct derivation_request {
 	const struct cpu *cpu;

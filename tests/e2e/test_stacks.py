@@ -119,17 +119,26 @@ def test_a_join_never_mixes_paths_that_differ_inside_the_copy(phase):
     assert all(stack.count(";descend") == 500 for stack in matching(stacks, ";path_[ab];.*;leaf_"))
 
 
-def test_whole_copies_complete_the_short_ones_of_a_thread_that_is_gone(tmp_path):
-    """The recorder is stopped while the program runs, so it never sees the live stack."""
+@pytest.mark.parametrize("afterwards", ["0", "usleep(200000)", "rest()"], ids=["gone", "in libc", "in rest"])
+def test_whole_copies_complete_the_short_ones_of_a_thread_that_has_moved_on(tmp_path, afterwards):
+    """The recorder is stopped until nap() has returned. Its frames then lie under main's next call."""
     source = tmp_path / "naps.c"
-    source.write_text("""#include <unistd.h>
+    source.write_text("""#include <signal.h>
+        #include <stdlib.h>
+        #include <unistd.h>
         __attribute__((noinline)) int nap(void) {
             volatile char buffer[256 << 10];
             for (int i = 0; i < sizeof buffer; i += 4096) buffer[i] = 0;
             for (int i = 0; i < 40; i++) usleep(100);
             return buffer[0];
         }
-        int main(void) { return nap() + 1; }""")
-    script = f"kill -STOP $PPID; {build('naps', source)}; kill -CONT $PPID"
+        __attribute__((noinline)) int rest(void) { return usleep(200000) + 1; }
+        int main(int count, char **words) {
+            int result = nap();
+            kill(atoi(words[1]), SIGCONT);
+            result += %s;
+            return result < 0;
+        }""" % afterwards)
+    script = f"kill -STOP $PPID; {build('naps', source)} $PPID"
     waits = user_stacks(record("sh", "-c", script, options=["--off-cpu"]), "--metric", "off-cpu")
     assert_share(matching(waits, ";nap;"), MAIN + "nap;", at_least=30)

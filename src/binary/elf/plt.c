@@ -13,7 +13,7 @@ struct plt_reader {
 
 static size_t add_stub(struct plt *plt, uint64_t start, uint64_t size)
 {
-	size_t id = vec_push(&plt->targets, NULL);
+	size_t id = vec_push(&plt->targets, (struct stub_target){0});
 	vec_push(&plt->stubs, (struct range){start, start + size, (uint32_t)id});
 	return id;
 }
@@ -38,7 +38,7 @@ static bool find_retpoline_stubs(struct plt_reader *reader, uint64_t start, stru
 		return false;
 	size_t header = is_lazy ? LAZY_HEADER : BOUND_HEADER, size = is_lazy ? LAZY_STUB : BOUND_STUB;
 	size_t id = add_stub(reader->plt, start, header);
-	reader->plt->targets.data[id] = "retpoline";
+	reader->plt->targets.data[id].name = "retpoline";
 	for (size_t at = header; at < code.len; at += size) {
 		struct str stub = str_head(str_skip(code, at), size);
 		if (str_starts_with(stub, load))
@@ -118,19 +118,21 @@ static bool read_relocation(Elf_Data *table, int index, GElf_Rela *relocation)
 	return true;
 }
 
-static const char *target_name(const struct plt_reader *reader, Elf_Scn *symbols, const GElf_Rela *relocation)
+static struct stub_target read_target(const struct plt_reader *reader, Elf_Scn *symbols,
+				      const GElf_Rela *relocation)
 {
 	if (!GELF_R_SYM(relocation->r_info)) {
 		const struct elf_symbol *chooser =
 			symtab_find(reader->plt->symtab, (uint64_t)relocation->r_addend);
-		return chooser ? chooser->name : NULL;
+		return (struct stub_target){chooser ? chooser->name : NULL, false};
 	}
 	GElf_Shdr header;
 	GElf_Sym symbol;
 	if (!gelf_getshdr(symbols, &header) ||
 	    !gelf_getsym(elf_getdata(symbols, NULL), (int)GELF_R_SYM(relocation->r_info), &symbol))
-		return NULL;
-	return elf_strptr(reader->image->elf, header.sh_link, symbol.st_name);
+		return (struct stub_target){0};
+	return (struct stub_target){elf_strptr(reader->image->elf, header.sh_link, symbol.st_name),
+				    symbol.st_shndx == SHN_UNDEF};
 }
 
 /* These come first in .rela.dyn and name nothing. A large library has hundreds of thousands. */
@@ -153,7 +155,7 @@ static void name_stubs(struct plt_reader *reader, const char *section_name, int 
 			continue;
 		uint32_t stub = by_slot ? map_get(&reader->stubs_by_slot, relocation.r_offset) : (uint32_t)i;
 		if (stub < reader->plt->targets.len)
-			reader->plt->targets.data[stub] = target_name(
+			reader->plt->targets.data[stub] = read_target(
 				reader, elf_getscn(reader->image->elf, header.sh_link), &relocation);
 	}
 }
@@ -196,17 +198,17 @@ void plt_deinit(struct plt *plt)
 	vec_deinit(&plt->targets);
 }
 
-const char *plt_target(struct plt *plt, uint64_t address)
+struct stub_target plt_target(struct plt *plt, uint64_t address)
 {
 	if (ranges_at(&plt->unread_sections, address))
 		read_stubs(plt);
 	uint32_t stub = ranges_find(&plt->stubs, address);
-	return stub == NO_ID ? NULL : plt->targets.data[stub];
+	return stub == NO_ID ? (struct stub_target){0} : plt->targets.data[stub];
 }
 
 uint32_t plt_function(struct plt *plt, uint64_t address, struct function_table *functions)
 {
-	const char *target = plt_target(plt, address);
+	const char *target = plt_target(plt, address).name;
 	if (!target)
 		return NO_ID;
 	AUTO(free)

@@ -233,7 +233,7 @@ static void add_all_probes(struct planning *plan)
 	const struct plt *plt = binary_stubs(plan->binary);
 	SCOPED(strbuf_deinit) struct strbuf scratch = {0};
 	vec_foreach (stub, &plt->stubs)
-		add_escape(plan, name_of(plt->targets.data[stub->id], &scratch), stub->start);
+		add_escape(plan, name_of(plt->targets.data[stub->id].name, &scratch), stub->start);
 }
 
 static void find_inlined(struct probe_search *search, struct binary *binary, bool has_matches)

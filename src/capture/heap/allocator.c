@@ -95,7 +95,7 @@ static void add_probes(struct allocator *allocator, const struct map *roles)
 /* A library reaches even its own functions through its PLT. 0 for one that it does not have. */
 static uint64_t beyond_stub(struct binary *binary, uint64_t address)
 {
-	const char *target = binary_stub_target(binary, address);
+	const char *target = binary_stub_target(binary, address).name;
 	if (!target)
 		return address;
 	vec_foreach (symbol, &binary_code_symbols(binary)->symbols)

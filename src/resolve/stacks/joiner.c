@@ -132,13 +132,38 @@ static bool remember_frames(struct joiner *joiner, const struct unwinder *unwind
 	return outer != NO_ID;
 }
 
+static bool may_call(const struct joiner *joiner, uint32_t caller, uint32_t callee)
+{
+	return derivations_check_call(joiner->derivations, caller, callee) >= CALL_POSSIBLE;
+}
+
+/* Frames that a thread has left stay in memory, and a later call from further out puts its return address
+ * above them. That shows where the live callers part from the known ones: only the known call leads there. */
+static bool are_callers_stale(const struct joiner *joiner, const struct unwinder *unwinder,
+			      const struct join_subject *subject, size_t copied)
+{
+	struct probe probe;
+	uint32_t id = find_known_frame(joiner, frame_key(unwinder, subject, copied - 1), &probe);
+	uint32_t known = id == NO_ID ? NO_ID : joiner->known_frames.data[id].callers;
+	const uint32_t *sites = unwinder->sites.data;
+	for (size_t i = copied; i < unwinder->sites.len && known != NO_ID && known != EMPTY_STACK; i++) {
+		uint32_t site = joiner->stacks->data[known].frame;
+		if (site != sites[i])
+			return may_call(joiner, site, sites[i - 1]) &&
+			       !may_call(joiner, sites[i], sites[i - 1]);
+		known = joiner->stacks->data[known].parent;
+	}
+	return false;
+}
+
 static bool join_live(struct joiner *joiner, struct unwinder *unwinder, const struct join_subject *subject,
 		      struct overlap overlap)
 {
 	bool has_return_addresses = overlap.innermost > unwinder->last_break;
 	struct stack_memory copy = unwinder->machine.memory;
 	if (unwind_further(unwinder, (struct memory_source){fetch_live, joiner}, subject->map) !=
-	    END_COMPLETE)
+		    END_COMPLETE ||
+	    are_callers_stale(joiner, unwinder, subject, overlap.end))
 		return false;
 	const uint32_t *sites = unwinder->sites.data;
 	if (has_return_addresses)

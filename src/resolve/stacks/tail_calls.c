@@ -30,7 +30,7 @@ static uint32_t find_missing(struct modules *modules, struct site caller, struct
 	    (caller.module == callee.module && is_same_function(binary, calls.target, callee.address)))
 		return NO_ID;
 	bool is_function = binary_function_range(binary, calls.target, &start, &end) &&
-			   start == calls.target && !binary_stub_target(binary, calls.target);
+			   start == calls.target && !binary_stub_target(binary, calls.target).name;
 	return is_function ? modules_site(modules, caller.module, calls.target) : NO_ID;
 }
 

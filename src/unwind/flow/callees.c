@@ -144,7 +144,7 @@ static struct callee callee_at(struct walk *outer, uint64_t entry) // NOLINT(mis
 	/* A call that leads back here finds this answer. */
 	id = *map_slot(&callees->answers, entry) = (uint32_t)vec_push(&callees->all, callee);
 	struct code_symbol symbol;
-	const char *import = program_import(outer->program, entry), *name = import;
+	const char *import = program_import(outer->program, entry).name, *name = import;
 	if (!name && program_symbol(outer->program, entry, &symbol) && symbol.start == entry)
 		name = symbol.name;
 	if (name && is_known_not_to_return(name))
@@ -218,6 +218,8 @@ enum call_evidence callees_reach(struct callees *callees, struct program *progra
 	if (program_symbol(program, entry, &symbol) && symbol.has_size && address >= entry &&
 	    address < symbol.end)
 		return CALL_CERTAIN;
+	if (address && program_import(program, entry).is_elsewhere)
+		return CALL_UNLIKELY;
 	uint32_t id = map_number(&callees->reach_ids, entry);
 	if (id == callees->reaches.len)
 		vec_push(&callees->reaches, find_reach(callees, program, entry));

@@ -34,7 +34,7 @@ static struct node read_node(struct findings *findings, uint64_t address, bool i
 	struct rule rule;
 	struct layout layout;
 	node.is_known = node.exit_layout != NO_ID;
-	if (!node.is_known && is_jumped_to && program_import(program, address)) {
+	if (!node.is_known && is_jumped_to && program_import(program, address).name) {
 		node.is_known = true;
 		node.exit_layout = add_entry_layout(findings, program->cpu->return_address);
 	} else if (!node.is_known && is_jumped_to && program_table_rule(program, address, &rule)) {

@@ -1,6 +1,7 @@
 /* The code that is analysed, and what else is known about it. Nothing in it is trusted. */
 #pragma once
 
+#include "binary/elf/plt.h"
 #include "binary/names/ranges.h"
 #include "unwind/cpu.h"
 
@@ -26,8 +27,8 @@ struct program {
 	 * sooner. It is empty if there is no code. */
 	struct code_piece (*read)(void *context, uint64_t address);
 	bool (*symbol_at)(void *context, uint64_t address, struct code_symbol *symbol);
-	/* The name of the function in another module that a stub at this address leads to, or NULL. */
-	const char *(*import_at)(void *context, uint64_t address);
+	/* Where a stub at this address leads. */
+	struct stub_target (*import_at)(void *context, uint64_t address);
 	/* False where there are no unwind tables. A RULE_EXPRESSIONS points to nothing that lasts. */
 	bool (*table_rule)(void *context, uint64_t address, struct rule *rule);
 	/* Appends all the ranges that hold instructions, ascending. */
@@ -58,7 +59,7 @@ static inline bool program_table_rule(const struct program *program, uint64_t ad
 	return program->table_rule && program->table_rule(program->context, address, rule);
 }
 
-static inline const char *program_import(const struct program *program, uint64_t address)
+static inline struct stub_target program_import(const struct program *program, uint64_t address)
 {
-	return program->import_at ? program->import_at(program->context, address) : NULL;
+	return program->import_at ? program->import_at(program->context, address) : (struct stub_target){0};
 }

@@ -60,7 +60,7 @@ static bool symbol_or_entry_at(void *context, uint64_t address, struct code_symb
 	return true;
 }
 
-static const char *import_at(void *context, uint64_t address)
+static struct stub_target import_at(void *context, uint64_t address)
 {
 	return binary_stub_target(((struct binary_code *)context)->binary, address);
 }

@@ -39,7 +39,7 @@ static enum stack_end step_by_derived(struct unwinder *unwinder, struct rule der
 {
 	struct rule given = unwinder->rule;
 	unwinder->rule = derived;
-	unwinder->needed = CALL_POSSIBLE;
+	unwinder->needed = CALL_UNLIKELY;
 	enum stack_end end = derived.kind == RULE_OFFSETS ? step_by_offsets(unwinder, map)
 							  : step_by_expressions(unwinder, map);
 	unwinder->needed = CALL_IMPOSSIBLE;
