@@ -1,4 +1,5 @@
 """A recording's total is the kernel's count, and each function has its true share, or a caution names the gap."""
+import functools
 import math
 import os
 import re
@@ -159,8 +160,9 @@ def test_the_truncated_share_is_that_of_the_metric():
         assert re.search(rb"Caution: +stacks truncated: 1 \(50.00% of the total\)", text)
 
 
-def test_large_stacks_of_frequent_waits_keep_their_time():
-    """Most are beyond the budget for copying, and are joined."""
+@functools.cache
+def naps():
+    """It sleeps 2,000 times under a frame of 4 MiB, and once more in main."""
     source = open_folder() / "naps.c"
     source.write_text("""#include <unistd.h>
         __attribute__((noinline)) int nap(void) {
@@ -170,8 +172,20 @@ def test_large_stacks_of_frequent_waits_keep_their_time():
             return buffer[0];
         }
         int main(void) { return nap() + usleep(1000); }""")
-    profile = record(compile_program(source.with_suffix(""), source), options=["--off-cpu"])
+    return compile_program(source.with_suffix(""), source)
+
+
+def test_large_stacks_of_frequent_waits_keep_their_time():
+    """Most are beyond the budget for copying, and are joined."""
+    profile = record(naps(), options=["--off-cpu"])
     facts = info(profile, "--metric", "off-cpu")
     assert facts["samples"] >= 2000 and facts["stacks"]["complete"] < 0.5 * facts["samples"]
     waits = folded(profile, "--metric", "off-cpu")
     assert weight_under(waits, "nap") >= 0.2e9 and weight_under(waits, "main", "nap") > 0.5 * weight_under(waits, "nap")
+
+
+def test_large_stacks_of_counted_events_keep_to_their_budget():
+    """A whole copy of this stack is due every 3.2 ms, and the budget starts 0.2 s ahead."""
+    facts = info(record(naps(), options=["-e", "syscalls:sys_enter_clock_nanosleep"]))
+    assert facts["samples"] == 2001 and facts["stacks"]["joined"] > 0
+    assert facts["stacks"]["complete"] <= 2 + (facts["duration_ns"] + 0.2e9) / 3.2e6

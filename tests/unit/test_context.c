@@ -1,4 +1,5 @@
 /* Labels, processes and the other context of samples, through the builder and the .cairn file. */
+#include "base/clock.h"
 #include "formats/cairn/chunk_writer.h"
 #include "formats/cairn/writer.h"
 #include "formats/load.h"
@@ -131,6 +132,30 @@ static void merged_files_line_up_by_the_wall_clock(void **state)
 	file_deinit(&files[1]);
 }
 
+/* Each recorder reads a start from /proc in hundredths of a second. A pid that comes round again is later. */
+static void a_process_is_one_in_files_that_differ_by_a_tick_about_its_start(void **state)
+{
+	static const int64_t starts_ms[] = {1000, 1010, 990, 1100};
+	struct file files[ARRAY_LEN(starts_ms)];
+	for (size_t i = 0; i < ARRAY_LEN(files); i++) {
+		SCOPED(builder_deinit) struct builder builder;
+		builder_init(&builder);
+		builder.profile->wall_zero = NS_PER_SECOND;
+		struct process_info info = {7, 1, starts_ms[i] * NS_PER_MS, NO_TIME,
+					    .command = builder_string(&builder, STR("serve"))};
+		struct thread thread = {.pid = 7, .tid = 7, .process = builder_process(&builder, info)};
+		struct sample sample = sample_at(&builder, 2 * NS_PER_SECOND + (int64_t)i);
+		sample.thread = builder_thread(&builder, thread);
+		builder_add_sample(&builder, sample);
+		file_save(&files[i], builder.profile);
+	}
+	AUTO(profile_destroy) struct profile *merged = load(files, ARRAY_LEN(files));
+	for (size_t i = 0; i < ARRAY_LEN(files); i++) {
+		assert_int_equal(merged->threads.data[merged->samples.data[i].thread].process, i < 3 ? 1 : 2);
+		file_deinit(&files[i]);
+	}
+}
+
 /* main > outer > between > inner, of which outer and inner are probed. The recorder dies in the second outer.
  */
 static void probed_calls_are_put_in_order_and_a_missing_one_is_added(void **state)
@@ -215,6 +240,7 @@ int main(void)
 		cmocka_unit_test(labels_and_large_counts_come_back),
 		cmocka_unit_test(a_process_may_be_corrected_after_a_flush),
 		cmocka_unit_test(merged_files_line_up_by_the_wall_clock),
+		cmocka_unit_test(a_process_is_one_in_files_that_differ_by_a_tick_about_its_start),
 		cmocka_unit_test(probed_calls_are_put_in_order_and_a_missing_one_is_added),
 		cmocka_unit_test(values_from_a_later_release_become_other),
 		cmocka_unit_test(a_column_of_no_labels_takes_no_space),

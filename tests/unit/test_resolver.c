@@ -1,6 +1,7 @@
 /* Processes and mappings over time, and what becomes of their samples. */
 #include <dirent.h>
 #include <elf.h>
+#include <sys/mman.h>
 
 #include "base/clock.h"
 #include "elf_fixture.h"
@@ -10,7 +11,8 @@
 #include "support.h"
 
 enum { RSP = 7, RIP = 16 };
-enum { ENTRY = 0x1100, F = 0x1200, G = 0x1300, H = 0x1400 };
+enum { ENTRY = 0x1100, F = 0x1200, G = 0x1300, H = 0x1400, LARGE = 0x1500 };
+enum { LARGE_FRAME = 1 << 18 };
 enum { BIAS = 0x500000, PID = 10 };
 #define IN(function) (BIAS + (function) + 8)
 
@@ -23,10 +25,12 @@ struct scene {
 
 static char *write_library(void)
 {
-	const struct fixture_function functions[] = {{ENTRY, 0x40, .rules = BYTES(DW_CFA_undefined, RIP)},
-						     {F, .size = 0x40},
-						     {G, .size = 0x40},
-						     {H, .size = 0x40}};
+	const struct fixture_function functions[] = {
+		{ENTRY, 0x40, .rules = BYTES(DW_CFA_undefined, RIP)},
+		{F, .size = 0x40},
+		{G, .size = 0x40},
+		{H, .size = 0x40},
+		{LARGE, 0x40, .rules = BYTES(DW_CFA_def_cfa_offset, 0x80, 0x80, LARGE_FRAME >> 14)}};
 	return fixture_write((struct fixture){functions, ARRAY_LEN(functions), ENTRY});
 }
 
@@ -212,7 +216,7 @@ static void many_short_programs_keep_few_files_open(void **state)
 }
 
 /* This process stands in for the live one: `live` is its stack, and the copy is of `copied`. */
-static enum stack_end sample_joined(struct scene *scene, uint64_t live[4], struct str copied, struct str now)
+static enum stack_end sample_joined(struct scene *scene, uint64_t *live, struct str copied, struct str now)
 {
 	memcpy(live, now.ptr, now.len);
 	struct stack_piece piece = {(uintptr_t)live, copied};
@@ -252,6 +256,30 @@ static void other_callers_above_the_same_frames_withdraw_a_join(void **state)
 			 END_COPY_EXHAUSTED);
 	assert_stacks(scene,
 		      "[truncated];+0x1300;+0x1200 [truncated];+0x1300;+0x1200 [truncated];+0x1300;+0x1200");
+}
+
+static bool is_resident(void *page)
+{
+	unsigned char state = 0;
+	assert_int_equal(mincore(page, 1, &state), 0);
+	return state & 1;
+}
+
+/* The join itself reads only the far end of the frame. */
+static void the_untouched_page_that_ended_a_copy_does_not_end_the_next(void **state)
+{
+	struct scene *scene = *state;
+	size_t page = (size_t)getpagesize(), size = 2 * (size_t)LARGE_FRAME;
+	char *stack = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	madvise(stack, size, MADV_NOHUGEPAGE);
+	uint64_t *sp = (uint64_t *)(stack + page) - 1;
+	sp[0] = IN(LARGE);
+	sp[LARGE_FRAME / sizeof *sp] = IN(ENTRY);
+	map(scene, PID, scene->library);
+	assert_false(is_resident(stack + page));
+	assert_int_equal(sample_joined(scene, sp, WORDS(IN(LARGE)), WORDS(IN(LARGE))), END_JOINED);
+	assert_true(is_resident(stack + page));
+	munmap(stack, size);
 }
 
 static void a_missing_file_gives_one_warning(void **state)
@@ -337,6 +365,7 @@ int main(void)
 		SCENE_TEST(many_short_programs_keep_few_files_open),
 		SCENE_TEST(a_join_needs_the_live_stack_to_agree),
 		SCENE_TEST(other_callers_above_the_same_frames_withdraw_a_join),
+		SCENE_TEST(the_untouched_page_that_ended_a_copy_does_not_end_the_next),
 		SCENE_TEST(a_missing_file_gives_one_warning),
 		SCENE_TEST(a_handle_outlasts_its_thread_and_if_kept_its_profile),
 		SCENE_TEST(the_next_profile_keeps_what_runs_and_drops_what_is_gone),
