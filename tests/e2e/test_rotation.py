@@ -83,12 +83,28 @@ def test_a_range_that_is_partly_a_gap_is_not_taken_for_whole(two_runs):
                                        "--fail-above", "1000", status=1).stderr
 
 
-def test_files_of_different_events_show_the_one_that_all_have():
+@pytest.mark.parametrize("runs", [([], ["--off-cpu"]), (["--off-cpu"], [])])
+def test_files_of_different_events_show_the_one_that_all_have(runs):
     folder = open_folder() / "parts"
-    for options in [], ["--off-cpu"]:
+    for options in runs:
         rotate("60", *options, "--", *busy_for(0.05), folder=folder).finish()
     result = cairn("report", folder)
-    assert ": cpu-clock, " in result.stdout and "only 1 of 2 have samples of wall" in result.stderr
+    assert ": cpu-clock, " in result.stdout and "only some of the 2 have off-cpu (1), wall (1)" in result.stderr
+
+
+def test_a_file_without_samples_of_a_metric_was_still_recorded_alike():
+    recording = rotate("0.05", "-e", "cpu-clock", "--off-cpu", "--", "sh", "-c",
+                       shlex.join(map(str, busy_for(0.05))) + "; sleep 0.3")
+    recording.finish()
+    assert not all(total(part) for part in parts(recording.folder))
+    assert "alike" not in cairn("report", recording.folder).stderr
+
+
+def test_a_copy_in_the_folder_is_not_counted_twice_in_silence(two_runs, tmp_path):
+    folder = Path(shutil.copytree(two_runs, tmp_path / "parts"))
+    assert "twice" not in cairn("report", folder).stderr
+    cairn("convert", folder, "-o", folder / "all.cairn")
+    assert "counts twice" in cairn("report", folder).stderr
 
 
 def test_a_range_gives_what_all_files_give(two_runs):

@@ -12,7 +12,7 @@ static enum fit sniff(struct str head)
 
 static struct error *read_file_or_folder(const struct source *source, struct builder *builder)
 {
-	return source->input ? cairn_read(source, builder)
+	return source->input ? cairn_read(source, builder, NULL)
 			     : folder_read(source->path, source->options, builder);
 }
 

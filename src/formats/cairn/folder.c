@@ -5,6 +5,7 @@
 
 #include "analysis/view/time_range.h"
 #include "base/clock.h"
+#include "formats/cairn/coverage.h"
 #include "formats/cairn/layout.h"
 #include "formats/cairn/reader.h"
 
@@ -105,14 +106,14 @@ char *folder_file_path(const struct folder *folder, const struct folder_file *fi
 }
 
 static struct error *read_file(const struct folder *folder, const struct folder_file *file, bool is_newest,
-			       const struct read_options *options, struct builder *builder)
+			       const struct read_options *options, struct builder *builder, id_vec *metrics)
 {
 	AUTO(free) char *path = folder_file_path(folder, file);
 	AUTO(input_destroy) struct input *input = NULL;
 	TRY(input_open(path, &input));
 	if (!str_starts_with(input_peek(input, CAIRN_MAGIC.len), CAIRN_MAGIC))
 		return error_new("%s is not a .cairn file", path);
-	return cairn_read(&(struct source){path, input, options, is_newest}, builder);
+	return cairn_read(&(struct source){path, input, options, is_newest}, builder, metrics);
 }
 
 /* The first and last moment of a part's samples, on the wall clock. False if it has none. */
@@ -120,7 +121,7 @@ static bool read_times(const struct folder *folder, const struct folder_file *pa
 {
 	SCOPED(builder_deinit) struct builder builder;
 	builder_init(&builder);
-	error_destroy(read_file(folder, part, true, &(struct read_options){0}, &builder));
+	error_destroy(read_file(folder, part, true, &(struct read_options){0}, &builder, NULL));
 	int64_t zero = builder.profile->wall_zero;
 	return zero > 0 && zero <= MAX_TIME &&
 	       profile_time_span(builder.profile, &times->start, &times->end) &&
@@ -191,63 +192,18 @@ static void keep_parts_in(struct folder *folder, struct interval wanted)
 	folder->files.len = kept;
 }
 
-/* How many files have samples, in all and of each metric. */
-struct coverage {
-	uint32_t files;
-	id_vec of_metric, last_file;
-};
-
-static void coverage_deinit(struct coverage *coverage)
-{
-	vec_deinit(&coverage->of_metric);
-	vec_deinit(&coverage->last_file);
-}
-
-static void cover_file(struct coverage *coverage, const struct profile *profile, size_t first_sample)
-{
-	coverage->files += first_sample < profile->samples.len;
-	vec_resize(&coverage->of_metric, profile->metrics.len, 0);
-	vec_resize(&coverage->last_file, profile->metrics.len, 0);
-	for (size_t i = first_sample; i < profile->samples.len; i++) {
-		uint32_t metric = profile->samples.data[i].metric;
-		coverage->of_metric.data[metric] += coverage->last_file.data[metric] != coverage->files;
-		coverage->last_file.data[metric] = coverage->files;
-	}
-}
-
-/* The recorder may have been restarted with other events. */
-static void prefer_widest_metric(const struct coverage *coverage, struct builder *builder)
-{
-	struct profile *profile = builder->profile;
-	const uint32_t *files = coverage->of_metric.data;
-	uint32_t widest = 0, preferred = NO_ID;
-	for (uint32_t i = 0; i < coverage->of_metric.len; i++) {
-		widest = files[i] > files[widest] ? i : widest;
-		preferred = profile->metrics.data[i].name == profile->preferred_metric ? i : preferred;
-	}
-	if (!coverage->of_metric.len)
-		return;
-	preferred = preferred == NO_ID ? widest : preferred;
-	if (files[preferred] < coverage->files)
-		builder_warn(builder,
-			     "the files were not all recorded alike: only %u of %u have samples of %s",
-			     files[preferred], coverage->files,
-			     profile_string(profile, profile->metrics.data[preferred].name));
-	if (files[preferred] < files[widest])
-		profile->preferred_metric = profile->metrics.data[widest].name;
-}
-
 static struct error *read_files(const struct folder *folder, int64_t newest,
 				const struct read_options *options, struct builder *builder)
 {
 	size_t failures = 0;
 	SCOPED(coverage_deinit) struct coverage coverage = {0};
 	vec_foreach (file, &folder->files) {
-		size_t first_sample = builder->profile->samples.len;
+		AUTO_VEC id_vec metrics = {0};
 		bool is_newest = file->start && file->start == newest;
-		AUTO(error_destroy) struct error *err = read_file(folder, file, is_newest, options, builder);
+		AUTO(error_destroy)
+		struct error *err = read_file(folder, file, is_newest, options, builder, &metrics);
 		TRY(error_wrap(TAKE(builder->error), "%s", folder->path));
-		cover_file(&coverage, builder->profile, first_sample);
+		coverage_add_file(&coverage, &metrics);
 		if (err && ++failures == folder->files.len)
 			return TAKE(err);
 		/* The recorder may have removed it just now. */
@@ -257,7 +213,7 @@ static struct error *read_files(const struct folder *folder, int64_t newest,
 			options->progress.report(options->progress.context, folder->path,
 						 (uint64_t)(file - folder->files.data), folder->files.len);
 	}
-	prefer_widest_metric(&coverage, builder);
+	coverage_apply(&coverage, builder);
 	if (failures > MOST_FAILURES_NAMED)
 		builder_warn(builder, "%zu files in %s cannot be read", failures, folder->path);
 	return NULL;

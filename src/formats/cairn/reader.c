@@ -418,7 +418,7 @@ static struct error *read_chunks(struct reader *reader)
 						      : NULL;
 }
 
-struct error *cairn_read(const struct source *source, struct builder *builder)
+struct error *cairn_read(const struct source *source, struct builder *builder, id_vec *metrics)
 {
 	SCOPED(reader_deinit)
 	struct reader reader = {.builder = builder,
@@ -442,6 +442,8 @@ struct error *cairn_read(const struct source *source, struct builder *builder)
 	err = error_wrap(err, "%s+0x%" PRIx64, source->path, reader.chunk.offset);
 	if (!reader.ids[TABLE_METRICS].len)
 		return err;
+	if (metrics)
+		vec_append(metrics, reader.ids[TABLE_METRICS].data, reader.ids[TABLE_METRICS].len);
 	builder_warn_unfinished(builder, err, "showing what came before");
 	for (size_t i = 0; i < COUNTER_COUNT; i++)
 		builder->profile->counters[i] += reader.counters[i];
