@@ -29,6 +29,7 @@ struct refusal {
 	"'/trace-toc/*/data/table[@schema=\"time-profile\"]' | inferno-collapse-xctrace > converted.folded"
 #define UTF_16_REMEDY "convert it:\n  iconv -f UTF-16 -t UTF-8 FILE > converted.txt"
 #define CPROFILE_REMEDY "convert it:\n  pyprof2calltree -i FILE -o callgrind.out"
+#define STACKPROF_REMEDY "convert it:\n  stackprof --stackcollapse FILE > converted.folded"
 #define RECORD_REMEDY "'cairn record -- PROGRAM' makes one"
 #define SOURCE_REMEDY "give Cairn the profile that it was made from"
 
@@ -63,6 +64,13 @@ static const struct refusal files[] = {
 	 "convert it with inferno:\n  inferno-collapse-xctrace FILE > converted.folded" TO_FOLDED},
 	{NEAR("\tSelf Weight\t"), "a call tree copied from Instruments", INSTRUMENTS_REMEDY},
 	{NEAR("Running Time\tSelf"), "a call tree copied from Instruments", INSTRUMENTS_REMEDY},
+	{AT(0, "Bytes Used\tCount\t"), "a tree of allocations copied from Instruments", NULL},
+	{NEAR("\"instrumentTypes\""), "a timeline of Safari's Web Inspector", NULL},
+	{NEAR("\"missed_samples\":"), "a profile of Ruby's stackprof", STACKPROF_REMEDY},
+	{NEAR(":\023missed_samples"), "a profile of Ruby's stackprof", STACKPROF_REMEDY},
+	{NEAR("Tracing blocked time (us) by "), "the text of bcc's wakeuptime or offwaketime", "run it with -f, which writes folded stacks"},
+	{AT(0, "*version\n"), "a method trace of Android", NULL},
+	{AT(0, "SLOW\xf3\0"), "a method trace of Android", NULL},
 	{AT(0, "Level,Function Name,"), "a Visual Studio call tree", "convert it:\n  inferno-collapse-vsprof FILE > converted.folded"},
 	{NEAR("Function Stack,CPU Time"), "a VTune report", "convert it:\n  inferno-collapse-vtune FILE > converted.folded"},
 	{AT(0, "gmon\1\0"), "gprof's gmon.out, which has no stacks", NULL},
@@ -86,6 +94,7 @@ static const struct refusal files[] = {
 	{AT(0, "--- symbol\n"), "a symbolized profile of gperftools' pprof", "convert it:\n  pprof --collapsed FILE > converted.folded"},
 	{AT(0, "--- contention"), "a contention profile in pprof's old text", "convert it:\n  go tool pprof -proto FILE > converted.pb.gz"},
 	{AT(0, "--- mutex:"), "a contention profile in pprof's old text", "convert it:\n  go tool pprof -proto FILE > converted.pb.gz"},
+	{AT(0, "--- threadz "), "a list of threads in pprof's old text", "convert it:\n  go tool pprof -proto FILE > converted.pb.gz"},
 	{AT(0, "--- heapz "), "a Java heap profile in pprof's old text", "convert it:\n  go tool pprof -proto FILE > converted.pb.gz"},
 	{NEAR("\"profileJSONWithSymbolicationTable"), "a profile of the Firefox Profiler's forerunner, Cleopatra", NULL},
 	{AT(0, "goroutine profile: total"), "a goroutine profile as text", "fetch it without ?debug=1"},

@@ -35,6 +35,13 @@ def test_what_cairn_writes_comes_back(name, tmp_path):
             {name: (row["self"], row["total"]) for name, row in rows(corpus(name)).items()})
 
 
+def test_a_recording_of_the_developer_tools_holds_a_profile():
+    path = corpus("firefox/gecko-2.json")
+    markers = [{"name": "Styles", "start": 1.5, "end": 2.5}] * 2000
+    assert read({"label": "", "duration": 7.5, "markers": markers, "profile": json.loads(path.read_text()),
+                 "version": 2}) == folded(path)
+
+
 def test_weights_times_and_cpu_time():
     document = processed(["main", "wait"], {"stack": [0, None, 1], "timeDeltas": [1000, 1, 9], "weight": [1, 1, 9],
                                             "threadCPUDelta": [900, 0, 20]})

@@ -88,6 +88,11 @@ def test_bcc_samples():
     assert folded("-", input=text) == {"app;main;leaf": 3} and totals("-", input=text) == {"samples": 3}
 
 
+def test_bcc_does_not_join_two_stacks_where_a_process_is_missing():
+    text = "    f\n    main\n        3\n\n    g\n    main\n    -                app (7)\n        4\n"
+    assert "input:3: a line such as" in cairn("report", "-", input=text, status=1).stderr
+
+
 def test_austin_in_full_mode():
     path = DATA / "full.austin"
     assert totals(path) == {"wall": 16_000_000, "cpu": 6_000_000, "memory": 4096, "memory-released": 1024}

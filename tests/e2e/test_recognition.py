@@ -22,6 +22,9 @@ def refusal(path):
     (b"\x7fELF\2\1\1" + bytes(9) + b"\4\0" + bytes(46), "core dump"),
     (bz2.compress(STACKS.encode()), "bzcat"),
     (b"MOJ\3\1austin\0", "mojo2austin"),
+    (b'{"version":1.2,"mode":"cpu","samples":3,"missed_samples":0,"frames":{}}', "stackprof --stackcollapse"),
+    (b"Tracing blocked time (us) by kernel stack\n\n    target:  a\n    f\n    waker:  b\n        4\n", "with -f"),
+    (b"*version\n3\nclock=dual\n", "Android"),
 ])
 def test_known_files_are_refused_by_name(tmp_path, content, words):
     (tmp_path / "file").write_bytes(content)

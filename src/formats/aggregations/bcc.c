@@ -1,6 +1,6 @@
 /*
  * The text of bcc's `profile` and `offcputime`, and of their libbpf versions. Only the heading tells them
- *apart.
+ * apart.
  *
  *	    kernel_function
  *	    --
@@ -97,6 +97,9 @@ static struct error *read_line(struct reader *reader, struct str line)
 		return error_new("%s:%ju: a count should follow the name of the process, not '%.*s'",
 				 listing->source->path, (uintmax_t)input_line_number(listing->source->input),
 				 STR_ARG(str_head(text, 40)));
+	if (listing_is_count(text) && char_is_blank(line.ptr[0]))
+		return error_new("%s:%ju: a line such as '-  name (4242)' should come before this count",
+				 listing->source->path, (uintmax_t)input_line_number(listing->source->input));
 	if (is_waits_heading(text)) {
 		listing->wait_unit = 1000;
 	} else if (parse_process(text, &name, &pid)) {

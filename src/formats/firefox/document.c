@@ -279,6 +279,8 @@ static void read_process(const struct parser *outer, void *unused)
 				else
 					read_unwrapped(&parser, read_process, unused);
 			}
+		} else if (json_key_is(&member, "profile")) { /* in a recording of the developer tools */
+			read_unwrapped(&parser, read_process, unused);
 		} else if (json_key_is(&member, "meta")) {
 			read_meta(&parser, &process);
 		} else if (json_key_is(&member, "libs")) {

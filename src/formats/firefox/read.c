@@ -221,8 +221,18 @@ struct error *firefox_read(const struct source *source, struct builder *builder)
 	return NULL;
 }
 
+/* The old Performance panel of the developer tools put its own markers first, which may fill the head. */
+static bool is_devtools_recording(struct str head)
+{
+	return json_sniff_key(head, "label") == JSON_STRING &&
+	       json_sniff_key(head, "duration") == JSON_NUMBER &&
+	       json_sniff_key(head, "markers") == JSON_ARRAY;
+}
+
 enum fit firefox_sniff(struct str head)
 {
+	if (is_devtools_recording(head))
+		return FIT_LIKELY;
 	bool has_our_keys = json_sniff_key(head, "meta") == JSON_OBJECT || json_sniff_key(head, "libs") ||
 			    json_sniff_key(head, "threads") == JSON_ARRAY ||
 			    json_sniff_key(head, "counters") == JSON_ARRAY;
