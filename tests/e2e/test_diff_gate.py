@@ -54,6 +54,12 @@ def test_summed_periods_are_not_taken_for_counts(tmp_path):
     assert diff(periods("before", 50), periods("after", 55))["rows"]["f0"]["self_is_noise"]
 
 
+def test_round_counts_are_not_taken_for_periods(tmp_path):
+    before = written(tmp_path, "before", "a 10000\nb 20000\nc 30000\n")
+    after = written(tmp_path, "after", "a 10000\nb 20000\nc 40000\n")
+    assert not diff(before, after)["rows"]["c"]["self_is_noise"]
+
+
 def test_nor_are_those_of_clocks_that_run_a_little_apart(tmp_path):
     before = written(tmp_path, "before", "main 500123456\na 990608\nb 1011393\nc 2002001\n")
     after = written(tmp_path, "after", "main 500123456\na 1981216\nb 990608\nd 1011393\n")

@@ -16,10 +16,12 @@ static double true_value(const struct view *view, cost_t cost)
 
 /* Folded stacks often hold summed periods where they claim counts. A clock's period then shows as a large
  * weight of which all the others are multiples. A clock may run a little apart on each CPU, as Cairn's does,
- * and then only the small multiples tell. */
+ * and then only the small multiples tell. Round numbers are no evidence there: true counts such as 10,000,
+ * 20,000 and 30,000 are near multiples too, and the periods of such clocks are never round. */
 static double find_period(const struct view *view)
 {
 	enum { LEAST_PERIOD = 10000, LEAST_STACKS = 8, LEAST_SMALL_STACKS = 3, LARGEST_SMALL_MULTIPLE = 8 };
+	enum { ROUND_NUMBER = 1000 };
 	const double clock_spread = 0.025;
 	cost_t least = 0;
 	vec_foreach (tally, &view->tallies)
@@ -34,7 +36,7 @@ static double find_period(const struct view *view)
 		    fabs(multiple - round(multiple)) > clock_spread * multiple)
 			return 1;
 		exact += tally->self % least == 0;
-		small += multiple < LARGEST_SMALL_MULTIPLE && tally->self % 1000;
+		small += multiple < LARGEST_SMALL_MULTIPLE && tally->self % ROUND_NUMBER;
 	}
 	bool is_period = small >= LEAST_SMALL_STACKS || (exact == view->tallies.len && exact >= LEAST_STACKS);
 	return is_period ? true_value(view, least) : 1;
