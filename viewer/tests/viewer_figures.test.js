@@ -168,6 +168,7 @@ browserTest(
     const page = await openViewer(open, ["view", corpus("callgrind/bzr.callgrind")], `view=functions&search=${search}`);
     assert.equal((await rowsOf(page))[0].values[1], 211861);
     assert.equal((await rowsOf(page, ".side .table")).length, 8);
+    assert.match(await page.locator(".matched").textContent(), /^≈ /);
   },
   { needsCorpus: true },
 );

@@ -83,6 +83,7 @@ export class Header {
   render(view: View): void {
     const { state, store, figures } = this.context;
     const matched = state.view !== "groups" && this.matchedCosts();
+    const roughly = this.context.profile.edges.length ? "≈ " : "";
     fill(this.summary, this.summaryText());
     fill(this.settings, ...this.settingControls());
     fill(this.notices, ...this.noticeTexts().map((text) => this.notice(text)));
@@ -92,7 +93,7 @@ export class Header {
     );
     fill(this.controls, ...view.controls());
     fill(this.filters, ...chips(this.context));
-    fill(this.matched, matched && `${figures.share(matched.total)} matched`);
+    fill(this.matched, matched && `${roughly}${figures.share(matched.total)} matched`);
     this.search.placeholder = state.view === "groups" ? "Search groups" : "Search functions";
     if (this.search.value !== state.search) this.search.value = state.search;
   }
