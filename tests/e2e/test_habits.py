@@ -35,6 +35,19 @@ def test_a_duration_has_units(tmp_path):
         assert "500ms" in cairn("record", "-d", wrong, "true", status=2).stderr
 
 
+@pytest.mark.parametrize("span, expected", [("1m..2m", "b"), ("1h30m..", "c"), ("..0.5min", "a"), ("90s..1.5h", "b")])
+def test_a_range_has_the_same_units(span, expected):
+    text = "".join(f"app 1 {time}.000000: 1 cpu-clock:\n\t10 {name} (/app)\n\n"
+                   for time, name in [(10, "a"), (110, "b"), (7210, "c")])
+    assert folded("-", "--time", span, input=text) == {f"app;{expected}": 1}
+
+
+def test_flame_takes_the_options_of_flamegraph_pl(small):
+    theirs = "--reverse --colors=java --countname calls --fontsize 9 --height 20 --hash"
+    ours = "--inverted --palette java --count-name calls --font-size 9 --row-height 20"
+    assert cairn("flame", small, *theirs.split()).stdout == cairn("flame", small, *ours.split()).stdout
+
+
 @pytest.mark.parametrize("theirs, ours", [("--stdio", ""), ("--children", "--sort total"), ("--no-children -f", ""),
                                           ("--percent-limit 20", "--min-percent 20")])
 def test_report_takes_perfs_options(small, theirs, ours):

@@ -35,11 +35,29 @@ static void ranges_are_read_in_every_spelling(void **state)
 	}
 }
 
+static void yesterday_is_a_whole_day(void **state)
+{
+	struct time_range range;
+	int64_t before = time(NULL) * NS_PER_SECOND - span.wall_zero, day = 86400 * NS_PER_SECOND;
+	assert_ok(time_range_parse("yesterday", &span, &range));
+	assert_int_equal(range.to - range.from, day);
+	assert_true(range.to > before - day - day / 24 && range.to < before + day);
+	assert_memory_equal(time_of_day_text(span.wall_zero + range.from, 0).text, "00:00:00", 8);
+}
+
 static void what_is_no_time_is_refused(void **state)
 {
-	static const char *const texts[] = {
-		"3",	       "24:00..",	"12:60..", "2026-02-30 10:00..", "12:00:00...",
-		"12:00 CET..", "2026-03-01T..", "1:2:3..", "23:59:59..23:59:58"};
+	static const char *const texts[] = {"3",
+					    "24:00..",
+					    "12:60..",
+					    "2026-02-30 10:00..",
+					    "12:00:00...",
+					    "12:00 CET..",
+					    "2026-03-01T..",
+					    "1:2:3..",
+					    "23:59:59..23:59:58",
+					    "03:10-03:15",
+					    "2026-03-01 03:00-04:00"};
 	struct time_range range;
 	for (size_t i = 0; i < ARRAY_LEN(texts); i++)
 		assert_fails(time_range_parse(texts[i], &span, &range), "is not a range");
@@ -58,6 +76,7 @@ int main(void)
 	setenv("TZ", "CET-1", 1);
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(ranges_are_read_in_every_spelling),
+		cmocka_unit_test(yesterday_is_a_whole_day),
 		cmocka_unit_test(what_is_no_time_is_refused),
 		cmocka_unit_test(times_are_written_in_the_local_zone),
 	};

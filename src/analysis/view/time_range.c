@@ -12,16 +12,38 @@
 /* A folder's span is known only up to the start of its newest file. */
 #define LATEST_PART (NS_PER_SECOND * 600)
 
-bool duration_parse(struct str text, int64_t *nanoseconds)
+/* Removes "1.5m" and adds it. */
+static bool take_duration(struct str *text, int64_t *sum)
 {
 	static const struct {
-		const char *suffix;
+		const char *name;
 		unsigned decimals;
-	} units[] = {{"ns", 0}, {"us", 3}, {"µs", 3}, {"ms", 6}, {"s", 9}, {"", 9}};
-	size_t unit = 0;
-	while (!str_strip_suffix(&text, str_from(units[unit].suffix)))
-		unit++;
-	return str_to_fixed(text, units[unit].decimals, nanoseconds) && *nanoseconds >= 0;
+		int64_t factor;
+	} units[] = {{"ns", 0, 1},  {"us", 3, 1}, {"µs", 3, 1}, {"ms", 6, 1},	{"min", 9, 60},
+		     {"sec", 9, 1}, {"s", 9, 1},  {"m", 9, 60}, {"h", 9, 3600}, {"d", 9, 86400}};
+	size_t length = 0;
+	while (length < text->len && str_find_char(STR("0123456789.eE+-"), text->ptr[length]))
+		length++;
+	struct str number = str_head(*text, length);
+	*text = str_skip(*text, length);
+	int64_t value;
+	for (size_t i = 0; i < ARRAY_LEN(units); i++)
+		if (str_strip_prefix(text, str_from(units[i].name)))
+			return str_to_fixed(number, units[i].decimals, &value) && value >= 0 &&
+			       !__builtin_mul_overflow(value, units[i].factor, &value) &&
+			       !__builtin_add_overflow(*sum, value, sum);
+	return false;
+}
+
+bool duration_parse(struct str text, int64_t *nanoseconds)
+{
+	if (str_to_fixed(text, 9, nanoseconds))
+		return *nanoseconds >= 0;
+	*nanoseconds = 0;
+	while (take_duration(&text, nanoseconds))
+		if (!text.len)
+			return true;
+	return false;
 }
 
 static bool parse_offset(struct str text, const struct time_span *span, int64_t *moment)
@@ -34,28 +56,33 @@ static bool parse_offset(struct str text, const struct time_span *span, int64_t 
 	return !__builtin_add_overflow(span->first, offset, moment);
 }
 
-/* Takes "today" or "yesterday" from the text, and moves `near` to that day's noon. */
-static void take_day(struct str *text, int64_t *near)
+/* Takes "today" or "yesterday" from the text, and gives that day's noon. */
+static bool take_day(struct str *text, int64_t *noon)
 {
-	bool is_yesterday = str_strip_prefix(text, STR("yesterday "));
-	if (!is_yesterday && !str_strip_prefix(text, STR("today ")))
-		return;
+	bool is_yesterday = str_strip_prefix(text, STR("yesterday"));
+	if (!is_yesterday && !str_strip_prefix(text, STR("today")))
+		return false;
 	time_t now = time(NULL);
 	struct tm day;
 	localtime_r(&now, &day);
-	struct tm noon = {.tm_year = day.tm_year,
+	day = (struct tm){.tm_year = day.tm_year,
 			  .tm_mon = day.tm_mon,
 			  .tm_mday = day.tm_mday - is_yesterday,
 			  .tm_hour = 12,
 			  .tm_isdst = -1};
-	*near = mktime(&noon) * NS_PER_SECOND - 1;
+	*noon = mktime(&day) * NS_PER_SECOND - 1;
+	return true;
 }
 
 /* A time of day is put on the day that brings it nearest to `near`. The result is in the profile's times. */
 static bool parse_clock_time(struct str text, const struct time_span *span, int64_t near,
 			     struct parsed_date *date)
 {
-	take_day(&text, &near);
+	struct date_text day;
+	if (take_day(&text, &near) && !text.len) {
+		day = date_text(near, 0);
+		text = str_head(str_from(day.text), strlen("2026-03-01"));
+	}
 	if (span->wall_zero && str_to_fixed(text, 9, &date->time) && date->time >= LEAST_EPOCH_TIME) {
 		const char *point = str_find_char(text, '.');
 		date->precision = NS_PER_SECOND;
@@ -80,6 +107,14 @@ static bool parse_end(struct str text, const struct time_span *span, int64_t nea
 	return true;
 }
 
+/* 03:10-03:15 would pass for one minute in a zone west of UTC. */
+static bool is_range_with_dash(struct str text, const struct parsed_date *date)
+{
+	const char *dash = str_find_last_char(text, '-');
+	struct str zone = dash ? str_between(dash, str_end(text)) : STR("");
+	return date->precision > NS_PER_SECOND && zone.len == strlen("-03:15") && zone.ptr[3] == ':';
+}
+
 static bool parse_range(struct str text, const struct time_span *span, struct time_range *range)
 {
 	*range = (struct time_range){.from = NO_TIME + 1, .to = INT64_MAX};
@@ -99,7 +134,7 @@ static bool parse_range(struct str text, const struct time_span *span, struct ti
 				 &range->by_clock);
 	}
 	struct parsed_date date;
-	if (!parse_clock_time(text, span, near, &date))
+	if (!parse_clock_time(text, span, near, &date) || is_range_with_dash(text, &date))
 		return false;
 	*range = (struct time_range){date.time, date.time + date.precision, true};
 	return true;

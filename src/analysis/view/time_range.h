@@ -17,11 +17,11 @@ struct time_range {
 };
 
 /* Reads "FROM..TO". Each end is left out, or an offset from the first moment ("1.5", "200ms", "10%"), or a
- * clock time (base/date.h; a time of day may follow "today" or "yesterday"), or seconds since the epoch. One
+ * clock time (base/date.h; "today" or "yesterday" may stand for the date), or seconds since the epoch. One
  * clock time alone lasts as long as its last digit. */
 struct error *time_range_parse(const char *text, const struct time_span *span, struct time_range *range);
 
-/* "1.5" (seconds), "200ms" and the like, in nanoseconds. */
+/* "1.5" (seconds), "200ms", "1h30m" and the like, in nanoseconds. */
 bool duration_parse(struct str text, int64_t *nanoseconds);
 
 /* The wall-clock time of the profile's first moment, in nanoseconds since the epoch; 0 if unknown. */

@@ -100,6 +100,17 @@ const struct habit habits[] = {
 	{"annotate", "symbol", 's', ADVICE("give the function's name as the first argument")},
 	{"annotate", "prefix", 0, ADVICE("use --source-map OLD=NEW")},
 	{"annotate", "disassembler-style", 'M', ADVICE("--asm shows the instructions")},
+
+	{"flame", "reverse", 0, FLAG, HABIT_ALIAS, "inverted"},
+	{"flame", "flamechart", 0, FLAG, HABIT_ALIAS, "order=time"},
+	{"flame", "colors", 0, VALUE, HABIT_ALIAS, "palette"},
+	{"flame", "color", 0, VALUE, HABIT_ALIAS, "palette"},
+	{"flame", "countname", 0, VALUE, HABIT_ALIAS, "count-name"},
+	{"flame", "fontsize", 0, VALUE, HABIT_ALIAS, "font-size"},
+	{"flame", "height", 0, VALUE, HABIT_ALIAS, "row-height"},
+	{"flame", "minwidth", 0, ADVICE("--min-width takes pixels; by default nothing is left out, and a zoom draws what is narrow")},
+	{"flame", "hash", 0, FLAG, HABIT_IGNORED, NULL},
+	{"flame", "cp", 0, FLAG, HABIT_IGNORED, NULL},
 	{0},
 };
 

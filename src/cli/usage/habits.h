@@ -1,6 +1,7 @@
 /*
- * What the fingers of perf's users type. Where the meaning is plain it is accepted, and otherwise the message
- * gives Cairn's way. Cairn's own options always come first. docs/from-perf.md has the same in tables.
+ * What the users of perf and flamegraph.pl type. Where the meaning is plain it is accepted, and otherwise
+ * the message gives Cairn's way. Cairn's own options always come first. docs/from-perf.md has the same in
+ * tables.
  */
 #pragma once
 

@@ -2,7 +2,9 @@
 
 #include <math.h>
 
+#include "analysis/view/time_range.h"
 #include "analysis/view/view.h"
+#include "base/clock.h"
 
 static struct error *store_choice(const struct option_row *row, const char *text, int *choice)
 {
@@ -30,37 +32,18 @@ static struct error *store_number(const struct option_row *row, const char *text
 	return NULL;
 }
 
-/* Removes "1.5m" and adds it. A number alone is seconds. */
-static bool take_period(struct str *text, double *seconds)
-{
-	static const struct {
-		const char *name;
-		double seconds;
-	} units[] = {{"ns", 1e-9}, {"us", 1e-6}, {"ms", 1e-3}, {"min", 60}, {"sec", 1},
-		     {"s", 1},	   {"m", 60},	 {"h", 3600},  {"d", 86400}};
-	char *end;
-	double number = strtod(text->ptr, &end), unit = 0;
-	if (end == text->ptr || !isfinite(number) || number < 0)
-		return false;
-	*text = str_between(end, str_end(*text));
-	for (size_t i = 0; !unit && i < ARRAY_LEN(units); i++)
-		unit = str_strip_prefix(text, str_from(units[i].name)) ? units[i].seconds : 0;
-	if (!unit && (text->len || *seconds))
-		return false;
-	*seconds += number * (unit ? unit : 1);
-	return true;
-}
-
 static struct error *store_seconds(const struct option_row *row, const char *text, double *seconds)
 {
-	struct str rest = str_from(text);
-	*seconds = 0;
-	do {
-		if (!take_period(&rest, seconds))
-			return error_usage(
-				"--%s takes seconds, or a time such as 500ms, 2m or 1h30m, not '%s'",
-				row->name, text);
-	} while (rest.len);
+	int64_t nanoseconds;
+	if (duration_parse(str_from(text), &nanoseconds)) {
+		*seconds = (double)nanoseconds / NS_PER_SECOND;
+		return NULL;
+	}
+	/* A plain number may be more seconds than 64 bits have nanoseconds. */
+	AUTO(error_destroy) struct error *err = store_number(row, text, seconds);
+	if (err || strchr(text, '%'))
+		return error_usage("--%s takes seconds, or a time such as 500ms, 2m or 1h30m, not '%s'",
+				   row->name, text);
 	return NULL;
 }
 
