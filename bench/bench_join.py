@@ -7,11 +7,11 @@ from typing import Iterator
 from harness import CAIRN, ROOT, ROUNDS, WORK, Result, made_once, measure
 
 SOURCE = ROOT / "tests" / "programs" / "stacks" / "two_paths.c"
-PHASES_MS = [1, 10, 100, 1000]
+PHASES_MS = [0.01, 0.1, 1, 10, 1000]
 VERDICTS = ["right", "wrong", "truncated"]
 
 
-def _count(program: Path, mode: str, phase_ms: int) -> Counter[str]:
+def _count(program: Path, mode: str, phase_ms: float) -> Counter[str]:
     """The samples at the bottom of a path, where the thread's name says which path it is."""
     profile, folded = WORK / "two_paths.cairn", WORK / "two_paths.folded"
     measure([CAIRN, "record", "--engine", "perf", "-e", "cpu-clock", "-o", profile, "--",
@@ -35,5 +35,5 @@ def bench_join() -> Iterator[Result]:
             yield Result(f"two paths that differ {mode} the copy, {phase_ms} ms in each",
                          "% of samples joined wrongly",
                          [100 * counts["wrong"] / counts.total() for counts in rounds],
-                         at_most=0 if mode == "inside" else None,
+                         at_most=0 if mode == "inside" and phase_ms >= 0.1 else None,
                          detail=", ".join(f"{whole[kind]} {kind}" for kind in VERDICTS))

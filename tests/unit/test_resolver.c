@@ -258,6 +258,22 @@ static void other_callers_above_the_same_frames_withdraw_a_join(void **state)
 		      "[truncated];+0x1300;+0x1200 [truncated];+0x1300;+0x1200 [truncated];+0x1300;+0x1200");
 }
 
+/* G has two callers, so a frame within it that was seen under only one may just be rare. */
+static void within_ambiguous_frames_a_join_needs_several_sightings(void **state)
+{
+	struct scene *scene = *state;
+	uint64_t live[4];
+	map(scene, PID, scene->library);
+	SCOPED(strbuf_deinit) struct strbuf expected = {0};
+	for (int i = 0; i < 5; i++) {
+		sample_joined(scene, live, WORDS(IN(F), IN(G)), WORDS(IN(F), IN(G), IN(F), IN(ENTRY)));
+		strbuf_printf(&expected, "+0x1100;+0x1200;+0x1300;+0x1200;+0x1200 ");
+	}
+	sample_joined(scene, live, WORDS(IN(H), IN(G)), WORDS(IN(H), IN(G), IN(H), IN(ENTRY)));
+	strbuf_printf(&expected, "[truncated];+0x1300;+0x1400;+0x1200");
+	assert_stacks(scene, strbuf_cstr(&expected));
+}
+
 static bool is_resident(void *page)
 {
 	unsigned char state = 0;
@@ -365,6 +381,7 @@ int main(void)
 		SCENE_TEST(many_short_programs_keep_few_files_open),
 		SCENE_TEST(a_join_needs_the_live_stack_to_agree),
 		SCENE_TEST(other_callers_above_the_same_frames_withdraw_a_join),
+		SCENE_TEST(within_ambiguous_frames_a_join_needs_several_sightings),
 		SCENE_TEST(the_untouched_page_that_ended_a_copy_does_not_end_the_next),
 		SCENE_TEST(a_missing_file_gives_one_warning),
 		SCENE_TEST(a_handle_outlasts_its_thread_and_if_kept_its_profile),

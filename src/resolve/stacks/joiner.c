@@ -3,9 +3,7 @@
 #include <sys/param.h>
 
 #include "base/clock.h"
-#include "base/process_memory.h"
 
-#define READ_BYTES (64 << 10)
 #define COMPARED_WORDS 64
 #define FRESH_FRAMES_TRIED 8
 #define WHOLE_FRAMES_LEARNED 64
@@ -18,15 +16,14 @@ struct overlap {
 
 void joiner_deinit(struct joiner *joiner)
 {
-	vec_deinit(&joiner->known_frames);
+	known_frames_deinit(&joiner->known);
 	vec_deinit(&joiner->evidence);
-	table_deinit(&joiner->table);
-	free(TAKE(joiner->buffer));
+	live_stack_deinit(&joiner->live);
 }
 
 bool joiner_is_full(const struct joiner *joiner)
 {
-	return joiner->known_frames.len > MAX_KNOWN_FRAMES;
+	return joiner->known.all.len > MAX_KNOWN_FRAMES;
 }
 
 void joiner_trim(struct joiner *joiner)
@@ -36,55 +33,12 @@ void joiner_trim(struct joiner *joiner)
 		joiner_deinit(joiner);
 }
 
-/* The kernel reads up to the first page that is not mapped. */
-static struct stack_piece read_live(struct joiner *joiner, uint64_t address, size_t size)
+static struct frame_key frame_key(const struct unwinder *unwinder, const struct join_subject *subject,
+				  size_t frame)
 {
-	if (!joiner->buffer)
-		joiner->buffer = xmalloc(READ_BYTES);
-	ssize_t got = read_process_memory(joiner->pid, address, joiner->buffer, size);
-	return (struct stack_piece){address, {joiner->buffer, got > 0 ? (size_t)got : 0}};
-}
-
-/* It starts at a page, since the registers that a frame saved lie under its return address. */
-static struct stack_piece fetch_live(void *context, uint64_t address)
-{
-	struct joiner *joiner = context;
-	return read_live(joiner, address - address % joiner->page_size, READ_BYTES);
-}
-
-static uint32_t find_known_frame(const struct joiner *joiner, struct known_frame key, struct probe *probe)
-{
-	*probe = table_probe(&joiner->table,
-			     hash_pair(key.sp + key.other_stack, key.content + key.generation));
-	for (uint32_t id; (id = table_next(&joiner->table, probe)) != NO_ID;) {
-		const struct known_frame *known = &joiner->known_frames.data[id];
-		if (known->sp == key.sp && known->other_stack == key.other_stack &&
-		    known->generation == key.generation && known->content == key.content)
-			return id;
-	}
-	return NO_ID;
-}
-
-static uint32_t remember(struct joiner *joiner, struct known_frame seen)
-{
-	struct probe probe;
-	uint32_t id = find_known_frame(joiner, seen, &probe);
-	if (id == NO_ID)
-		id = table_insert(&joiner->table, &probe, vec_push(&joiner->known_frames, seen));
-	struct known_frame *known = &joiner->known_frames.data[id];
-	known->confirmed_at = MAX(known->confirmed_at, joiner->read_at);
-	known->confirmations += known->confirmations < UINT32_MAX;
-	if (known->callers != seen.callers)
-		known->callers = NO_ID;
-	return id;
-}
-
-static struct known_frame frame_key(const struct unwinder *unwinder, const struct join_subject *subject,
-				    size_t frame)
-{
-	return (struct known_frame){.sp = unwinder->places.data[frame].sp,
-				    .generation = subject->map->generation,
-				    .content = unwinder->sites.data[frame]};
+	return (struct frame_key){.sp = unwinder->places.data[frame].sp,
+				  .generation = subject->map->generation,
+				  .content = unwinder->sites.data[frame]};
 }
 
 /* Narrows the overlap to the outermost frames whose return addresses are still in place. The live stack is
@@ -96,8 +50,8 @@ static void compare_with_live(struct joiner *joiner, const struct unwinder *unwi
 	const struct frame_place *places = unwinder->places.data;
 	uint64_t top = places[overlap->end - 1].return_slot + copy.word_size;
 	uint64_t size = top - places[overlap->innermost].return_slot;
-	size = size < READ_BYTES ? size : READ_BYTES;
-	struct stack_piece live = read_live(joiner, top - size, size);
+	size = MIN(size, LIVE_READ_BYTES);
+	struct stack_piece live = live_stack_read(&joiner->live, top - size, size);
 	size_t frame = overlap->end;
 	for (uint64_t then, now; frame > overlap->innermost; frame--) {
 		uint64_t slot = places[frame - 1].return_slot;
@@ -116,13 +70,13 @@ static bool remember_frames(struct joiner *joiner, const struct unwinder *unwind
 	const uint32_t *sites = unwinder->sites.data;
 	path->depth = 0;
 	stack_path_extend(path, joiner->stacks, sites + overlap.end, unwinder->sites.len - overlap.end);
-	uint32_t outer = NO_ID, inner = NO_ID;
+	uint32_t outermost = NO_ID, outer = NO_ID, inner = NO_ID;
 	for (size_t frame = overlap.end; frame-- > overlap.innermost;) {
-		struct known_frame seen = frame_key(unwinder, subject, frame);
-		seen.callers = stack_path_end(path);
+		uint32_t id = known_frames_add(&joiner->known, frame_key(unwinder, subject, frame),
+					       stack_path_end(path), outermost, joiner->read_at);
 		stack_path_extend(path, joiner->stacks, &sites[frame], 1);
-		uint32_t id = remember(joiner, seen);
-		if (joiner->known_frames.data[id].callers != NO_ID) {
+		outermost = outermost == NO_ID ? id : outermost;
+		if (known_frames_callers(&joiner->known, id) != NO_ID) {
 			outer = outer == NO_ID ? id : outer;
 			inner = id;
 		}
@@ -139,12 +93,9 @@ static bool may_call(const struct joiner *joiner, uint32_t caller, uint32_t call
 
 /* Frames that a thread has left stay in memory, and a later call from further out puts its return address
  * above them. That shows where the live callers part from the known ones: only the known call leads there. */
-static bool are_callers_stale(const struct joiner *joiner, const struct unwinder *unwinder,
-			      const struct join_subject *subject, size_t copied)
+static bool are_callers_stale(const struct joiner *joiner, const struct unwinder *unwinder, uint32_t known,
+			      size_t copied)
 {
-	struct probe probe;
-	uint32_t id = find_known_frame(joiner, frame_key(unwinder, subject, copied - 1), &probe);
-	uint32_t known = id == NO_ID ? NO_ID : joiner->known_frames.data[id].callers;
 	const uint32_t *sites = unwinder->sites.data;
 	for (size_t i = copied; i < unwinder->sites.len && known != NO_ID && known != EMPTY_STACK; i++) {
 		uint32_t site = joiner->stacks->data[known].frame;
@@ -161,9 +112,11 @@ static bool join_live(struct joiner *joiner, struct unwinder *unwinder, const st
 {
 	bool has_return_addresses = overlap.innermost > unwinder->last_break;
 	struct stack_memory copy = unwinder->machine.memory;
-	if (unwind_further(unwinder, (struct memory_source){fetch_live, joiner}, subject->map) !=
-		    END_COMPLETE ||
-	    are_callers_stale(joiner, unwinder, subject, overlap.end))
+	uint32_t outermost = known_frames_find(&joiner->known, frame_key(unwinder, subject, overlap.end - 1));
+	uint32_t known_callers = known_frames_callers(&joiner->known, outermost);
+	bool is_ambiguous = outermost != NO_ID && known_callers == NO_ID;
+	if (!live_stack_unwind(&joiner->live, unwinder, subject->map, is_ambiguous) ||
+	    are_callers_stale(joiner, unwinder, known_callers, overlap.end))
 		return false;
 	const uint32_t *sites = unwinder->sites.data;
 	if (has_return_addresses)
@@ -172,7 +125,8 @@ static bool join_live(struct joiner *joiner, struct unwinder *unwinder, const st
 			 CALL_IMPOSSIBLE &&
 		 unwinder->places.data[overlap.end].return_slot)
 		return false;
-	return remember_frames(joiner, unwinder, subject, overlap);
+	return !live_stack_callers_changed(&joiner->live) &&
+	       remember_frames(joiner, unwinder, subject, overlap);
 }
 
 /* Adds what lies above the copy in `callers`, if the part of it within the copy agrees. */
@@ -193,12 +147,10 @@ static bool join_remembered(struct joiner *joiner, struct unwinder *unwinder,
 			    const struct join_subject *subject, struct overlap overlap, int64_t since)
 {
 	for (size_t frame = overlap.innermost; frame < overlap.end; frame++) {
-		struct probe probe;
-		uint32_t id = find_known_frame(joiner, frame_key(unwinder, subject, frame), &probe);
-		uint32_t callers = id == NO_ID || joiner->known_frames.data[id].confirmed_at < since
-					   ? NO_ID
-					   : joiner->known_frames.data[id].callers;
-		if (callers != NO_ID && adopt_callers(joiner->stacks, callers, frame, &unwinder->sites)) {
+		uint32_t id = known_frames_find(&joiner->known, frame_key(unwinder, subject, frame));
+		uint32_t callers = known_frames_callers(&joiner->known, id);
+		if (callers != NO_ID && joiner->known.all.data[id].confirmed_at >= since &&
+		    adopt_callers(joiner->stacks, callers, frame, &unwinder->sites)) {
 			vec_push(&joiner->evidence, id);
 			return true;
 		}
@@ -224,18 +176,18 @@ static struct words read_words(struct unwinder *unwinder)
 	return words;
 }
 
-static struct known_frame word_key(const struct joiner *joiner, const struct join_subject *subject,
-				   const struct words *words, unsigned index)
+static struct frame_key word_key(const struct joiner *joiner, const struct join_subject *subject,
+				 const struct words *words, unsigned index)
 {
-	return (struct known_frame){words->address - words->size * (index + 1), joiner->other_stack,
-				    words->values[index], .generation = subject->map->generation};
+	return (struct frame_key){words->address - words->size * (index + 1), joiner->other_stack,
+				  words->values[index], .generation = subject->map->generation};
 }
 
 /* Bit n: word n is the same in the live stack. */
 static uint64_t find_unchanged(struct joiner *joiner, const struct words *words)
 {
 	size_t size = (size_t)words->size * words->count;
-	struct stack_piece live = read_live(joiner, words->address - size, size);
+	struct stack_piece live = live_stack_read(&joiner->live, words->address - size, size);
 	uint64_t unchanged = 0, now;
 	for (unsigned i = 0; i < words->count; i++)
 		if (stack_piece_read(&live, words->address - words->size * (i + 1), words->size, &now) &&
@@ -250,17 +202,15 @@ static void learn_words(struct joiner *joiner, struct unwinder *unwinder, const 
 {
 	size_t copied = unwinder->sites.len;
 	uint64_t unchanged = find_unchanged(joiner, words);
-	if (unchanged && unwind_further(unwinder, (struct memory_source){fetch_live, joiner}, subject->map) ==
-				 END_COMPLETE) {
+	if (unchanged && live_stack_unwind(&joiner->live, unwinder, subject->map, false)) {
 		subject->path->depth = 0;
 		stack_path_extend(subject->path, joiner->stacks, unwinder->sites.data + copied,
 				  unwinder->sites.len - copied);
-		for (unchanged &= find_unchanged(joiner, words); unchanged; unchanged &= unchanged - 1) {
-			struct known_frame seen =
-				word_key(joiner, subject, words, (unsigned)__builtin_ctzll(unchanged));
-			seen.callers = stack_path_end(subject->path);
-			remember(joiner, seen);
-		}
+		for (unchanged &= find_unchanged(joiner, words); unchanged; unchanged &= unchanged - 1)
+			known_frames_add(
+				&joiner->known,
+				word_key(joiner, subject, words, (unsigned)__builtin_ctzll(unchanged)),
+				stack_path_end(subject->path), NO_ID, joiner->read_at);
 	}
 	unwinder->sites.len = unwinder->places.len = copied;
 }
@@ -270,15 +220,14 @@ static bool join_other_stack(struct joiner *joiner, struct unwinder *unwinder,
 {
 	struct words words = read_words(unwinder);
 	learn_words(joiner, unwinder, subject, &words);
-	const struct known_frame *known = joiner->known_frames.data;
+	const struct known_frame *known = joiner->known.all.data;
 	uint32_t ids[COMPARED_WORDS], count = 0, best = NO_ID;
 	for (unsigned i = 0; i < words.count; i++) {
-		struct probe probe;
-		uint32_t id = find_known_frame(joiner, word_key(joiner, subject, &words, i), &probe);
-		if (id == NO_ID || known[id].callers == NO_ID)
+		uint32_t id = known_frames_find(&joiner->known, word_key(joiner, subject, &words, i));
+		if (known_frames_callers(&joiner->known, id) == NO_ID)
 			continue;
 		ids[count++] = id;
-		if (best == NO_ID || known[id].confirmations > known[best].confirmations)
+		if (best == NO_ID || known[id].sightings > known[best].sightings)
 			best = id;
 	}
 	for (uint32_t i = 0; i < count; i++)
@@ -309,16 +258,16 @@ static bool join(struct joiner *joiner, struct unwinder *unwinder, const struct 
  * the kernel map its page of zeros there, which takes no memory, and later copies go past it. */
 static void fill_holes(struct joiner *joiner, uint64_t copy_end)
 {
-	if (copy_end && copy_end % joiner->page_size == 0 && !joiner->other_stack)
-		read_live(joiner, copy_end, READ_BYTES);
+	if (copy_end && copy_end % joiner->live.page_size == 0 && !joiner->other_stack)
+		live_stack_read(&joiner->live, copy_end, LIVE_READ_BYTES);
 }
 
 bool joiner_complete(struct joiner *joiner, struct unwinder *unwinder, const struct join_subject *subject,
 		     struct join_evidence *evidence)
 {
-	joiner->pid = subject->tid;
+	joiner->live.tid = subject->tid;
 	joiner->read_at = clock_ns(CLOCK_MONOTONIC);
-	joiner->page_size = unwinder->machine.cpu->page_size;
+	joiner->live.page_size = unwinder->machine.cpu->page_size;
 	joiner->other_stack = unwinder_other_stack(unwinder);
 	size_t first = joiner->evidence.len;
 	bool is_joined = join(joiner, unwinder, subject);
@@ -337,13 +286,10 @@ void joiner_learn(struct joiner *joiner, const struct unwinder *unwinder, const 
 	joiner->evidence.len = evidence;
 }
 
-/* A word that was seen only once may have been left by a call that had ended. */
 bool joiner_upholds(const struct joiner *joiner, struct join_evidence evidence)
 {
-	for (size_t i = evidence.first; i < evidence.first + evidence.count; i++) {
-		const struct known_frame *known = &joiner->known_frames.data[joiner->evidence.data[i]];
-		if (known->callers != NO_ID && (!known->other_stack || known->confirmations > 1))
+	for (size_t i = evidence.first; i < evidence.first + evidence.count; i++)
+		if (known_frames_vouch(&joiner->known, joiner->evidence.data[i]))
 			return true;
-	}
 	return false;
 }

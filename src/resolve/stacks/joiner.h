@@ -1,13 +1,14 @@
 /*
  * Completes a stack that outgrew its copy, from the live process.
  *
- * By the time a sample is read the thread has moved on, so this is an inference. Three things guard it:
+ * By the time a sample is read the thread has moved on, so this is an inference. Four things guard it:
  *
  * 1. The live memory must unwind from the copy's last frame to the thread's entry.
  * 2. The outermost return addresses of the copy must still be in the live stack, at the same addresses.
  * 3. Memory that a thread has left keeps its contents, and another path may have put the same frames at the
  *    same addresses. So each frame that agreed is remembered, with the callers found above it. One
  *    seen under two sets of callers is ambiguous, and a join needs as evidence a frame that is not.
+ * 4. Where callers are known to change, they are read again at the end, and must be the same.
  *
  * Where the thread has moved on too far, or has gone, an unambiguous known frame stands in for the live
  * stack. Frames also become known from the thread's whole copies, where only some can be afforded.
@@ -19,30 +20,18 @@
 #pragma once
 
 #include "resolve/stacks/derivation.h"
-#include "resolve/stacks/stack_path.h"
-
-struct known_frame {
-	uint64_t sp;
-	uint64_t other_stack; /* see unwinder_other_stack() */
-	uint64_t content;     /* its site; on another stack, the word at `sp` */
-	int64_t confirmed_at;
-	uint32_t generation;	/* of the address space */
-	uint32_t confirmations; /* how often it was seen under these callers */
-	uint32_t callers;	/* a stack of sites, or NO_ID once it is ambiguous */
-};
+#include "resolve/stacks/known_frames.h"
+#include "resolve/stacks/live_stack.h"
 
 struct joiner {
 	struct derivations *derivations;
 	struct stacks *stacks; /* of sites */
-	VEC(struct known_frame) known_frames;
-	struct table table;
+	struct known_frames known;
 	id_vec evidence;
 	/* Of the stack that is being joined. */
-	int32_t pid;
+	struct live_stack live;
 	int64_t read_at; /* when the live stack began to be read */
-	uint32_t page_size;
 	uint64_t other_stack;
-	char *buffer;
 };
 
 /* The thread whose stack the unwinder holds. */
