@@ -31,17 +31,21 @@ def counts(profile):
 
 
 @functools.cache
-def recursion():
-    return probe("^(descend|leaf)$", "recursion")
+def recursion(rounds=25):
+    return probe("^(descend|leaf)$", "recursion", rounds)
 
 
 def test_threads_and_deep_recursion_count_exactly():
     profile = recursion()
     assert counts(profile) == {"descend": 10_000, "leaf": 100}
     assert not any(row["inexact"] for row in rows(profile).values())
-    (path,) = [stack for stack in folded(profile) if stack.endswith("leaf")]
-    assert path.endswith(";descend" * 100 + ";between;leaf") and "start_thread" in path
     assert rows(profile)["descend"]["total"] == report(profile)["total"]
+
+
+def test_each_call_has_its_whole_stack():
+    """The stacks of one round fit in the ring, however late the recorder reads it."""
+    (path,) = [stack for stack in folded(recursion(1)) if stack.endswith("leaf")]
+    assert path.endswith(";descend" * 100 + ";between;leaf") and "start_thread" in path
 
 
 def test_a_function_that_starts_right_after_anothers_return():

@@ -58,12 +58,12 @@ PROBED void descend(int depth)
 	sink = depth;
 }
 
-static void recursion()
+static void recursion(int rounds)
 {
 	std::vector<std::thread> threads;
 	for (int i = 0; i < 4; i++)
-		threads.emplace_back([] {
-			for (int round = 0; round < 25; round++)
+		threads.emplace_back([rounds] {
+			for (int round = 0; round < rounds; round++)
 				descend(100);
 		});
 	for (auto &thread : threads)
@@ -241,7 +241,7 @@ int main(int, char **arguments)
 	auto is = [&](const char *scene) { return strcmp(arguments[1], scene) == 0; };
 	always_inlined();
 	if (is("recursion"))
-		recursion();
+		recursion(atoi(arguments[2]));
 	if (is("plain"))
 		rounds(timed_plain);
 	if (is("tail"))
