@@ -59,10 +59,15 @@ static int32_t read_scope(const struct v8_heap *heap, uint64_t scope, struct str
 		scope_slot(heap, scope, heap->layout->scope_variables > SCOPE_START ? SCOPE_START : slot));
 }
 
+static uint64_t bytecode_of_shared(const struct v8_heap *heap, uint64_t shared)
+{
+	return v8_bytecode_of(heap, v8_field(heap, shared, SHARED_DATA));
+}
+
+/* Bytecode may be moved while the baseline code that leads to it stays, and another's may take its place. */
 static uint64_t identify(const struct v8_heap *heap, uint64_t shared)
 {
-	return hash_pair(v8_field(heap, shared, heap->layout->shared_name) +
-				 v8_field(heap, shared, SHARED_DATA),
+	return hash_pair(v8_field(heap, shared, heap->layout->shared_name) + bytecode_of_shared(heap, shared),
 			 v8_field(heap, shared, heap->layout->shared_script));
 }
 
@@ -77,7 +82,7 @@ static void read_function(struct v8_functions *functions, struct v8_function *fu
 	function->script = v8_scripts_find(&functions->scripts, heap, script);
 	if (function->script == NO_ID)
 		return;
-	function->bytecode = v8_bytecode_of(heap, v8_field(heap, function->shared, SHARED_DATA));
+	function->bytecode = bytecode_of_shared(heap, function->shared);
 	int32_t positions = layout->bytecode_wrapper < 0 ? BYTECODE_POSITIONS : layout->bytecode_wrapper + 8;
 	v8_read_positions(heap, v8_field(heap, function->bytecode, positions), &function->positions);
 
@@ -159,8 +164,7 @@ static size_t search_script(struct v8_functions *functions, uint64_t script, siz
 	size_t length = v8_length(heap, list), count = MIN(length, most);
 	for (uint32_t i = 0; i < count; i++) {
 		uint64_t shared = v8_element(heap, list, i);
-		*map_slot(&functions->shared_by_bytecode,
-			  v8_bytecode_of(heap, v8_field(heap, shared, SHARED_DATA))) =
+		*map_slot(&functions->shared_by_bytecode, bytecode_of_shared(heap, shared)) =
 			(uint32_t)vec_push(&functions->searched, shared);
 	}
 	return count;
