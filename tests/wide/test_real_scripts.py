@@ -25,10 +25,12 @@ POM = """<project><modelVersion>4.0.0</modelVersion>
 
 
 def assert_whole_and_named(profile, function, least=0.99):
-    """Of the samples in the script."""
-    stacks = {stack: count for stack, count in script_stacks(profile).items() if stack}
+    """Of the samples in the script, but for the last ones, which are read when the process has gone."""
+    facts = info(profile)
+    before_the_end = f"..{facts['duration_ns'] - 50_000_000}ns"
+    stacks = {stack: count for stack, count in script_stacks(profile, "--time", before_the_end).items() if stack}
     good = sum(count for stack, count in stacks.items() if not {"[unknown]", "[truncated]"} & set(stack))
-    share, facts = good / sum(stacks.values()), info(profile)
+    share = good / sum(stacks.values())
     whole = 1 - facts["stacks"]["truncated"] / facts["samples"]
     print(f"{facts['samples']} samples, {whole:.2%} whole; {share:.2%} of those in the script whole and named")
     assert share >= least and any(re.search(function, name) for stack in stacks for name in stack)
