@@ -249,6 +249,10 @@ struct property {
 #define PROPERTY_UNFINISHED "unfinished"
 /* Of a recorded command that ended by itself, as a shell gives it. */
 #define PROPERTY_EXIT_STATUS "exit status"
+/* How the CPU time was sampled: one of these two. */
+#define PROPERTY_SAMPLING "sampling"
+#define SAMPLED_PER_CPU "per CPU"
+#define SAMPLED_PER_TASK "per task"
 
 struct interval {
 	int64_t start, end;

@@ -56,22 +56,29 @@ static void add_causes_of_missing(struct strbuf *out, const struct gap *gap)
 			      counters[COUNTER_SKIPPED]);
 }
 
-/* Threads that run in short bursts are hit or missed by chance. */
-static void add_other_cause(struct strbuf *out, const struct gap *gap)
+/* The kernel ends a sleep up to 50 µs early if that saves an interrupt. A clock that runs while the thread
+ * sleeps can so pull it into step. */
+static const char *other_cause(const struct gap *gap)
 {
 	if (fabs(gap->missing_ns) <= NOISE_SIGMAS * sqrt(gap->samples + 1) * gap->sample_ns)
-		strbuf_printf(out,
-			      " With so few samples that may be chance: record for longer, or raise -F.");
-	else if (gap->missing_ns > 0)
-		strbuf_printf(
-			out,
-			" The likely cause is a setuid program, which ends sampling per task (record with "
-			"sudo), or a thread that moved to CPUs that were left out (start it unpinned).");
-	else
-		strbuf_printf(
-			out,
-			" The likely cause is time in interrupts, which the kernel may count apart; it is "
-			"under the kernel's own frames, and --ignore leaves it out.");
+		return "With so few samples that may be chance: record for longer, or raise -F.";
+	const char *sampling = profile_property(gap->profile, PROPERTY_SAMPLING);
+	bool is_per_cpu = sampling && strcmp(sampling, SAMPLED_PER_CPU) == 0;
+	if (gap->missing_ns > 0 && is_per_cpu)
+		return "The likely cause is threads that run briefly between short sleeps, and fall into "
+		       "step with "
+		       "the clock of their CPU: record with --sampling task.";
+	if (gap->missing_ns > 0)
+		return "The likely cause is frequent sleeps, as sampling per task misses the time that the "
+		       "kernel "
+		       "takes to wake a thread; or a setuid program, which ends such sampling (record with "
+		       "sudo).";
+	if (is_per_cpu)
+		return "The likely cause is threads that sleep in step with the clock of their CPU (record "
+		       "with "
+		       "--sampling task), or time in interrupts, which the kernel may count apart.";
+	return "The likely cause is time in interrupts, which the kernel may count apart; it is under the "
+	       "kernel's own frames, and --ignore leaves it out.";
 }
 
 static struct gap measure_gap(const struct profile *profile)
@@ -100,7 +107,7 @@ static void find_gap(struct caution *caution, const struct profile *profile, con
 	if (gap.missing_ns > 0)
 		add_causes_of_missing(&caution->advice, &gap);
 	if (!caution->advice.len)
-		add_other_cause(&caution->advice, &gap);
+		strbuf_printf(&caution->advice, " %s", other_cause(&gap));
 }
 
 /* By cost, not by count: one truncated wait may outweigh thousands of whole ones. */

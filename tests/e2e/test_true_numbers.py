@@ -70,6 +70,24 @@ def test_an_ordinary_user_keeps_up_with_thousands_of_threads():
     assert facts["lost"] < facts["samples"] / 2
 
 
+def test_a_thread_that_sleeps_in_step_with_the_clock_is_named_as_the_cause():
+    """With this much slack each tick ends its sleep, so it is asleep again before the next."""
+    source = open_folder() / "in_step.c"
+    source.write_text("""#include <sys/prctl.h>
+        #include <time.h>
+        #include <unistd.h>
+        int main(void) {
+            prctl(PR_SET_TIMERSLACK, 1000000);
+            while (clock() < CLOCKS_PER_SEC / 8) {
+                usleep(100);
+                for (clock_t end = clock() + 100; clock() < end;);
+            }
+        }""")
+    profile = record(program(source))
+    assert {"name": "sampling", "value": "per CPU"} in info(profile)["properties"]
+    assert re.search(r"is missing\. .* record with --sampling task", " ".join(cairn("report", profile).stdout.split()))
+
+
 def test_sampling_per_task_says_that_short_threads_vanish():
     scene = Scene("short_threads", "--sampling", "task")
     assert scene.total < 0.7 * scene.real

@@ -41,7 +41,10 @@ static void mark_cpu_time(struct perf_handler *handler)
 		builder->profile->user_only |= event->lost_kernel;
 	if (handler->cpu_event == NO_ID)
 		return;
-	builder->profile->user_only |= handler->opened->events->data[handler->cpu_event].attr.exclude_kernel;
+	const struct event *event = &handler->opened->events->data[handler->cpu_event];
+	builder->profile->user_only |= event->attr.exclude_kernel;
+	builder_property(builder, STR(PROPERTY_SAMPLING),
+			 event->on_whole_cpus ? STR(SAMPLED_PER_CPU) : STR(SAMPLED_PER_TASK));
 	builder_metric_traits(builder, handler->metrics.data[handler->cpu_event], METRIC_CPU_TIME);
 	if (handler->wall_clock == handler->cpu_event)
 		builder_metric_traits(builder, handler->waits.wall_metric, METRIC_CPU_TIME);
