@@ -212,12 +212,15 @@ void summary_write_text(const struct view *view, FILE *out)
 	write_modules(view, &census, out);
 }
 
-/* Names the modules without symbols that matter, if there are any. */
+/* Names the modules without symbols that matter, if there are any. Nothing gives the vDSO more than it has.
+ */
 static void write_nameless(const struct view *view, const struct census *census, FILE *out)
 {
 	size_t listed = 0;
 	vec_foreach (share, &census->modules) {
-		if (view->profile->modules.data[share->module].state < MODULE_STRIPPED ||
+		const struct module *module = &view->profile->modules.data[share->module];
+		if (module->state < MODULE_STRIPPED ||
+		    str_equal(profile_str(view->profile, module->path), STR("[vdso]")) ||
 		    listed == BRIEF_MODULES || cost_percent(share->total, view->total) < 1)
 			continue;
 		if (listed++)

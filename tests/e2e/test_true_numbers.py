@@ -86,6 +86,10 @@ def test_a_thread_that_sleeps_in_step_with_the_clock_is_named_as_the_cause():
     profile = record(program(source))
     assert {"name": "sampling", "value": "per CPU"} in info(profile)["properties"]
     assert re.search(r"is missing\. .* record with --sampling task", " ".join(cairn("report", profile).stdout.split()))
+    remedied = Recording("--sampling", "task", "--", program(source))
+    facts = info(remedied.finish())
+    assert facts["sampled_time_ns"] > 0.5 * facts["cpu_time_ns"]
+    assert "No symbols" not in remedied.stderr, "most of its time passes through the vDSO, which has no remedy"
 
 
 def test_sampling_per_task_says_that_short_threads_vanish():
