@@ -8,19 +8,19 @@
 enum { FUNCTION = 100, SHARED = 200, SCRIPT, BYTECODE, CODE };
 enum { OBJECT_WORDS = 16, MOST_OBJECTS = 16 };
 
-static const struct v8_layout layout = {.map_type = 8,
-					.first_function_type = FUNCTION,
-					.function_shared = 8,
-					.shared_type = SHARED,
-					.shared_name = 16,
-					.shared_script = 24,
-					.script_type = SCRIPT,
-					.script_source = 8,
-					.script_name = 16,
-					.bytecode_type = BYTECODE,
-					.code_type = CODE,
-					.code_positions = 16,
-					.bytecode_wrapper = -1};
+static const struct v8_file file = {.layout = {.map_type = 8,
+					       .first_function_type = FUNCTION,
+					       .function_shared = 8,
+					       .shared_type = SHARED,
+					       .shared_name = 16,
+					       .shared_script = 24,
+					       .script_type = SCRIPT,
+					       .script_source = 8,
+					       .script_name = 16,
+					       .bytecode_type = BYTECODE,
+					       .code_type = CODE,
+					       .code_positions = 16,
+					       .bytecode_wrapper = -1}};
 
 /* With these as its first and third fields. */
 static uint64_t new_object(uint64_t type, uint64_t first, uint64_t third)
@@ -47,7 +47,7 @@ static void bytecode_is_followed_when_it_moves_behind_baseline_code(void **state
 	SCOPED(script_frames_deinit) struct script_frames frames;
 	script_frames_init(&frames);
 	struct runtime_process process = {.frames = &frames};
-	SCOPED(v8_functions_deinit) struct v8_functions functions = {.heap = {&process, .layout = &layout}};
+	SCOPED(v8_functions_deinit) struct v8_functions functions = {.heap = {&process, &file, &file.layout}};
 	uint64_t before = new_object(BYTECODE, 0, 0), after = new_object(BYTECODE, 0, 0);
 	uint64_t code = new_object(CODE, before, 0),
 		 shared = new_object(SHARED, code, new_object(SCRIPT, 0, 0));
