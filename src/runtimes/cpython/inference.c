@@ -247,8 +247,7 @@ static void add_unmatched_calls(struct matcher *matcher, size_t count, uint32_t 
 				struct python_frames *frames)
 {
 	uint64_t innermost = add_unseen_frame(matcher, caller, frames);
-	bool is_entering = count == 1 && matcher->is_settled && !innermost;
-	for (size_t i = 0; i < count && !is_entering; i++)
+	for (size_t i = 0; i < count; i++)
 		add_gap_in(i ? 0 : innermost, frames);
 }
 
