@@ -66,17 +66,14 @@ static const char *other_cause(const struct gap *gap)
 	bool is_per_cpu = sampling && strcmp(sampling, SAMPLED_PER_CPU) == 0;
 	if (gap->missing_ns > 0 && is_per_cpu)
 		return "The likely cause is threads that run briefly between short sleeps, and fall into "
-		       "step with "
-		       "the clock of their CPU: record with --sampling task.";
+		       "step with the clock of their CPU: record with --sampling task.";
 	if (gap->missing_ns > 0)
 		return "The likely cause is frequent sleeps, as sampling per task misses the time that the "
-		       "kernel "
-		       "takes to wake a thread; or a setuid program, which ends such sampling (record with "
-		       "sudo).";
+		       "kernel takes to wake a thread; or a setuid program, which ends such sampling "
+		       "(record with sudo).";
 	if (is_per_cpu)
 		return "The likely cause is threads that sleep in step with the clock of their CPU (record "
-		       "with "
-		       "--sampling task), or time in interrupts, which the kernel may count apart.";
+		       "with --sampling task), or time in interrupts, which the kernel may count apart.";
 	return "The likely cause is time in interrupts, which the kernel may count apart; it is under the "
 	       "kernel's own frames, and --ignore leaves it out.";
 }

@@ -59,8 +59,8 @@ static void warn_of_partial_metrics(const struct coverage *coverage, struct buil
 	uint32_t partial = 0;
 	for (uint32_t i = 0; i < files->len; i++)
 		if (is_partial(coverage, builder->profile, i) && ++partial <= MOST_NAMED)
-			strbuf_printf(&names, "%s%s (%u)", names.len ? ", " : "",
-				      metric_name(builder->profile, i), files->data[i]);
+			strbuf_join(&names, ", ", "%s (%u)", metric_name(builder->profile, i),
+				    files->data[i]);
 	if (!partial)
 		return;
 	builder_warn(builder, "the files were not all recorded alike: only some of the %u have %s%s",
