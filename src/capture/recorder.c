@@ -138,7 +138,7 @@ void recorder_work(struct recorder *recorder)
 	int64_t deadline = monotonic_ns() + WORK_SLICE_NS;
 	for (struct record *record; monotonic_ns() < deadline && (record = drain_next(recorder->drain));)
 		dispatch(recorder, record);
-	CALL_SOURCES(recorder, tick);
+	CALL_SOURCES(recorder, tick, drain_reached(recorder->drain));
 	if (recorder->recording.wants_haste)
 		drain_hurry(recorder->drain);
 	recorder->recording.wants_haste = false;

@@ -183,6 +183,26 @@ bool resolver_is_mapped(struct resolver *resolver, int32_t pid, uint64_t address
 	return address_space_find(&processes_get(&resolver->processes, pid)->space, address);
 }
 
+static struct str file_name(struct str path)
+{
+	str_strip_suffix(&path, STR(" (deleted)"));
+	return str_basename(path);
+}
+
+bool resolver_has_mapping(struct resolver *resolver, const struct mapping_event *mapping)
+{
+	const struct address_space *space = &processes_get(&resolver->processes, mapping->pid)->space;
+	for (uint64_t address = mapping->start; address < mapping->start + mapping->size;) {
+		const struct mapping *known = address_space_find(space, address);
+		if (!known || (!is_anonymous(mapping->path) &&
+			       !str_equal(file_name(resolver->modules.all.data[known->module].path),
+					  file_name(mapping->path))))
+			return false;
+		address = known->end;
+	}
+	return true;
+}
+
 struct binary *resolver_find_binary(struct resolver *resolver, int32_t pid, uint64_t address,
 				    uint64_t *in_file)
 {

@@ -110,6 +110,8 @@ NEVER_NULL struct profile *resolver_next_profile(struct resolver *resolver, cons
 
 /* Whether a mapping of the process (or of the kernel) holds the address now. */
 bool resolver_is_mapped(struct resolver *resolver, int32_t pid, uint64_t address);
+/* Whether resolver_map() has been told of this one already, perhaps by another path to the same file. */
+bool resolver_has_mapping(struct resolver *resolver, const struct mapping_event *mapping);
 /* The file that has this address of the process in its code or its variables, and the address as the file has
  * it. NULL if there is none. It lasts until the next sample or mapping. */
 struct binary *resolver_find_binary(struct resolver *resolver, int32_t pid, uint64_t address,

@@ -126,7 +126,8 @@ static struct error *open_all_events(struct open_events *opened, int32_t tid, en
 {
 	for (uint32_t index = 0; index < opened->events->len; index++) {
 		const struct event *event = &opened->events->data[index];
-		vec_foreach (ring, &opened->rings->each)
+		const struct rings *rings = event->role == ROLE_TASKS ? opened->task_rings : opened->rings;
+		vec_foreach (ring, &rings->each)
 			if (counts_on(opened, event, ring->cpu) &&
 			    event->on_whole_cpus == (tid == ANY_THREAD))
 				TRY(open_one(opened, (struct open_event){-1, tid, ring->cpu, index}, ring,

@@ -22,7 +22,7 @@ struct open_event {
 struct open_events {
 	/* Borrowed, and set before any is opened. */
 	const event_vec *events;
-	const struct rings *rings;
+	const struct rings *rings, *task_rings; /* may be the same */
 	const struct target *target;
 	const struct bpf_engine *bpf; /* may be NULL */
 

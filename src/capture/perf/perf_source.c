@@ -11,6 +11,7 @@
 #include "capture/perf/handler.h"
 #include "capture/perf/kernel_records.h"
 #include "capture/perf/multiplexing.h"
+#include "capture/perf/repair.h"
 #include "capture/perf/rings/ring_reading.h"
 #include "capture/perf/setup.h"
 #include "capture/perf/totals.h"
@@ -21,11 +22,12 @@
 struct perf_state {
 	struct recording *recording;
 	struct setup setup;
-	struct ring_reader rings;
+	struct ring_reader rings, task_rings;
 	struct kernel_reader reader;
 	struct perf_handler handler;
 	struct affinity affinity;
 	struct multiplexing multiplexing;
+	struct repair repair;
 	bool starts_at_exec; /* the kernel enables the per-task events, the first time */
 };
 
@@ -60,6 +62,7 @@ static struct error *open_perf(struct recording *recording, void **state)
 	setup_describe(setup, &recording->description);
 	strbuf_add(&recording->remarks, strbuf_str(&setup->remarks));
 	ring_reader_init(&perf->rings, &setup->rings, kernel_reader_inspect, &perf->reader);
+	ring_reader_init(&perf->task_rings, &setup->task_rings, kernel_reader_inspect, &perf->reader);
 	perf->reader.bystanders = &perf->handler.bystanders;
 	perf->reader.opened = &setup->opened;
 	perf->starts_at_exec = recording->target->kind == TARGET_COMMAND && !recording->options->delayed;
@@ -72,6 +75,8 @@ static void close_perf(void *state)
 	struct perf_state *perf = state;
 	multiplexing_deinit(&perf->multiplexing);
 	perf_handler_deinit(&perf->handler);
+	repair_deinit(&perf->repair);
+	ring_reader_deinit(&perf->task_rings);
 	ring_reader_deinit(&perf->rings);
 	kernel_reader_deinit(&perf->reader);
 	setup_deinit(&perf->setup);
@@ -124,19 +129,25 @@ static void start(void *state)
 		describe_running(perf);
 	}
 	find_bystanders(perf);
+	repair_init(&perf->repair, &perf->handler);
 	affinity_init(&perf->affinity, recording, &perf->setup.opened);
 }
 
-static void tick(void *state)
+static void tick(void *state, int64_t reached)
 {
 	struct perf_state *perf = state;
 	affinity_look(&perf->affinity);
+	if (ring_reader_was_full(perf->setup.task_rings.each.len ? &perf->task_rings : &perf->rings))
+		repair_note_loss(&perf->repair);
+	repair_work(&perf->repair, reached);
 }
 
 static void list_fds(void *state, fd_vec *fds)
 {
 	const struct perf_state *perf = state;
 	vec_foreach (ring, &perf->setup.rings.each)
+		vec_push(fds, ring->fd);
+	vec_foreach (ring, &perf->setup.task_rings.each)
 		vec_push(fds, ring->fd);
 	vec_foreach (bell, &perf->setup.bells.each)
 		vec_push(fds, bell->fd);
@@ -146,12 +157,14 @@ static void read_rings(void *state, struct record_batch *batch)
 {
 	struct perf_state *perf = state;
 	perf->reader.batch = batch;
+	ring_reader_read(&perf->task_rings, kernel_reader_take, &perf->reader);
 	ring_reader_read(&perf->rings, kernel_reader_take, &perf->reader);
 }
 
 static void rescue(void *state)
 {
 	struct perf_state *perf = state;
+	ring_reader_rescue(&perf->task_rings);
 	ring_reader_rescue(&perf->rings);
 }
 

@@ -109,6 +109,9 @@ static struct error *open_rings(struct setup *setup, const id_vec *cpus)
 			load = RINGS_FOR_SWITCHES;
 	}
 	TRY(rings_init(&setup->rings, cpus, load));
+	/* A lost sample costs only itself, but a lost mapping or fork costs the samples that follow. */
+	if (load != RINGS_FOR_TASKS)
+		TRY(rings_init_beside(&setup->task_rings, cpus, &setup->rings));
 	vec_foreach (event, &setup->events)
 		if (event->role != ROLE_TASKS)
 			event_set_stack_source(event, event->stack_source, rings_copy_bytes(&setup->rings));
@@ -179,8 +182,12 @@ struct error *setup_init(struct setup *setup, const struct recorder_options *opt
 	if (no_bpf)
 		strbuf_printf(&setup->remarks, "; not bpf, as %s", no_bpf->message);
 
-	setup->opened = (struct open_events){
-		.events = &setup->events, .rings = &setup->rings, .target = target, .bpf = setup->bpf};
+	setup->opened = (struct open_events){.events = &setup->events,
+					     .rings = &setup->rings,
+					     .task_rings = setup->task_rings.each.len ? &setup->task_rings
+										      : &setup->rings,
+					     .target = target,
+					     .bpf = setup->bpf};
 	TRY(open_events_open(&setup->opened, options->command_pid, options->delayed));
 	if (!setup->bpf)
 		open_bells(setup, options, target);
@@ -191,6 +198,7 @@ void setup_deinit(struct setup *setup)
 {
 	open_events_deinit(&setup->opened);
 	bells_deinit(&setup->bells);
+	rings_deinit(&setup->task_rings);
 	rings_deinit(&setup->rings);
 	bpf_engine_destroy(setup->bpf);
 	events_deinit(&setup->events);

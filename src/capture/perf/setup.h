@@ -11,6 +11,7 @@ struct setup {
 	event_vec events;
 	struct bpf_engine *bpf; /* NULL for the perf engine */
 	struct rings rings;
+	struct rings task_rings; /* empty if those records go to `rings` too */
 	struct open_events opened;
 	struct bells bells;
 	struct strbuf remarks; /* "; WHY IT IS NOT AS WANTED", for each such thing */

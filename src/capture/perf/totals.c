@@ -5,9 +5,9 @@
 
 /* The kernel announces a loss only with the next record that fits, which may never come. Before Linux 6.0
  * that is all there is, and it does not say what was lost: samples, which are the largest, most likely. */
-void totals_count_losses(struct perf_handler *handler, bool is_final)
+void totals_count_losses(struct perf_handler *handler, bool may_be_unannounced)
 {
-	if (!is_final && handler->announced_losses <= handler->lost_samples + handler->lost_records)
+	if (!may_be_unannounced && handler->announced_losses <= handler->lost_samples + handler->lost_records)
 		return;
 	uint64_t samples = 0, others = 0;
 	vec_foreach (one, &handler->opened->each)

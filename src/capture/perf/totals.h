@@ -4,7 +4,7 @@
 #include "capture/perf/handler.h"
 
 /* Divides the records that found their ring full into samples and others. It reads every open event, but only
- * if there has been a new loss or `is_final`. */
-void totals_count_losses(struct perf_handler *handler, bool is_final);
+ * if a new loss has been announced or one `may_be_unannounced`. */
+void totals_count_losses(struct perf_handler *handler, bool may_be_unannounced);
 /* Sets the recording's coverage, and warns of what the kernel held back. */
 void totals_finish(struct perf_handler *handler);

@@ -34,8 +34,9 @@ struct event_source {
 	 * handles it. It may be of a process for which recording_wants() is false. */
 	void (*observe)(void *state, const struct record *record);
 
-	/* At least ten times a second, whether there are records or not. */
-	void (*tick)(void *state);
+	/* At least ten times a second, whether there are records or not. All before `reached` have been
+	 * handled. */
+	void (*tick)(void *state, int64_t reached);
 	void (*set_enabled)(void *state, bool enabled);
 	/* Follows set_enabled(), once all records from before `now` have been handled. */
 	void (*settle)(void *state, bool enabled, int64_t now);

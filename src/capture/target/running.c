@@ -36,9 +36,12 @@ bool running_describe(int32_t pid, struct resolver *resolver, struct threads *th
 	vec_foreach (tid, &tids) {
 		if (!read_text(&name, "/proc/%d/task/%u/comm", pid, *tid))
 			continue;
-		threads_start(threads, pid, (int32_t)*tid);
-		if (*tid != (uint32_t)pid)
-			resolver_fork(resolver, pid, pid, pid, (int32_t)*tid);
+		const struct live_thread *known = threads_find(threads, (int32_t)*tid);
+		if (!known || known->pid != pid) {
+			threads_start(threads, pid, (int32_t)*tid);
+			if (*tid != (uint32_t)pid)
+				resolver_fork(resolver, pid, pid, pid, (int32_t)*tid);
+		}
 		resolver_rename(resolver, pid, (int32_t)*tid, str_head(strbuf_str(&name), name.len - 1));
 		/* A main thread that has ended shows no mappings, but the others do. */
 		if (!maps.len && !refused && !read_text(&maps, "/proc/%d/task/%u/maps", pid, *tid))
@@ -46,7 +49,8 @@ bool running_describe(int32_t pid, struct resolver *resolver, struct threads *th
 	}
 	for (struct str rest = strbuf_str(&maps); rest.len;) {
 		struct mapping_event mapping = {.pid = pid};
-		if (running_parse_mapping(str_split(&rest, '\n'), &mapping))
+		if (running_parse_mapping(str_split(&rest, '\n'), &mapping) &&
+		    !resolver_has_mapping(resolver, &mapping))
 			resolver_map(resolver, &mapping);
 	}
 	return !refused;

@@ -5,7 +5,8 @@
 
 /* Reads one line of /proc/PID/maps. False unless it maps code. */
 bool running_parse_mapping(struct str line, struct mapping_event *mapping);
-/* Reports the process's threads and mappings. False if its mappings may not be read. */
+/* Reports those of the process's threads and mappings that are not known yet. False if its mappings may not
+ * be read. */
 bool running_describe(int32_t pid, struct resolver *resolver, struct threads *threads);
 /* A sample of a sleeping thread, with the few registers that the kernel shows. NULL if it is not asleep, is a
  * kernel thread, or may not be read. */

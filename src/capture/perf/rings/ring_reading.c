@@ -5,7 +5,8 @@
 enum {
 	MOST_SCRATCH_BYTES = 256 << 20,
 	SCRATCH_PER_RING_BYTE = 16,
-	FILLING_PART = 16, /* a ring is filling up once this part of it is used */
+	FILLING_PART = 16,		      /* a ring is filling up once this part of it is used */
+	LARGEST_TASK_RECORD = PATH_MAX + 512, /* a mapping, and the notice of a loss before it */
 };
 
 /* One record. */
@@ -132,8 +133,10 @@ static void copy_out(struct ring_reader *reader, struct ring *ring, bool may_wai
 			copy->position = tail;
 			offer(reader, ring, copy);
 		}
-		__atomic_compare_exchange_n(&ring->page->data_tail, &tail, tail + bytes.len, false,
-					    __ATOMIC_RELEASE, __ATOMIC_RELAXED);
+		if (__atomic_compare_exchange_n(&ring->page->data_tail, &tail, tail + bytes.len, false,
+						__ATOMIC_RELEASE, __ATOMIC_RELAXED) &&
+		    head_of(ring) + LARGEST_TASK_RECORD > tail + reader->rings->bytes)
+			__atomic_store_n(&reader->was_full, true, __ATOMIC_RELAXED);
 	}
 }
 
@@ -158,4 +161,9 @@ void ring_reader_read(struct ring_reader *reader,
 			destroy_copy(reader, copy);
 		}
 	}
+}
+
+bool ring_reader_was_full(struct ring_reader *reader)
+{
+	return __atomic_exchange_n(&reader->was_full, false, __ATOMIC_RELAXED);
 }

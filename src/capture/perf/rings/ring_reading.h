@@ -18,6 +18,7 @@ struct ring_reader {
 	inspect_function *inspect;
 	const void *context;
 	struct scratch scratch; /* for the copies */
+	bool was_full;		/* atomic */
 };
 
 void ring_reader_init(struct ring_reader *reader, struct rings *rings, inspect_function *inspect,
@@ -28,3 +29,6 @@ void ring_reader_rescue(struct ring_reader *reader);
 /* Both steps, for all that the rings hold. A record's bytes last only during the call. */
 void ring_reader_read(struct ring_reader *reader,
 		      void (*take)(void *context, const struct perf_record *record), void *context);
+/* Whether, since the last call, a ring has been so full that a record of a task may not have fitted. The
+ * kernel itself tells of a loss only with the ring's next record, which may never come. */
+bool ring_reader_was_full(struct ring_reader *reader);

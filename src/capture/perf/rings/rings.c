@@ -16,6 +16,7 @@ enum {
 	MOST_COPY_BYTES = 65528, /* a record's size has 16 bits */
 	LEAST_COPY_BYTES = 8192,
 	LEAST_COPIES_IN_RING = 16,
+	SPARE_PAGES = 4, /* a header for each of two rings, and a bell */
 };
 
 static const size_t wanted_bytes[] = {
@@ -69,19 +70,34 @@ static struct error *open_rings(struct rings *rings, const id_vec *cpus, bool *t
 	return NULL;
 }
 
-struct error *rings_init(struct rings *rings, const id_vec *cpus, enum ring_load load)
+/* Opens none if even the smallest do not fit. The user's other recordings may hold part of the budget. */
+static struct error *open_largest(struct rings *rings, const id_vec *cpus, size_t budget, enum ring_load load)
 {
-	*rings = (struct rings){
-		.bytes = ring_size_between(budget_for_each(cpus->len), LEAST_RING_BYTES, wanted_bytes[load])};
-	/* The user's other recordings may hold part of the allowance. */
+	*rings = (struct rings){.bytes = ring_size_between(budget, LEAST_RING_BYTES, wanted_bytes[load])};
 	for (bool too_large; rings->bytes >= LEAST_RING_BYTES; rings->bytes /= 2) {
 		TRY(open_rings(rings, cpus, &too_large));
 		if (!too_large)
-			return NULL;
+			break;
 		close_rings(rings);
 	}
+	return NULL;
+}
+
+struct error *rings_init(struct rings *rings, const id_vec *cpus, enum ring_load load)
+{
+	TRY(open_largest(rings, cpus, budget_for_each(cpus->len), load));
+	if (rings->each.len)
+		return NULL;
 	return error_new("too little locked memory is left for the sample buffers; raise 'ulimit -l', or:\n"
 			 "  sudo sysctl kernel.perf_event_mlock_kb=8196");
+}
+
+struct error *rings_init_beside(struct rings *rings, const id_vec *cpus, const struct rings *larger)
+{
+	size_t budget = budget_for_each(cpus->len), taken = larger->bytes + SPARE_PAGES * getpagesize();
+	*rings = (struct rings){0};
+	return budget < taken + LEAST_RING_BYTES ? NULL
+						 : open_largest(rings, cpus, budget - taken, RINGS_FOR_TASKS);
 }
 
 void rings_deinit(struct rings *rings)

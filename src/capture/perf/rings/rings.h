@@ -1,5 +1,4 @@
-/* The perf rings: one for each CPU, shared by all events on it and sized to the locked memory that is left.
- */
+/* A set of perf rings: one for each CPU, sized to the locked memory that is left. */
 #pragma once
 
 #include "base/strbuf.h"
@@ -24,6 +23,8 @@ enum ring_load { RINGS_FOR_TASKS, RINGS_FOR_SWITCHES, RINGS_FOR_STACKS };
 size_t ring_size_between(size_t wanted, size_t least, size_t most);
 
 struct error *rings_init(struct rings *rings, const id_vec *cpus, enum ring_load load);
+/* For the records of tasks, in the memory that `larger` has left. It stays empty if that is too little. */
+struct error *rings_init_beside(struct rings *rings, const id_vec *cpus, const struct rings *larger);
 void rings_deinit(struct rings *rings);
 /* How much of a stack the kernel should copy, so that a ring holds enough samples. */
 uint32_t rings_copy_bytes(const struct rings *rings);
