@@ -106,6 +106,24 @@ def record(*command, engine="bpf", options=(), status=0, **process_options):
     return Recording(*options, "--", *command, engine=engine, **process_options).finish(status)
 
 
+def record_jit(*command, engine="bpf"):
+    """Records a runtime that writes files under its pid in /tmp, and removes them. Pids come round again, and
+    the runtime could not write over what another user's process has left, so that goes first."""
+    recording = Recording("--", "sh", "-c", 'echo $$; read -r _; exec "$@"', "sh", *command, engine=engine,
+                          stdin=subprocess.PIPE)
+    pid = int(recording.process.stdout.readline())
+
+    def remove_files():
+        for name in [f"perf-{pid}.map", f"jit-{pid}.dump"]:
+            Path("/tmp", name).unlink(missing_ok=True)
+
+    remove_files()
+    try:
+        return recording.finish()
+    finally:
+        remove_files()
+
+
 @functools.cache
 def program(source):
     """A C program built once, where every user can run it."""

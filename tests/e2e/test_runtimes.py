@@ -1,5 +1,4 @@
 """Names in Go, Rust, Node.js and Java programs, and names that come after the recording."""
-import os
 import re
 import shutil
 import signal
@@ -11,20 +10,13 @@ import urllib.request
 import pytest
 
 from harness import EXAMPLES, PROGRAMS, cairn, compile_program, folded, run, tool
-from recording import environment, need_engine, open_folder, record
+from recording import environment, need_engine, open_folder, record, record_jit
 from servers import free_port
 from symbolizing import assert_whole_chain, build_chain, split_off_debug_file, symbolize
 
 
 def stacks_matching(profile, pattern, *options):
     return [stack for stack in folded(profile, *options) if re.search(pattern, stack)]
-
-
-def remove_perf_maps(profile):
-    """A runtime leaves its map in /tmp."""
-    for path in set(re.findall(r"/tmp/perf-\d+\.map", cairn("info", "--format", "json", profile).stdout)):
-        if os.path.exists(path):
-            os.remove(path)
 
 
 def test_stripped_go(tmp_path):
@@ -42,25 +34,22 @@ def test_rust_iterators(tmp_path, flags):
 
 @pytest.mark.parametrize("flag", ["--perf-basic-prof", "--perf-prof"])
 def test_node(flag):
-    profile = record(tool("node"), flag, PROGRAMS / "spin.js")
-    remove_perf_maps(profile)
+    profile = record_jit(tool("node"), flag, PROGRAMS / "spin.js")
     assert stacks_matching(profile, r"^node;_start;.*node::Start.*spin\.js", "--full-names")
 
 
 def test_java_writes_its_map_at_exit():
     classes = open_folder()
     run(tool("javac"), "-d", classes, PROGRAMS / "Spin.java")
-    profile = record(tool("java"), "-XX:+UnlockDiagnosticVMOptions", "-XX:+DumpPerfMapAtExit",
-                     "-XX:+PreserveFramePointer", "-cp", classes, "Spin")
-    remove_perf_maps(profile)
+    profile = record_jit(tool("java"), "-XX:+UnlockDiagnosticVMOptions", "-XX:+DumpPerfMapAtExit",
+                         "-XX:+PreserveFramePointer", "-cp", classes, "Spin")
     assert stacks_matching(profile, r"JavaCalls::call_helper;.*Spin\.(hotLoop|main)")
 
 
 def test_map_that_is_a_fifo():
     script = (f"const map = `/tmp/perf-${{process.pid}}.map`; child_process.execFileSync('mkfifo', [map]);"
               f"require('{PROGRAMS / 'spin.js'}')")
-    profile = record(tool("node"), "-e", script)
-    remove_perf_maps(profile)
+    profile = record_jit(tool("node"), "-e", script)
     assert "not a regular file" in cairn("report", profile).stderr
 
 

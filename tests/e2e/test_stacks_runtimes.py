@@ -1,11 +1,10 @@
 """Stacks of Node.js, Java, Go and Rust."""
 import functools
-from pathlib import Path
 
 import pytest
 
 from harness import cairn, folded, report, run, tool
-from recording import ENGINES, Recording, environment, need_engine, open_folder, record
+from recording import ENGINES, environment, need_engine, open_folder, record, record_jit
 from stacks import SOURCES, assert_share, matching, user_stacks
 
 
@@ -15,19 +14,11 @@ def public_copy(name):
     return copy
 
 
-def record_jit(*command, engine):
-    """Also removes the map that the runtime leaves."""
-    recording = Recording("--", "sh", "-c", 'echo $$; exec "$@"', "sh", *command, engine=engine)
-    profile = recording.finish()
-    Path(f"/tmp/perf-{recording.stdout.split()[0]}.map").unlink(missing_ok=True)
-    return profile, recording.stderr
-
-
 @pytest.mark.parametrize("engine, flag", [("bpf", "--perf-basic-prof"), ("perf", "--perf-basic-prof"),
                                           ("bpf", "--perf-prof")])
 def test_node_from_native_code_through_javascript_and_back(engine, flag):
-    profile, _ = record_jit(tool("node"), flag, "--interpreted-frames-native-stack",
-                            public_copy("reviver.js"), engine=engine)
+    profile = record_jit(tool("node"), flag, "--interpreted-frames-native-stack", public_copy("reviver.js"),
+                         engine=engine)
     assert_share(matching(user_stacks(profile, "--frames", "native"), "hotReviver[^;]*$"),
                  r"^[^;]+;_start;.*;node::Start;.*parseMany.*;v8::internal::Execution::Call;.*hotReviver",
                  share=0.95)
@@ -53,9 +44,9 @@ def java_classes():
 
 @pytest.mark.parametrize("engine", ENGINES)
 def test_java_is_named_by_the_map_that_it_writes_at_exit(engine):
-    profile, _ = record_jit(tool("java"), "-XX:+UnlockDiagnosticVMOptions", "-XX:+DumpPerfMapAtExit",
-                            "-XX:+PreserveFramePointer", "-XX:-UsePerfData",
-                            "-cp", java_classes(), "Callback", engine=engine)
+    profile = record_jit(tool("java"), "-XX:+UnlockDiagnosticVMOptions", "-XX:+DumpPerfMapAtExit",
+                         "-XX:+PreserveFramePointer", "-XX:-UsePerfData",
+                         "-cp", java_classes(), "Callback", engine=engine)
     stacks = user_stacks(profile, "--frames", "native")
     assert_share(matching(stacks, "Callback[^;]*$"),
                  r"^[^;]+;(?!\[truncated\]).*;Interpreter;Java_java_lang_Class_forName0;.*Callback",

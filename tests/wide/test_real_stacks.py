@@ -1,14 +1,13 @@
 """Whole stacks in real programs with hand-written assembly, stacks of their own or generated code."""
 import functools
 import shutil
-from pathlib import Path
 
 import pytest
 
 from conda import conda
 from harness import run, tool
 from real_programs import PROGRAMS, make_inputs
-from recording import ENGINES, Recording, open_folder, record
+from recording import ENGINES, open_folder, record, record_jit
 from stacks import SOURCES, assert_share, matching, total, user_stacks
 from test_stacks_runtimes import assert_go_changes_stacks
 
@@ -61,12 +60,9 @@ def test_the_newest_go_through_its_system_stack():
 @pytest.mark.parametrize("engine", ENGINES)
 @pytest.mark.parametrize("version, option", [("3.12.1", "perf"), ("3.13.0", "perf"), ("3.13.0", "perf_jit")])
 def test_pythons_trampolines(version, option, engine):
-    script = "import os\nprint(os.getpid())\ndef leaf(): return sum(i * i for i in range(3000000))\nleaf()"
-    recording = Recording("--", conda(f"python={version}") / "bin" / "python3", "-X", option, "-c", script,
-                          engine=engine)
-    stacks = user_stacks(recording.finish())
-    for name in ["perf-{}.map", "jit-{}.dump"]:
-        Path("/tmp", name.format(recording.stdout.strip())).unlink(missing_ok=True)
+    script = "def leaf(): return sum(i * i for i in range(3000000))\nleaf()"
+    python = conda(f"python={version}") / "bin" / "python3"
+    stacks = user_stacks(record_jit(python, "-X", option, "-c", script, engine=engine))
     assert_share(matching(stacks, "leaf"), "^[^;]+;_start;.*;Py_RunMain;")
 
 
