@@ -1,7 +1,7 @@
 /*
  * stalls MAPPINGS exec|fork COMMAND...: stops its parent, the recorder, and fills its buffers: first with
- * samples and switches, and then with that many mappings. A sleeping thread ends and the command starts before the
- * recorder goes on.
+ * samples and switches, and then with that many mappings. A sleeping thread ends and the command starts
+ * before the recorder goes on.
  */
 #define _GNU_SOURCE
 #include <fcntl.h>
