@@ -33,6 +33,7 @@ def test_a_program_whose_start_was_lost_is_found(start, engine):
     profile = record_stalled(MORE_THAN_A_RING, start, engine=engine)
     assert info(profile)["lost_records"] > 0
     assert_command_is_whole(profile)
+    assert total(matching(user_stacks(profile, "--command", "stalls"), "keep_busy")) == 0
 
 
 def test_a_thread_whose_end_was_lost_does_not_wait_for_ever():

@@ -27,6 +27,20 @@ bool running_parse_mapping(struct str line, struct mapping_event *mapping)
 	return true;
 }
 
+static void describe_mappings(int32_t pid, struct str maps, struct resolver *resolver)
+{
+	struct mapping_event mapping = {.pid = pid};
+	/* Each exec moves the vDSO. What is known of the program before must go, its command line too. */
+	for (struct str rest = maps; rest.len;)
+		if (running_parse_mapping(str_split(&rest, '\n'), &mapping) &&
+		    str_equal(mapping.path, STR("[vdso]")) && !resolver_has_mapping(resolver, &mapping))
+			resolver_exec(resolver, pid);
+	for (struct str rest = maps; rest.len;)
+		if (running_parse_mapping(str_split(&rest, '\n'), &mapping) &&
+		    !resolver_has_mapping(resolver, &mapping))
+			resolver_map(resolver, &mapping);
+}
+
 bool running_describe(int32_t pid, struct resolver *resolver, struct threads *threads)
 {
 	AUTO_VEC id_vec tids = {0};
@@ -47,12 +61,7 @@ bool running_describe(int32_t pid, struct resolver *resolver, struct threads *th
 		if (!maps.len && !refused && !read_text(&maps, "/proc/%d/task/%u/maps", pid, *tid))
 			refused = is_refusal(errno);
 	}
-	for (struct str rest = strbuf_str(&maps); rest.len;) {
-		struct mapping_event mapping = {.pid = pid};
-		if (running_parse_mapping(str_split(&rest, '\n'), &mapping) &&
-		    !resolver_has_mapping(resolver, &mapping))
-			resolver_map(resolver, &mapping);
-	}
+	describe_mappings(pid, strbuf_str(&maps), resolver);
 	return !refused;
 }
 
