@@ -70,12 +70,14 @@ static void batch_deinit(struct record_batch *batch)
 	vec_deinit(&batch->records);
 }
 
-static void past_the_budget_samples_are_counted_and_side_band_still_fits(void **state)
+static void past_the_budget_samples_are_counted_and_small_records_still_fit(void **state)
 {
 	SCOPED(batch_deinit) struct record_batch batch = {.budget = 100000};
 	record_batch_add(&batch, record_batch_reserve(&batch, 0, 1, batch.budget));
 	assert_null(record_batch_reserve(&batch, 0, 1, 8));
 	assert_int_equal(batch.dropped, 1);
+	AUTO(free) struct record *without_stack = record_batch_reserve(&batch, 0, 0, 8);
+	assert_non_null(without_stack);
 	AUTO(free) struct record *side_band = record_batch_reserve_side_band(&batch, 8);
 	assert_non_null(side_band);
 	record_batch_release(&batch, batch.records.data[0]);
@@ -254,7 +256,7 @@ int main(void)
 		cmocka_unit_test(lists_of_cpus),
 		cmocka_unit_test(kernels_that_can_freeze),
 		cmocka_unit_test(the_cgroup_of_a_process),
-		cmocka_unit_test(past_the_budget_samples_are_counted_and_side_band_still_fits),
+		cmocka_unit_test(past_the_budget_samples_are_counted_and_small_records_still_fit),
 		cmocka_unit_test(pieces_find_their_sample_around_an_interruption_and_a_hole),
 		cmocka_unit_test(a_payload_comes_in_pieces),
 		cmocka_unit_test(a_malformed_piece_costs_its_sample_only),

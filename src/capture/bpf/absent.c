@@ -60,9 +60,8 @@ uint64_t bpf_engine_skipped_hits(const struct bpf_engine *engine)
 	return 0;
 }
 
-int bpf_engine_fd(const struct bpf_engine *engine)
+void bpf_engine_list_fds(const struct bpf_engine *engine, fd_vec *fds)
 {
-	return -1;
 }
 
 void bpf_engine_read(struct bpf_engine *engine, struct record_batch *batch)

@@ -29,15 +29,15 @@ enum {
 
 struct cpu_ring {
 	int fd;
+	struct ring_buffer *reader;
 	struct reassembly reassembly;
-	struct bpf_engine *engine;
+	struct record_batch *batch; /* during a read, */
+	size_t bytes_read;	    /* as is this */
 };
 
 struct bpf_engine {
 	struct sampler *program;
-	struct ring_buffer *reader;
 	VEC(struct cpu_ring) rings;
-	struct record_batch *batch; /* during a read */
 	size_t ring_bytes;
 	struct wire_state *state;
 	uint64_t *members;
@@ -130,11 +130,14 @@ int bpf_engine_map(const struct bpf_engine *engine, const char *name)
 	return map ? bpf_map__fd(map) : -1;
 }
 
+/* libbpf reads on for as long as entries come, and meanwhile no other ring is read and no record handled. A
+ * ring's size covers all that it held when the read began. */
 static int read_entry(void *context, void *entry, size_t size)
 {
 	struct cpu_ring *ring = context;
-	reassembly_add(&ring->reassembly, (struct str){entry, size}, ring->engine->batch);
-	return 0;
+	reassembly_add(&ring->reassembly, (struct str){entry, size}, ring->batch);
+	ring->bytes_read += size;
+	return ring->bytes_read < ring->reassembly.most_bytes ? 0 : -EAGAIN;
 }
 
 /* A ring for each CPU: an interrupt that finds a shared ring locked would have to drop its sample. */
@@ -145,12 +148,11 @@ static struct error *add_ring(struct bpf_engine *engine, uint32_t cpu)
 		return error_errno("cannot make a BPF ring");
 	vec_push(&engine->rings, (struct cpu_ring){.fd = fd,
 						   .reassembly = {.writers = &engine->writers,
-								  .most_bytes = engine->ring_bytes},
-						   .engine = engine});
+								  .most_bytes = engine->ring_bytes}});
 	struct cpu_ring *ring = &vec_last(&engine->rings);
-	bool added = engine->reader ? ring_buffer__add(engine->reader, fd, read_entry, ring) == 0
-				    : (engine->reader = ring_buffer__new(fd, read_entry, ring, NULL)) != NULL;
-	if (!added || bpf_map_update_elem(bpf_map__fd(engine->program->maps.rings), &cpu, &fd, BPF_ANY) < 0)
+	ring->reader = ring_buffer__new(fd, read_entry, ring, NULL);
+	if (!ring->reader ||
+	    bpf_map_update_elem(bpf_map__fd(engine->program->maps.rings), &cpu, &fd, BPF_ANY) < 0)
 		return error_errno("cannot map a BPF ring");
 	return NULL;
 }
@@ -163,7 +165,7 @@ struct error *bpf_engine_create(const struct bpf_engine_options *options, struct
 	engine->ring_bytes =
 		ring_size_between(ALL_RINGS_BYTES / options->cpus->len, LEAST_RING_BYTES, MOST_RING_BYTES);
 	TRY(load_program(engine, options));
-	vec_reserve(&engine->rings, options->cpus->len); /* the reader keeps pointers to them */
+	vec_reserve(&engine->rings, options->cpus->len); /* the readers keep pointers to them */
 	vec_foreach (cpu, options->cpus)
 		TRY(add_ring(engine, *cpu));
 	*result = TAKE(engine);
@@ -174,8 +176,8 @@ void bpf_engine_destroy(struct bpf_engine *engine)
 {
 	if (!engine)
 		return;
-	ring_buffer__free(engine->reader);
 	vec_foreach (ring, &engine->rings) {
+		ring_buffer__free(ring->reader);
 		close(ring->fd);
 		reassembly_deinit(&ring->reassembly);
 	}
@@ -241,13 +243,17 @@ uint64_t bpf_engine_skipped_hits(const struct bpf_engine *engine)
 	       recursion_misses(bpf_engine_program(engine, PROGRAM_FOR_PROBES));
 }
 
-int bpf_engine_fd(const struct bpf_engine *engine)
+void bpf_engine_list_fds(const struct bpf_engine *engine, fd_vec *fds)
 {
-	return ring_buffer__epoll_fd(engine->reader);
+	vec_foreach (ring, &engine->rings)
+		vec_push(fds, ring_buffer__epoll_fd(ring->reader));
 }
 
 void bpf_engine_read(struct bpf_engine *engine, struct record_batch *batch)
 {
-	engine->batch = batch;
-	ring_buffer__consume(engine->reader);
+	vec_foreach (ring, &engine->rings) {
+		ring->batch = batch;
+		ring->bytes_read = 0;
+		ring_buffer__consume(ring->reader);
+	}
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "capture/stream/record.h"
+#include "capture/stream/source.h"
 
 struct bpf_engine_options {
 	const id_vec *cpus;
@@ -46,7 +47,7 @@ uint64_t bpf_engine_ended_ns(const struct bpf_engine *engine);
 uint64_t bpf_engine_skipped_ticks(const struct bpf_engine *engine);
 uint64_t bpf_engine_skipped_hits(const struct bpf_engine *engine);
 
-/* Becomes readable when a ring is filling up. */
-int bpf_engine_fd(const struct bpf_engine *engine);
+/* Each becomes readable when its ring is filling up. */
+void bpf_engine_list_fds(const struct bpf_engine *engine, fd_vec *fds);
 /* Moves the samples that the rings hold to `batch`. For one thread at a time. */
 void bpf_engine_read(struct bpf_engine *engine, struct record_batch *batch);

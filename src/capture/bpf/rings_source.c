@@ -15,7 +15,7 @@ static void leave_engine(void *engine)
 
 static void list_fds(void *engine, fd_vec *fds)
 {
-	vec_push(fds, bpf_engine_fd(engine));
+	bpf_engine_list_fds(engine, fds);
 }
 
 static void read_rings(void *engine, struct record_batch *batch)

@@ -68,8 +68,8 @@ static void take_sample(struct kernel_reader *reader, const struct perf_record *
 	if (!event || event->stack_source == STACK_FROM_BPF || !sample.tid)
 		return;
 	perf_chain_split(&reader->chain, sample.callchain, true);
-	struct record *record = record_batch_reserve(reader->batch, reader->chain.kernel.len, 1,
-						     sample.stack.len + sample.raw.len);
+	struct record *record = record_batch_reserve(reader->batch, reader->chain.kernel.len,
+						     sample.stack.len > 0, sample.stack.len + sample.raw.len);
 	if (!record)
 		return;
 	record_set_kernel_chain(record, reader->chain.kernel.data, reader->chain.kernel.len);

@@ -101,7 +101,7 @@ bool record_batch_is_full(const struct record_batch *batch)
 struct record *record_batch_reserve(struct record_batch *batch, size_t kernel_frames, size_t pieces,
 				    size_t bytes)
 {
-	return has_room(batch, batch->budget, &batch->dropped)
+	return has_room(batch, pieces ? batch->budget : batch->budget / 8 * 9, &batch->dropped)
 		       ? charge(batch, record_create(kernel_frames, pieces, bytes))
 		       : NULL;
 }

@@ -68,10 +68,11 @@ struct record_batch {
 };
 
 bool record_batch_is_full(const struct record_batch *batch);
-/* record_create() within the budget. Past it, counts the sample as dropped and gives NULL. */
+/* record_create() within the budget. Past it, counts the sample as dropped and gives NULL. One without pieces
+ * has a margin, so that counts stay exact when stacks have filled the budget. */
 struct record *record_batch_reserve(struct record_batch *batch, size_t kernel_frames, size_t pieces,
 				    size_t bytes);
-/* Likewise for side-band records. These have a margin of their own, as later samples depend on them. */
+/* Likewise for side-band records. These have a wider margin, as later samples depend on them. */
 struct record *record_batch_reserve_side_band(struct record_batch *batch, size_t bytes);
 /* Takes the record over. One that names no source belongs to the source that is reading. */
 void record_batch_add(struct record_batch *batch, struct record *record);
