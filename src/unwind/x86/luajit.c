@@ -11,6 +11,7 @@
 #define FRAME_BYTES 96
 #define SAVED_AT_EXIT_BYTES 256
 #define MAX_INNER_JUMP 256
+#define MAX_HEAD_BYTES 256
 #define MAX_TRACE_BYTES (16 << 10)
 #define MAX_TRACE_NUMBER 0xffff
 
@@ -83,13 +84,37 @@ static struct rule under_interpreter(const struct cpu *cpu, int64_t bytes)
 			     .saved = {-1, -2, -9, -10, -4, -3}};
 }
 
-static struct rule rule_in_trace(struct program *program, uint64_t address)
+static int64_t spills_after_head(struct program *program, uint64_t address)
 {
 	uint64_t head = address;
 	for (struct str code; !stores_trace_number(code = program_bytes(program, head)); head--)
 		if (!code.len || address - head == MAX_TRACE_BYTES)
-			return (struct rule){.kind = RULE_NONE};
-	int64_t spills = spills_at(program, head, address);
+			return -1;
+	return spills_at(program, head, address);
+}
+
+/* A side trace takes over its parent's registers and frame before it stores its number. */
+static int64_t spills_before_head(struct program *program, uint64_t address)
+{
+	int64_t to_come = 0;
+	struct instruction next;
+	for (uint64_t at = address; at - address < MAX_HEAD_BYTES && program_decode(program, at, &next) &&
+				    (next.flow == FLOW_NEXT || next.flow == FLOW_BRANCH);
+	     at += next.length) {
+		if (stores_trace_number(program_bytes(program, at))) {
+			int64_t spills = spills_at(program, at, at);
+			return spills < 0 ? spills : spills - to_come;
+		}
+		to_come -= stack_change(program->cpu, &next);
+	}
+	return -1;
+}
+
+static struct rule rule_in_trace(struct program *program, uint64_t address)
+{
+	int64_t spills = spills_after_head(program, address);
+	if (spills < 0)
+		spills = spills_before_head(program, address);
 	return spills < 0 || spills > MAX_TRACE_BYTES ? (struct rule){.kind = RULE_NONE}
 						      : under_interpreter(program->cpu, spills);
 }
