@@ -34,7 +34,7 @@ def check_paths(python, engine):
 
 def check_quick_calls(python, engine):
     """No stack is pieced together from two moments."""
-    profile = record(python, public_program("quick_calls.py"), 0.5, engine=engine)
+    profile = record(python, public_program("quick_calls.py"), 1.5, engine=engine)
     stacks = {stack[2:]: count for stack, count in script_stacks(profile).items() if stack[:2] == ("<module>", "main")}
     paths = [("left", "left_leaf"), ("right", "right_leaf"), ("numbers", "left", "left_leaf")]
     possible = {path[:depth] for path in paths for depth in range(len(path) + 1)}

@@ -8,6 +8,7 @@
 #include "spin.h"
 
 #define SECONDS 0.04
+#define KERNEL_SECONDS 0.12 /* an ordinary user gets a sixth of the samples of a scene in the kernel */
 
 static volatile long sink, bytes = 100;
 
@@ -38,7 +39,7 @@ FRAME void sorting(void)
 
 FRAME void system_calls(void)
 {
-	IN_SCENE("system_calls", FOR_SECONDS(SECONDS, 1000) getppid());
+	IN_SCENE("system_calls", FOR_SECONDS(KERNEL_SECONDS, 1000) getppid());
 }
 
 FRAME void reading_clock(void)
@@ -83,7 +84,7 @@ static void do_nothing(int number)
 FRAME void returning(int flags)
 {
 	sigaction(SIGHUP, &(struct sigaction){.sa_handler = do_nothing, .sa_flags = flags}, NULL);
-	IN_SCENE("returning", FOR_SECONDS(SECONDS, 100) raise(SIGHUP));
+	IN_SCENE("returning", FOR_SECONDS(KERNEL_SECONDS, 100) raise(SIGHUP));
 }
 
 FRAME void *thread_entry(void *unused)
