@@ -160,7 +160,7 @@ static void set_sampling(struct recorder *recorder, bool is_sampling)
 		return;
 	recorder->is_sampling = is_sampling;
 	interval_vec *recorded = &recorder->recording.builder->profile->recorded;
-	int64_t start = monotonic_ns() - recorder->recording.clock_offset;
+	int64_t start = recording_now(&recorder->recording);
 	if (is_sampling)
 		vec_push(recorded, (struct interval){start, start});
 	/* The first source's events are enabled last and disabled first, so all that they need is there. */
@@ -236,7 +236,7 @@ void recorder_end_profile(struct recorder *recorder)
  * the same zero, so that they meet exactly. */
 static void follow_wall_clock(const struct recording *recording)
 {
-	int64_t zero = clock_ns(CLOCK_REALTIME) - (monotonic_ns() - recording->clock_offset);
+	int64_t zero = clock_ns(CLOCK_REALTIME) - recording_now(recording);
 	if (llabs(zero - recording->builder->profile->wall_zero) > LEAST_CLOCK_STEP_NS)
 		recording->builder->profile->wall_zero = zero;
 }

@@ -223,7 +223,7 @@ static struct return_site probe_site(struct probed_files *files, int32_t pid, ui
 		PROBE_RETURN_SITE | (binary_go_frame(binary, place, &frame) ? PROBE_IN_GO : 0);
 	AUTO(error_destroy) struct error *err = uprobes_attach(&files->uprobes, image, &probes, pid);
 	if (!err)
-		site.probed_since = monotonic_ns() - files->recording->clock_offset;
+		site.probed_since = recording_now(files->recording);
 	return site;
 }
 

@@ -258,7 +258,7 @@ static void add_warnings(struct heap_state *heap)
 static void finish(void *state)
 {
 	struct heap_state *heap = state;
-	heap_end_all(&heap->blocks, FATE_LEAKED, monotonic_ns() - heap->recording->clock_offset);
+	heap_end_all(&heap->blocks, FATE_LEAKED, recording_now(heap->recording));
 	heap_samples_add_ended(&heap->samples, &heap->blocks.ended);
 	heap_samples_add_peak(&heap->samples, &heap->blocks.at_peak);
 	add_warnings(heap);

@@ -201,7 +201,7 @@ void heap_probes_read(struct heap_probes *probes, struct record_batch *batch)
 	shared->is_behind = __atomic_load_n(&batch->in_use, __ATOMIC_RELAXED) > batch->budget / 2;
 	uint64_t dropped = __atomic_load_n(&batch->dropped, __ATOMIC_RELAXED);
 	if (dropped != probes->dropped)
-		shared->lost_free_time = (uint64_t)(monotonic_ns() - probes->recording->clock_offset);
+		shared->lost_free_time = (uint64_t)recording_now(probes->recording);
 	probes->dropped = dropped;
 	heap_tell_lost_frees(batch, (int64_t)shared->lost_free_time, &probes->lost_free_time);
 }

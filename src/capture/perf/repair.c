@@ -23,15 +23,10 @@ void repair_deinit(struct repair *repair)
 	vec_deinit(&repair->gone);
 }
 
-static int64_t now(const struct repair *repair)
-{
-	return monotonic_ns() - repair->handler->recording->clock_offset;
-}
-
 void repair_note_loss(struct repair *repair)
 {
 	if (!repair->loss)
-		repair->loss = now(repair);
+		repair->loss = recording_now(repair->handler->recording);
 }
 
 /* Parents come before their children. */
@@ -94,10 +89,10 @@ void repair_work(struct repair *repair, int64_t reached)
 		end_gone_threads(repair);
 	if (!repair->loss || reached < MAX(repair->loss, repair->next_look))
 		return;
-	int64_t start = now(repair);
+	int64_t start = recording_now(repair->handler->recording);
 	repair->loss = 0;
 	totals_count_losses(repair->handler, true);
 	look(repair);
-	repair->last_look = now(repair);
+	repair->last_look = recording_now(repair->handler->recording);
 	repair->next_look = repair->last_look + REST_PER_LOOK * (repair->last_look - start);
 }

@@ -77,13 +77,12 @@ static void describe_running(struct process_table *table, int32_t pid, bool is_s
 		read_text(&arguments, "/proc/%d/cmdline", pid);
 	add_command(&command, strbuf_str(&arguments));
 	int64_t age = clock_ns(CLOCK_BOOTTIME) - stat.start_ns;
-	resolver_describe_process(
-		recording->resolver,
-		&(struct process_event){.pid = pid,
-					.parent_pid = stat.parent,
-					.start = MAX(monotonic_ns() - recording->clock_offset - age, 0),
-					.command = strbuf_str(&command),
-					.cgroup = cgroup});
+	resolver_describe_process(recording->resolver,
+				  &(struct process_event){.pid = pid,
+							  .parent_pid = stat.parent,
+							  .start = MAX(recording_now(recording) - age, 0),
+							  .command = strbuf_str(&command),
+							  .cgroup = cgroup});
 }
 
 static void start(void *state)
@@ -108,7 +107,7 @@ static bool is_exec(const struct record *record)
 static bool read_arguments(const struct process_table *table, int32_t pid, struct record_batch *batch)
 {
 	SCOPED(strbuf_deinit) struct strbuf arguments = {0};
-	int64_t now = monotonic_ns() - table->recording->clock_offset;
+	int64_t now = recording_now(table->recording);
 	if (!read_text(&arguments, "/proc/%d/cmdline", pid))
 		return true;
 	struct str kept = str_head(strbuf_str(&arguments), MOST_COMMAND_LINE_BYTES);

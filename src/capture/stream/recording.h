@@ -1,6 +1,7 @@
 /* What the event sources of one recording share. The recorder owns it, and it does not move. */
 #pragma once
 
+#include "base/clock.h"
 #include "base/strbuf.h"
 #include "capture/options.h"
 #include "capture/stream/threads.h"
@@ -35,6 +36,12 @@ struct recording {
 	bool leaves_children_out; /* an attached process has children that are not among them */
 	struct map members;	  /* pid -> whether it is one */
 };
+
+/* By the clock of the kernel's time stamps. */
+static inline int64_t recording_now(const struct recording *recording)
+{
+	return monotonic_ns() - recording->clock_offset;
+}
 
 static inline bool recording_wants(const struct recording *recording, int32_t pid)
 {
