@@ -169,7 +169,7 @@ def test_other_code_in_the_same_place_is_unwound_as_generated():
 def test_luajit(flags, engine):
     script = (SOURCES / "spills.lua").read_text()
     stacks = user_stacks(record(tool("luajit"), *flags, "-e", script, engine=engine))
-    assert_share(matching(stacks, "^luajit;_start;"), MAIN + "lua_cpcall;.*;lua_pcall;", share=0.95, at_least=200)
+    assert_share(stacks, MAIN + "lua_cpcall;.*;lua_pcall;", share=0.95)
     assert_share(stacks, r"^(?!.*\[truncated\])")
     assert bool(matching(stacks, r"\[jit\]")) == (not flags)
 
