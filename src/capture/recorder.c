@@ -69,9 +69,11 @@ struct error *recorder_create(const struct recorder_options *options, const stru
 					.target = target,
 					.builder = builder,
 					.clock_offset = time_namespace_offset()};
-	recording->resolver = resolver_create(builder, &(struct resolver_options){.paths = &options->paths,
-										  .machine = HOST_CPU.machine,
-										  .live = true});
+	recording->resolver =
+		resolver_create(builder, &(struct resolver_options){.paths = &options->paths,
+								    .machine = HOST_CPU.machine,
+								    .live = true,
+								    .clock_offset = recording->clock_offset});
 	host_describe(builder, recording->clock_offset);
 	TRY(open_sources(recorder, options->sources ? options->sources : event_sources));
 	builder->profile->engine = builder_string(builder, recording->bpf ? STR("bpf") : STR("perf"));
@@ -139,7 +141,7 @@ void recorder_work(struct recorder *recorder)
 	for (struct record *record; monotonic_ns() < deadline && (record = drain_next(recorder->drain));)
 		dispatch(recorder, record);
 	CALL_SOURCES(recorder, tick, drain_reached(recorder->drain));
-	if (recorder->recording.wants_haste)
+	if (resolver_take_lateness(recorder->recording.resolver) || recorder->recording.wants_haste)
 		drain_hurry(recorder->drain);
 	recorder->recording.wants_haste = false;
 }

@@ -9,6 +9,7 @@ struct resolver_options {
 	uint16_t machine; /* EM_X86_64 and so on: the CPU that ran the code */
 	bool live;	  /* the processes run on this machine now, so /proc and this kernel describe them */
 	bool addresses;	  /* tell unnamed frames apart by address, not by function */
-	struct progress progress;			   /* of downloads */
+	int64_t clock_offset;	  /* how far monotonic_ns() is ahead of a live process's samples */
+	struct progress progress; /* of downloads */
 	const struct symbol_source *const *symbol_sources; /* ends with NULL; leave it NULL for Cairn's own */
 };

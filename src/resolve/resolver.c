@@ -69,6 +69,13 @@ bool resolver_has_runtimes(const struct resolver *resolver)
 	return resolver->scripts.has_runtimes;
 }
 
+bool resolver_take_lateness(struct resolver *resolver)
+{
+	bool was_late = resolver->scripts.was_late;
+	resolver->scripts.was_late = false;
+	return was_late;
+}
+
 static bool is_anonymous(struct str path)
 {
 	static const struct str prefixes[] = {STR("//anon"), STR("/dev/zero"), STR("/anon_hugepage"),

@@ -22,6 +22,8 @@ void resolver_destroy(struct resolver *resolver);
 void resolver_set_prober(struct resolver *resolver, struct prober prober);
 /* Whether it has met a process whose script's frames it reads from memory. */
 bool resolver_has_runtimes(const struct resolver *resolver);
+/* Whether, since the last call, a script's frame has lost its name because the sample came too late. */
+bool resolver_take_lateness(struct resolver *resolver);
 
 /* Executable mappings only. A new one replaces what it overlaps. */
 void resolver_map(struct resolver *resolver, const struct mapping_event *mapping);

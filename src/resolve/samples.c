@@ -132,7 +132,7 @@ static enum stack_end unwind_sample(struct resolver *resolver, struct task *task
 	process->is_in_exec = false;
 
 	struct lookup lookup = {&resolver->modules, process, &resolver->scripts};
-	scripts_begin_sample(process, sample->tid, sample->time);
+	scripts_begin_sample(process, sample->tid, sample->time + resolver->modules.options.clock_offset);
 	const struct cpu *cpu = resolver->modules.cpu;
 	if (!cpu || (snapshot->is_32_bit && !cpu->narrow)) {
 		vec_push(&unwinder->sites, resolver_site(resolver, sample->pid, snapshot->pc));
@@ -189,7 +189,7 @@ static enum stack_end add_script_frames(struct resolver *resolver, const struct 
 {
 	struct native_stack stack = {.is_whole = stack_end_status(end) != STATUS_TRUNCATED,
 				     .tid = sample->tid,
-				     .time = sample->time,
+				     .time = sample->time + resolver->modules.options.clock_offset,
 				     .cpu = resolver->modules.cpu,
 				     .snapshot = sample->snapshot,
 				     .payload = sample->script_payload};

@@ -70,7 +70,7 @@ struct native_stack {
 	size_t len;
 	bool is_whole;
 	int32_t tid;
-	int64_t time;
+	int64_t time; /* of monotonic_ns() */
 	const struct cpu *cpu;
 	const struct snapshot *snapshot;
 	struct str payload; /* what the runtime's probe copied at the sample; empty without one */

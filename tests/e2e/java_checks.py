@@ -3,6 +3,7 @@ import functools
 from pathlib import Path
 
 from harness import compile_program, folded, info, run, tool
+from plugins import Plugins
 from recording import open_folder
 from tracebacks import assert_lines, assert_matches_tracebacks, public_program, record_paths
 
@@ -46,7 +47,10 @@ def unmount(stack):
 
 
 def check_unloading(java):
-    """Each class burns the same time under the name that it had then."""
-    recorded = record_paths(java, "-Xbatch", "-cp", java_classes(), "Unloading", 0.04, engine="bpf")
-    assert len(recorded.paths) == 8
-    assert_matches_tracebacks(recorded, spin="Unloading.spin")
+    plugins = Plugins(java, "-Xbatch", "-cp", java_classes(), "Unloading")
+    plugins.take_turns(6)
+    with plugins.unwatched():
+        plugins.replace(8)
+        plugins.run(8)
+        plugins.order("d")
+    plugins.assert_names_are_true()

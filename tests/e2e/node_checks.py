@@ -3,6 +3,7 @@ import functools
 import re
 
 from harness import compile_program, folded, info, run
+from plugins import Plugins
 from recording import open_folder
 from tracebacks import assert_lines, assert_matches_tracebacks, public_program, record_paths
 
@@ -19,10 +20,19 @@ def without_places(stack):
     return tuple("(anonymous)" if name.startswith("[nodejs.") else re.sub(r" \(.*:\d+\)$", "", name) for name in stack)
 
 
+def with_flags(node, flags):
+    has_maglev = "--no-opt" in flags and run(node, "--no-maglev", "-e", "0", status=None).returncode == 0
+    return [node, *flags, *["--no-maglev"] * has_maglev]
+
+
+def check_collected_functions(node, flags):
+    plugins = Plugins(*with_flags(node, flags), "--expose-gc", "--no-compilation-cache", public_program("plugins.js"))
+    plugins.take_turns(6)
+    plugins.assert_names_are_true()
+
+
 def check_paths(node, engine, flags):
-    if "--no-opt" in flags and run(node, "--no-maglev", "-e", "0", status=None).returncode == 0:
-        flags = [*flags, "--no-maglev"]
-    recorded = record_paths(node, *flags, public_program("paths.js"), 0.05, addon(), engine=engine)
+    recorded = record_paths(*with_flags(node, flags), public_program("paths.js"), 0.05, addon(), engine=engine)
     share = assert_matches_tracebacks(recorded, rename=without_places)
     assert_lines(recorded, "paths.js", "--focus", "^spin$")
     mixed = folded(recorded.profile)

@@ -54,6 +54,11 @@ def test_java_classes_that_are_unloaded():
     java_checks.check_unloading(tool("java"))
 
 
+@pytest.mark.parametrize("tier", ["interpreted", "baseline"])
+def test_node_functions_that_are_collected(tier):
+    node_checks.check_collected_functions(tool("node"), node_checks.TIERS[tier])
+
+
 @pytest.mark.parametrize("engine, tier", [("bpf", "tiered"), ("bpf", "baseline"), ("perf", "interpreted")])
 def test_node(engine, tier):
     node_checks.check_paths(tool("node"), engine, node_checks.TIERS[tier])

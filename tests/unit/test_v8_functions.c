@@ -39,7 +39,7 @@ static uint64_t new_object(uint64_t type, uint64_t first, uint64_t third)
 static uint32_t sample(struct v8_functions *functions, uint64_t bytecode, uint64_t closure)
 {
 	memory_begin_sample(&functions->heap.process->memory, getpid(), monotonic_ns());
-	return v8_function_of_bytecode(functions, bytecode, &closure, 1);
+	return v8_function_of_bytecode(functions, bytecode, (uint64_t[V8_HINTS]){closure});
 }
 
 static void bytecode_is_followed_when_it_moves_behind_baseline_code(void **state)

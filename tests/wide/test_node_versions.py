@@ -2,7 +2,7 @@
 import pytest
 
 from conda import conda
-from node_checks import TIERS, check_paths
+from node_checks import TIERS, check_collected_functions, check_paths
 
 VERSIONS = [18, 22, 24, 26]
 
@@ -20,3 +20,9 @@ def test_paths(version, tier):
 @pytest.mark.parametrize("version", VERSIONS)
 def test_without_privileges(version):
     print(f"exact: {check_paths(node(version), 'perf', []):.2%}")
+
+
+@pytest.mark.parametrize("tier", TIERS)
+@pytest.mark.parametrize("version", VERSIONS)
+def test_collected_functions(version, tier):
+    check_collected_functions(node(version), TIERS[tier])

@@ -225,6 +225,7 @@ enum script_outcome scripts_weave(struct scripts *scripts, const struct process 
 			ask_to_weave(scripts, runtime, unwinder, sample);
 		count_outcome(scripts, runtime);
 		outcome = MAX(outcome, runtime->outcome);
+		scripts->was_late |= runtime->memory.was_late;
 	}
 	size_t count = unwinder->sites.len, next = 0, inner = 0;
 	for (size_t i = 0; i <= count; i++) {

@@ -28,7 +28,7 @@ struct script_sites {
 struct scripts {
 	struct namer *namer;
 	struct prober prober;
-	bool has_runtimes;
+	bool has_runtimes, was_late;
 	struct script_frames frames;
 	struct script_sites sites;
 

@@ -12,8 +12,6 @@
 #define LEAST_UNCACHED_BYTES 8192
 /* Enough for a stack of thousands of functions that are all new, and a bound on what damage can cost. */
 #define READS_PER_SAMPLE 32768
-/* In a time namespace the samples' clock is not ours. */
-#define OLDEST_FRESH_NS (100 * NS_PER_MS)
 
 void memory_deinit(struct target_memory *memory)
 {
@@ -26,9 +24,10 @@ void memory_deinit(struct target_memory *memory)
 
 void memory_begin_sample(struct target_memory *memory, int32_t tid, int64_t time)
 {
-	int64_t now = monotonic_ns();
 	memory->tid = tid;
-	memory->fresh_since = MIN(MAX(time, now - OLDEST_FRESH_NS), now);
+	memory->oldest_read = monotonic_ns();
+	memory->fresh_since = memory->sample_time = MIN(time, memory->oldest_read);
+	memory->was_late = false;
 	memory->reads_left = READS_PER_SAMPLE;
 	memory->copies.len = 0;
 }
@@ -91,6 +90,8 @@ static struct str from_block(struct target_memory *memory, uint64_t address)
 			return STR("");
 		}
 	}
+	if (!memory->is_gone)
+		memory->oldest_read = MIN(memory->oldest_read, block->read_at);
 	return str_skip((struct str){block->bytes, MEMORY_BLOCK_BYTES}, address - start);
 }
 

@@ -23,7 +23,10 @@ struct memory_block {
 struct target_memory {
 	VEC(struct stack_piece) copies; /* borrowed from the present sample */
 	int64_t fresh_since;		/* what was read from this time on needs no second look */
+	int64_t sample_time;
+	int64_t oldest_read; /* nothing that has served the present sample was read before this */
 	bool is_gone;
+	bool was_late;		     /* it had changed since the present sample, in a way that cost a name */
 	struct memory_block *blocks; /* NULL until the first is needed */
 
 	/* Private. */
@@ -35,7 +38,8 @@ struct target_memory {
 
 void memory_deinit(struct target_memory *memory);
 
-/* Starts on a sample that a thread gave at `time`, with a new allowance of reads and without copies. */
+/* Starts on a sample that a thread gave at `time` of monotonic_ns(), with a new allowance of reads and
+ * without copies. */
 void memory_begin_sample(struct target_memory *memory, int32_t tid, int64_t time);
 /* Makes the next reads go to the process again. */
 void memory_refresh(struct target_memory *memory);

@@ -1,7 +1,5 @@
 #include "runtimes/hotspot/code_cache.h"
 
-#include "base/clock.h"
-
 #define MOST_HEAPS 8
 #define FREE_SEGMENT 0xff
 #define MOST_SEGMENT_HOPS 8192
@@ -112,10 +110,12 @@ static bool read_compiled(struct code_cache *cache, struct blob *blob)
 	const struct hotspot_layout *layout = cache->methods.layout;
 	struct target_memory *memory = &cache->methods.process->memory;
 	uint64_t start = blob->start, descs = memory_u32(memory, start + layout->pc_descs);
-	const struct java_method *method =
-		java_methods_find(&cache->methods, memory_u64(memory, start + layout->method_of_code));
-	if (!method)
+	uint64_t address = memory_u64(memory, start + layout->method_of_code);
+	memory_refresh(memory); /* an earlier look could have found the method's predecessor */
+	const struct java_method *method = java_methods_find(&cache->methods, address);
+	if (!method || method->tenure.end < memory->sample_time)
 		return false;
+	tenure_follow(&blob->tenure, &method->tenure, true);
 	blob->frame = java_method_frame(&cache->methods, method, 0, 0);
 	blob->original_pc = memory_u32(memory, start + layout->original_pc);
 	if (layout->code_begin != VM_ABSENT) {
@@ -152,6 +152,7 @@ static bool read_blob(struct code_cache *cache, struct blob *blob)
 		     : str_starts_with(strbuf_str(&name), STR("I2C"))  ? BLOB_ADAPTERS
 								       : BLOB_STUBS;
 	blob->identity = identify(cache, start, blob->kind);
+	blob->tenure = tenure_begin(memory);
 	blob->end = start + memory_u32(memory, start + layout->blob_size);
 	blob->code = layout->code_begin != VM_ABSENT
 			     ? memory_u64(memory, start + layout->code_begin)
@@ -171,22 +172,38 @@ static bool read_blob(struct code_cache *cache, struct blob *blob)
 
 static bool is_current(struct code_cache *cache, struct blob *blob)
 {
-	if (blob->checked_at >= cache->methods.process->memory.fresh_since)
+	const struct target_memory *memory = &cache->methods.process->memory;
+	if (tenure_is_fresh(&blob->tenure, memory))
 		return true;
 	if (identify(cache, blob->start, blob->kind) != blob->identity)
 		return false;
-	blob->checked_at = monotonic_ns();
+	tenure_extend(&blob->tenure, memory);
 	return true;
 }
 
-static uint32_t load_blob(struct code_cache *cache, uint64_t start)
+static uint32_t function_of(const struct code_cache *cache, const struct blob *blob)
+{
+	return cache->methods.process->frames->frames.data[blob->frame].function;
+}
+
+static void follow(const struct code_cache *cache, struct blob *blob, const struct blob *former)
+{
+	if (former)
+		tenure_follow(&blob->tenure, &former->tenure,
+			      function_of(cache, blob) == function_of(cache, former));
+}
+
+/* `former` is the one that was last found at the same instruction, or NULL. */
+static uint32_t load_blob(struct code_cache *cache, uint64_t start, const struct blob *former)
 {
 	uint32_t id = map_get(&cache->blobs_by_start, start);
 	if (id != NO_ID && is_current(cache, cache->blobs.data[id]))
 		return id;
-	struct blob blob = {.start = start, .checked_at = monotonic_ns()};
+	struct blob blob = {.start = start};
 	if (!start || !read_blob(cache, &blob))
 		return NO_ID;
+	follow(cache, &blob, former);
+	follow(cache, &blob, id == NO_ID ? NULL : cache->blobs.data[id]);
 	vec_push(&cache->blobs, (struct blob *)xmalloc(sizeof blob));
 	*vec_last(&cache->blobs) = blob;
 	return *map_slot(&cache->blobs_by_start, start) = (uint32_t)cache->blobs.len - 1;
@@ -199,7 +216,7 @@ struct blob *code_cache_find(struct code_cache *cache, uint64_t address)
 		id != NO_ID && address < cache->blobs.data[id]->end ? cache->blobs.data[id] : NULL;
 	if (known && is_current(cache, known))
 		return known;
-	id = load_blob(cache, find_start(cache, address));
+	id = load_blob(cache, find_start(cache, address), known);
 	/* Code that has been replaced is still that of an older sample, if only it has a call there. */
 	if (id == NO_ID || (known && blob_has_call_before(known, address + 1) &&
 			    !blob_has_call_before(cache->blobs.data[id], address + 1)))
@@ -240,7 +257,7 @@ static uint32_t decode_scopes(struct code_cache *cache, const struct blob *blob,
 		if (!method)
 			return 0;
 		/* The blob's data may have been freed since it was read. */
-		if (!frame && method->function != methods->process->frames->frames.data[blob->frame].function)
+		if (!frame && method->function != function_of(cache, blob))
 			return 0;
 		frame = java_method_frame(methods, method, indices[depth] - 1, frame);
 	}

@@ -2,7 +2,8 @@
  * A JVM's generated code. It is kept in "blobs", each a compiled method, or the interpreter, or some stubs.
  *
  * A blob may be freed and its place taken. So one that is known is checked again for the first sample that is
- * newer than the last check, and keeps its names until another is found there.
+ * newer than the last check, and keeps its names until another is found there. That one has them from the
+ * start of its tenure.
  */
 #pragma once
 
@@ -26,7 +27,7 @@ enum blob_kind { BLOB_METHOD, BLOB_STUBS, BLOB_ADAPTERS, BLOB_CONTINUATION };
 struct blob {
 	uint64_t start, end, code;
 	uint64_t identity;
-	int64_t checked_at;
+	struct tenure tenure;
 	enum blob_kind kind;
 	uint64_t frame_bytes, framed_at; /* the second is where the prologue ends, or 0 */
 	uint32_t frame;			 /* of its method's entry, or named after the blob */

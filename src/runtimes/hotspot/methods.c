@@ -2,8 +2,6 @@
 
 #include <sys/param.h>
 
-#include "base/clock.h"
-
 #define HAS_LINE_TABLE 1
 #define HIDDEN_IN_METHOD_FLAGS 8 /* until 20 */
 #define HIDDEN_IN_CONST_FLAGS (1 << 12)
@@ -124,13 +122,16 @@ static struct str without_address(struct str class_name)
 	return suffix ? str_between(class_name.ptr, suffix) : class_name;
 }
 
-static struct java_identity identify(struct java_methods *methods, uint64_t address, uint64_t holder)
+static struct java_identity identify(struct java_methods *methods, uint64_t address)
 {
+	const struct hotspot_layout *layout = methods->layout;
 	struct target_memory *memory = &methods->process->memory;
-	uint64_t name = memory_u64(memory, holder + methods->layout->class_name);
+	uint64_t const_method = memory_u64(memory, address + layout->const_method);
+	uint64_t pool = memory_u64(memory, const_method + layout->constants);
+	uint64_t name =
+		memory_u64(memory, memory_u64(memory, pool + layout->pool_holder) + layout->class_name);
 	/* A symbol starts with its count of references, and then a random hash. */
-	return (struct java_identity){memory_u64(memory, address + methods->layout->const_method), holder,
-				      name, memory_u64(memory, name) >> 16};
+	return (struct java_identity){const_method, pool, name, memory_u64(memory, name) >> 16};
 }
 
 static bool read_method(struct java_methods *methods, uint64_t address, struct java_method *method)
@@ -138,9 +139,7 @@ static bool read_method(struct java_methods *methods, uint64_t address, struct j
 	const struct hotspot_layout *layout = methods->layout;
 	struct target_memory *memory = &methods->process->memory;
 	struct script_frames *frames = methods->process->frames;
-	uint64_t const_method = memory_u64(memory, address + layout->const_method);
-	uint64_t pool = memory_u64(memory, const_method + layout->constants);
-	method->identity = identify(methods, address, memory_u64(memory, pool + layout->pool_holder));
+	uint64_t const_method = method->identity.const_method, pool = method->identity.pool;
 	SCOPED(strbuf_deinit) struct strbuf class_name = {0}, name = {0}, signature = {0}, whole = {0};
 	if (!read_constant(methods, pool, const_method + layout->signature_index, &signature) ||
 	    signature.data[0] != '(' ||
@@ -165,35 +164,32 @@ static bool read_method(struct java_methods *methods, uint64_t address, struct j
 	return true;
 }
 
-static bool is_unchanged(struct java_methods *methods, uint64_t address, const struct java_method *method)
-{
-	struct java_identity now = identify(methods, address, method->identity.holder);
-	return memcmp(&now, &method->identity, sizeof now) == 0;
-}
-
 const struct java_method *java_methods_find(struct java_methods *methods, uint64_t address)
 {
+	struct target_memory *memory = &methods->process->memory;
 	uint32_t id = map_get(&methods->by_address, address);
 	struct java_method *known = id == NO_ID ? NULL : &methods->all.data[id];
-	if (address % 8 || (known && known->checked_at >= methods->process->memory.fresh_since))
+	if (address % 8 || (known && tenure_is_fresh(&known->tenure, memory)))
 		return known;
-	struct java_method method = {.checked_at = monotonic_ns()};
+	struct java_method method = {.predecessor = id, .identity = identify(methods, address)};
+	bool is_readable = memory_read(memory, address, &(char){0}, 1) && !memory->is_gone;
+	if (known && (!is_readable || !memcmp(&method.identity, &known->identity, sizeof method.identity))) {
+		tenure_extend(&known->tenure, memory);
+		return known;
+	}
+	if (!read_method(methods, address, &method))
+		return known;
+	method.tenure = tenure_begin(memory);
 	if (known)
-		known->checked_at = method.checked_at;
-	if ((known && is_unchanged(methods, address, known)) || !read_method(methods, address, &method))
-		return known;
-	method.predecessor = id;
+		tenure_follow(&method.tenure, &known->tenure, method.function == known->function);
 	*map_slot(&methods->by_address, address) = (uint32_t)vec_push(&methods->all, method);
 	return &vec_last(&methods->all);
 }
 
-const struct java_method *java_method_running(const struct java_methods *methods,
-					      const struct java_method *method, uint64_t bytecode)
+const struct java_method *java_method_before(const struct java_methods *methods,
+					     const struct java_method *method)
 {
-	if (!method->code_size || bytecode - method->bytecodes < method->code_size)
-		return method;
-	method = method->predecessor == NO_ID ? NULL : &methods->all.data[method->predecessor];
-	return method && bytecode - method->bytecodes < method->code_size ? method : NULL;
+	return method->predecessor == NO_ID ? NULL : &methods->all.data[method->predecessor];
 }
 
 uint32_t java_method_frame(struct java_methods *methods, const struct java_method *method, uint64_t bci,

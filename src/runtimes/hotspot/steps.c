@@ -15,11 +15,18 @@ static struct script_frames *frames_of(struct hotspot *jvm)
 	return jvm->cache.methods.process->frames;
 }
 
-/* For a method that was unloaded, and whose memory had gone to another by the time it was read. */
+/* For a frame whose method or code had been freed by the time it was read. */
 static uint32_t replaced_frame(struct hotspot *jvm)
 {
 	runtime_note(jvm->cache.methods.process, SCRIPT_MISSED);
 	return script_unknown_frame(frames_of(jvm), JAVA_MODULE);
+}
+
+static uint32_t interpreted_frame(struct hotspot *jvm, const struct java_method *method, uint64_t bytecode)
+{
+	return tenure_holds(&method->tenure, &jvm->cache.methods.process->memory)
+		       ? java_method_frame(&jvm->cache.methods, method, bytecode - method->bytecodes, 0)
+		       : replaced_frame(jvm);
 }
 
 /* Each step is checked by this, since a frame that is being built or torn down can mislead it. */
@@ -66,10 +73,8 @@ static bool step_entering(struct hotspot *jvm, struct runtime_step *step, uint64
 	bool is_filling = fp - sp >= WORD && fp - sp < (uint64_t)-jvm->layout.method_slot;
 	if (!is_filling && sender_sp - sp >= LARGEST_INTERPRETED_FRAME)
 		return false;
-	const struct java_method *method = java_methods_find(&jvm->cache.methods, address);
-	if (!method)
+	if (!java_methods_find(&jvm->cache.methods, address))
 		return false;
-	uint32_t entry = java_method_frame(&jvm->cache.methods, method, 0, 0);
 	if (has_frame || is_filling) {
 		step_over_frame(step, fp + 2 * WORD);
 	} else {
@@ -80,8 +85,10 @@ static bool step_entering(struct hotspot *jvm, struct runtime_step *step, uint64
 		step->return_slot = step->frame_pointer_slot = 0;
 	}
 	step->sp = is_filling ? sender_sp_of(jvm, step, fp) : sender_sp;
-	*frame = entry;
-	return checked(jvm, step, STEP_TAKEN) == STEP_TAKEN;
+	if (checked(jvm, step, STEP_TAKEN) != STEP_TAKEN)
+		return false;
+	*frame = interpreted_frame(jvm, java_methods_find(&jvm->cache.methods, address), 0);
+	return true;
 }
 
 /* The frame has gone, and the code is about to jump to the caller. */
@@ -120,10 +127,13 @@ static enum step_result step_interpreted(struct hotspot *jvm, struct runtime_ste
 	if (!step->is_stopped || !step_register(step, layout->bytecode_register, &bytecode) ||
 	    bytecode - method->bytecodes >= method->code_size)
 		bytecode = step_word(step, fp + layout->bytecode_slot);
-	if (!step->is_stopped)
-		method = java_method_running(&jvm->cache.methods, method, bytecode);
-	*frame = method ? java_method_frame(&jvm->cache.methods, method, bytecode - method->bytecodes, 0)
-			: replaced_frame(jvm);
+	if (step->is_stopped || java_method_has(method, bytecode))
+		*frame = interpreted_frame(jvm, method, bytecode);
+	else if ((method = java_method_before(&jvm->cache.methods, method)) &&
+		 java_method_has(method, bytecode))
+		*frame = java_method_frame(&jvm->cache.methods, method, bytecode - method->bytecodes, 0);
+	else
+		*frame = replaced_frame(jvm);
 	return checked(jvm, step, STEP_TAKEN);
 }
 
@@ -175,7 +185,8 @@ static enum step_result step_compiled(struct hotspot *jvm, struct blob *blob, st
 				      uint32_t *frame)
 {
 	uint64_t pc = step->machine->pc, sp = step->machine->sp;
-	*frame = blob->frame;
+	bool is_replaced = !tenure_has_begun(&blob->tenure, &jvm->cache.methods.process->memory);
+	*frame = is_replaced ? replaced_frame(jvm) : blob->frame;
 	if (is_method(jvm, blob->frame, STR("jdk.internal.vm.Continuation.enterSpecial(")) &&
 	    !step->is_stopped)
 		return step_to_carrier(jvm, step);
@@ -193,7 +204,7 @@ static enum step_result step_compiled(struct hotspot *jvm, struct blob *blob, st
 		pc = step_word(step, sp + blob->original_pc);
 	}
 	/* Every call of a Java method has a description. */
-	bool is_replaced =
+	is_replaced |=
 		!step->is_stopped && step->machine->pc == jvm->java_call && !blob_has_call_before(blob, pc);
 	*frame = is_replaced ? replaced_frame(jvm) : blob_frame(&jvm->cache, blob, pc, step->is_stopped);
 	return checked(jvm, step, step_over_frame(step, sp + blob->frame_bytes));

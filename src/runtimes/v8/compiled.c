@@ -98,8 +98,7 @@ static void read_optimized(struct v8_functions *functions, uint64_t data, uint64
 }
 
 /* The kinds after baseline are the optimizing compilers'. Each uses the same two fields in its own way. */
-static void read_code(struct v8_functions *functions, struct v8_code *code, const uint64_t *hints,
-		      size_t hint_count)
+static void read_code(struct v8_functions *functions, struct v8_code *code, const uint64_t hints[V8_HINTS])
 {
 	const struct v8_heap *heap = &functions->heap;
 	const struct v8_layout *layout = heap->layout;
@@ -113,7 +112,7 @@ static void read_code(struct v8_functions *functions, struct v8_code *code, cons
 		read_optimized(functions, data, table, code);
 	} else if (kind == layout->baseline_kind) {
 		uint64_t bytecode = v8_bytecode_of(heap, data);
-		code->function = v8_function_of_bytecode(functions, bytecode, hints, hint_count);
+		code->function = v8_function_of_bytecode(functions, bytecode, hints);
 		if (code->function != NO_ID)
 			v8_read_baseline_positions(heap, table, bytecode,
 						   &functions->all.data[code->function].positions,
@@ -121,49 +120,72 @@ static void read_code(struct v8_functions *functions, struct v8_code *code, cons
 	}
 }
 
-/* Code whose function could not be found is read again for each batch of samples. */
-static bool is_current(const struct v8_heap *heap, struct v8_code *code)
+/* Another function may have got the addresses of this one, for itself and for its code. */
+static bool has_its_function(struct v8_functions *functions, const struct v8_code *code,
+			     const uint64_t hints[V8_HINTS])
 {
-	if (code->checked_at >= heap->process->memory.fresh_since)
+	if (code->function == NO_ID)
+		return false;
+	const struct v8_function *function = &functions->all.data[code->function];
+	return code->function == (function->bytecode
+					  ? v8_function_of_bytecode(functions, function->bytecode, hints)
+					  : v8_function_of_shared(functions, function->shared));
+}
+
+/* Code whose function could not be found is read again for each batch of samples. */
+static bool is_current(struct v8_functions *functions, struct v8_code *code, const uint64_t hints[V8_HINTS])
+{
+	const struct v8_heap *heap = &functions->heap;
+	if (tenure_is_fresh(&code->tenure, &heap->process->memory))
 		return true;
 	struct v8_code now = {.holder = code->holder};
-	if ((code->is_javascript && code->function == NO_ID) || !read_extent(heap, &now) ||
-	    now.identity != code->identity)
+	if (!read_extent(heap, &now) || now.identity != code->identity ||
+	    (code->is_javascript && !has_its_function(functions, code, hints)))
 		return false;
-	code->checked_at = monotonic_ns();
+	tenure_extend(&code->tenure, &heap->process->memory);
 	return true;
 }
 
+static void follow(const struct v8_functions *functions, struct v8_code *code, const struct v8_code *former)
+{
+	if (former && former->holder && former->function != NO_ID)
+		tenure_follow(&code->tenure, &former->tenure,
+			      v8_is_same_function(functions, code->function, former->function));
+}
+
 struct v8_code *v8_codes_find(struct v8_codes *codes, struct v8_functions *functions, uint64_t address,
-			      const uint64_t *hints, size_t hint_count)
+			      const uint64_t hints[V8_HINTS])
 {
 	const struct v8_heap *heap = &functions->heap;
 	uint32_t id = map_get(&codes->by_pc, address), second = (uint32_t)(monotonic_ns() / NS_PER_SECOND);
 	struct v8_code *known =
 		id != NO_ID && address < codes->all.data[id]->end ? codes->all.data[id] : NULL;
-	if (known && is_current(heap, known))
+	if (known && is_current(functions, known, hints))
 		return known;
-	struct v8_code code = {.checked_at = monotonic_ns()};
-	if (map_get(&codes->barren_pages, address / PAGE_BYTES) == second)
-		return known;
+	struct v8_code code = {0};
+	if (!known && map_get(&codes->barren_pages, address / PAGE_BYTES) == second)
+		return NULL;
 	if (!find_holder(codes, heap, address, &code)) {
-		if (address - code.holder > PAGE_BYTES * UINT64_C(16))
+		if (!known && address - code.holder > PAGE_BYTES * UINT64_C(16))
 			*map_slot(&codes->barren_pages, address / PAGE_BYTES) = second;
 		return known;
 	}
 	id = map_number(&codes->by_holder, code.holder);
 	if (id == codes->all.len)
 		vec_push(&codes->all, (struct v8_code *)xcalloc(1, sizeof code));
-	known = codes->all.data[id];
-	if (!known->holder || !is_current(heap, known)) {
-		read_code(functions, &code, hints, hint_count);
-		code_deinit(known);
-		*known = code;
+	struct v8_code *found = codes->all.data[id];
+	if (!found->holder || !is_current(functions, found, hints)) {
+		code.tenure = tenure_begin(&heap->process->memory);
+		read_code(functions, &code, hints);
+		follow(functions, &code, known);
+		follow(functions, &code, found);
+		code_deinit(found);
+		*found = code;
 	}
 	if (codes->by_pc.entries.len > MOST_PCS)
 		map_deinit(&codes->by_pc);
 	*map_slot(&codes->by_pc, address) = id;
-	return known;
+	return found;
 }
 
 static uint32_t frame_at(const struct v8_code *code, struct v8_functions *functions,

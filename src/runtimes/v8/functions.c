@@ -64,11 +64,13 @@ static uint64_t bytecode_of_shared(const struct v8_heap *heap, uint64_t shared)
 	return v8_bytecode_of(heap, v8_field(heap, shared, SHARED_DATA));
 }
 
-/* Bytecode may be moved while the baseline code that leads to it stays, and another's may take its place. */
+/* Bytecode may be moved while the baseline code that leads to it stays, and another's may take its place. A
+ * new script may get all the addresses of one that has been collected, but not its number. */
 static uint64_t identify(const struct v8_heap *heap, uint64_t shared)
 {
+	uint64_t script = v8_field(heap, shared, heap->layout->shared_script);
 	return hash_pair(v8_field(heap, shared, heap->layout->shared_name) + bytecode_of_shared(heap, shared),
-			 v8_field(heap, shared, heap->layout->shared_script));
+			 script + v8_script_number(heap, script));
 }
 
 static void read_function(struct v8_functions *functions, struct v8_function *function)
@@ -105,12 +107,35 @@ static void read_function(struct v8_functions *functions, struct v8_function *fu
 static bool is_current(struct v8_functions *functions, uint32_t id)
 {
 	struct v8_function *function = id == NO_ID ? NULL : &functions->all.data[id];
-	if (!function || function->checked_at >= functions->heap.process->memory.fresh_since)
+	const struct target_memory *memory = &functions->heap.process->memory;
+	if (!function || tenure_is_fresh(&function->tenure, memory))
 		return function;
 	if (identify(&functions->heap, function->shared) != function->identity)
 		return false;
-	function->checked_at = monotonic_ns();
+	tenure_extend(&function->tenure, memory);
 	return true;
+}
+
+bool v8_is_same_function(const struct v8_functions *functions, uint32_t a, uint32_t b)
+{
+	return a != NO_ID && b != NO_ID && functions->all.data[a].function == functions->all.data[b].function;
+}
+
+static uint64_t wrapper_of(const struct v8_heap *heap, uint64_t bytecode)
+{
+	return heap->layout->bytecode_wrapper < 0 ? 0
+						  : v8_field(heap, bytecode, heap->layout->bytecode_wrapper);
+}
+
+static void note_bytecode(struct v8_functions *functions, uint32_t id)
+{
+	struct v8_function *all = functions->all.data;
+	uint32_t *owner = map_slot(&functions->by_bytecode, all[id].bytecode);
+	if (*owner != NO_ID && *owner != id)
+		tenure_follow(&all[id].tenure, &all[*owner].tenure,
+			      v8_is_same_function(functions, id, *owner));
+	*owner = id;
+	all[id].wrapper = wrapper_of(&functions->heap, all[id].bytecode);
 }
 
 /* Compiled code keeps the index of a function, so one that has changed gets a new one. */
@@ -122,12 +147,12 @@ uint32_t v8_function_of_shared(struct v8_functions *functions, uint64_t shared)
 		return id;
 	if (!v8_cast(heap, shared, heap->layout->shared_type))
 		return id;
-	struct v8_function function = {
-		.shared = shared, .identity = identify(heap, shared), .checked_at = monotonic_ns()};
+	struct v8_function function = {.shared = shared, .identity = identify(heap, shared)};
+	function.tenure = tenure_begin(&heap->process->memory);
 	read_function(functions, &function);
 	id = *map_slot(&functions->by_shared, shared) = (uint32_t)vec_push(&functions->all, function);
 	if (function.bytecode)
-		*map_slot(&functions->by_bytecode, function.bytecode) = id;
+		note_bytecode(functions, id);
 	return id;
 }
 
@@ -200,24 +225,46 @@ static uint32_t find_searched(struct v8_functions *functions, uint64_t bytecode)
 	return has_bytecode(functions, id, bytecode) ? id : NO_ID;
 }
 
-uint32_t v8_function_of_bytecode(struct v8_functions *functions, uint64_t bytecode, const uint64_t *hints,
-				 size_t hint_count)
+static uint32_t find_hinted(struct v8_functions *functions, uint64_t bytecode, const uint64_t hints[V8_HINTS])
 {
-	uint32_t known = map_get(&functions->by_bytecode, bytecode), id = known;
-	if (known != NO_ID)
+	uint32_t id;
+	for (size_t i = 0; i < V8_HINTS; i++)
+		if (has_bytecode(functions, id = follow_hint(functions, hints[i]), bytecode))
+			return id;
+	return NO_ID;
+}
+
+/* A function that has been collected may look as it did, while another has got its bytecode's address. So the
+ * hints come first, and the bytecode's wrapper, in the versions that have one, must be the same. */
+static uint32_t find_owner(struct v8_functions *functions, uint64_t bytecode, const uint64_t hints[V8_HINTS])
+{
+	const struct v8_heap *heap = &functions->heap;
+	uint32_t known = map_get(&functions->by_bytecode, bytecode),
+		 id = find_hinted(functions, bytecode, hints);
+	if (id != NO_ID)
+		return id;
+	if (known != NO_ID && wrapper_of(heap, bytecode) != functions->all.data[known].wrapper)
+		*map_slot(&functions->shared_by_bytecode, bytecode) = NO_ID;
+	else if (known != NO_ID)
 		id = v8_function_of_shared(functions, functions->all.data[known].shared);
 	if (has_bytecode(functions, id, bytecode))
 		return id;
 	/* Then it has been moved or flushed since the sample. */
-	if (!v8_cast(&functions->heap, bytecode, functions->heap.layout->bytecode_type))
+	if (!v8_cast(heap, bytecode, heap->layout->bytecode_type))
 		return known;
-	for (size_t i = 0; i < hint_count; i++)
-		if (has_bytecode(functions, id = follow_hint(functions, hints[i]), bytecode))
-			return id;
 	if ((id = find_searched(functions, bytecode)) != NO_ID)
 		return id;
 	search_scripts(functions, bytecode);
 	return find_searched(functions, bytecode);
+}
+
+uint32_t v8_function_of_bytecode(struct v8_functions *functions, uint64_t bytecode,
+				 const uint64_t hints[V8_HINTS])
+{
+	uint32_t id = v8_is_object(bytecode) ? find_owner(functions, bytecode, hints) : NO_ID;
+	if (id != NO_ID && tenure_is_fresh(&functions->all.data[id].tenure, &functions->heap.process->memory))
+		note_bytecode(functions, id);
+	return id;
 }
 
 uint32_t v8_function_frame(struct v8_functions *functions, uint32_t id, int32_t character,

@@ -6,15 +6,17 @@
  */
 #pragma once
 
+#include "runtimes/common/tenure.h"
 #include "runtimes/v8/positions.h"
 #include "runtimes/v8/scripts.h"
 
 #define JAVASCRIPT_MODULE STR("[javascript]")
+#define V8_HINTS 3
 
 struct v8_function {
-	uint64_t shared, identity, bytecode;
-	int64_t checked_at;
-	uint32_t function; /* 0 for one of V8's own, which is native code */
+	uint64_t shared, identity, bytecode, wrapper;
+	struct tenure tenure; /* its start is that of its bytecode */
+	uint32_t function;    /* 0 for one of V8's own, which is native code */
 	uint32_t script;
 	v8_position_vec positions; /* of its bytecode */
 };
@@ -35,10 +37,12 @@ void v8_functions_deinit(struct v8_functions *functions);
 /* Each gives an index, or NO_ID. */
 uint32_t v8_function_of_shared(struct v8_functions *functions, uint64_t shared);
 uint32_t v8_function_of_closure(struct v8_functions *functions, uint64_t closure);
-/* `hints` are other words of its frame, which may be its closure or its feedback vector. */
-uint32_t v8_function_of_bytecode(struct v8_functions *functions, uint64_t bytecode, const uint64_t *hints,
-				 size_t hint_count);
+/* `hints` are other words of its frame: the first may be its closure, and the others its feedback vector. */
+uint32_t v8_function_of_bytecode(struct v8_functions *functions, uint64_t bytecode,
+				 const uint64_t hints[V8_HINTS]);
 
+/* Whether these indices, which may be NO_ID, give the same name. */
+bool v8_is_same_function(const struct v8_functions *functions, uint32_t a, uint32_t b);
 /* The bytecode that a function's data, or baseline code's, leads to; else 0. */
 uint64_t v8_bytecode_of(const struct v8_heap *heap, uint64_t data);
 /* Without a character, the frame is at the function's first line. 0 for one of V8's own. */

@@ -53,7 +53,7 @@ static uint64_t identify(const struct v8_heap *heap, uint64_t object, struct v8_
 	script->first_line = 1 + (uint32_t)v8_integer(v8_field(heap, object, SCRIPT_LINE_OFFSET));
 	uint32_t length = (uint32_t)v8_field(heap, v8_field(heap, object, layout->script_source),
 					     layout->string_length);
-	return hash_pair(v8_field(heap, object, SCRIPT_ID), id_pair(script->file, length));
+	return hash_pair(v8_script_number(heap, object), id_pair(script->file, length));
 }
 
 /* A new script's name and source are young, and may be moved while they are read. */
@@ -113,6 +113,11 @@ uint64_t v8_scripts_of_isolate(struct v8_scripts *scripts, const struct v8_heap 
 		if (is_script_list(heap, memory_u64(memory, roots + at)))
 			scripts->list_root = at;
 	return scripts->list_root ? memory_u64(memory, roots + scripts->list_root) : 0;
+}
+
+uint64_t v8_script_number(const struct v8_heap *heap, uint64_t script)
+{
+	return v8_field(heap, script, SCRIPT_ID);
 }
 
 uint64_t v8_script_functions(const struct v8_heap *heap, uint64_t value)

@@ -29,3 +29,5 @@ uint32_t v8_script_line(const struct v8_script *script, int32_t character);
 uint64_t v8_scripts_of_isolate(struct v8_scripts *scripts, const struct v8_heap *heap, uint64_t roots);
 /* The array of a Script's functions; 0 for any other value. */
 uint64_t v8_script_functions(const struct v8_heap *heap, uint64_t value);
+/* A word that no two scripts of an isolate share. */
+uint64_t v8_script_number(const struct v8_heap *heap, uint64_t script);

@@ -11,6 +11,8 @@ struct v8 {
 	struct v8_functions functions;
 	struct v8_codes codes;
 	struct ways_out builtin_ways;
+	uint64_t interpreter_return; /* where the interpreter's handlers return to, once a frame has shown it
+				      */
 	bool was_stopped; /* the last step, which then may have left the interpreter's registers as they were
 			   */
 };
@@ -19,7 +21,7 @@ struct v8 {
 struct frame_words {
 	uint64_t context; /* an object in a JavaScript frame, and a number in V8's own */
 	uint64_t bytecode, offset;
-	uint64_t hints[3]; /* the closure, and where the tiers keep a feedback vector */
+	uint64_t hints[V8_HINTS]; /* the closure, and where the tiers keep a feedback vector */
 };
 
 static char *library_pattern(struct str needed)
@@ -102,25 +104,38 @@ static bool may_be_builtin(const struct v8_heap *heap, const struct frame_words 
 	       !v8_cast(heap, words->bytecode, heap->layout->bytecode_type);
 }
 
+static uint32_t missed_frame(const struct v8 *v8)
+{
+	runtime_note(v8->functions.heap.process, SCRIPT_MISSED);
+	return script_unknown_frame(v8->functions.heap.process->frames, JAVASCRIPT_MODULE);
+}
+
+static bool has_name(const struct v8_functions *functions, uint32_t id)
+{
+	return id != NO_ID && functions->all.data[id].function;
+}
+
 /* A builtin's frame may have any old word where the interpreter has its bytecode. */
 static uint32_t frame_from_words(struct v8 *v8, struct runtime_step *step, const struct frame_words *words,
 				 bool is_compiled)
 {
 	struct v8_functions *functions = &v8->functions;
+	bool is_script = is_compiled ? !step->is_stopped : step->machine->pc == v8->interpreter_return;
 	uint32_t of_closure = v8_function_of_closure(functions, words->hints[0]);
-	if (of_closure != NO_ID && !functions->all.data[of_closure].function)
+	if (of_closure != NO_ID && !has_name(functions, of_closure) && !is_script)
 		return 0;
-	uint32_t id =
-		v8_function_of_bytecode(functions, words->bytecode, words->hints, ARRAY_LEN(words->hints));
-	if (id == NO_ID) {
+	uint32_t id = v8_function_of_bytecode(functions, words->bytecode, words->hints);
+	if (!has_name(functions, id)) {
 		/* The frame is being made, or its code has called a builtin that could not be left. */
 		if (of_closure != NO_ID && step->is_stopped)
 			return v8_function_frame(functions, of_closure, -1, 0);
-		if (!is_compiled && may_be_builtin(&functions->heap, words))
-			return 0;
-		runtime_note(functions->heap.process, SCRIPT_MISSED);
-		return script_unknown_frame(functions->heap.process->frames, JAVASCRIPT_MODULE);
+		return is_compiled || is_script || !may_be_builtin(&functions->heap, words) ? missed_frame(v8)
+											    : 0;
 	}
+	if (id == of_closure && !is_compiled && !step->is_stopped)
+		v8->interpreter_return = step->machine->pc;
+	if (!tenure_has_begun(&functions->all.data[id].tenure, &functions->heap.process->memory))
+		return missed_frame(v8);
 	const struct v8_position *position =
 		v8_find_position(&functions->all.data[id].positions, bytecode_offset(v8, step, words));
 	return v8_function_frame(functions, id, position ? position->character : -1, 0);
@@ -170,11 +185,12 @@ static enum step_result step_in_v8(struct v8 *v8, struct runtime_step *step, uin
 	struct frame_words words = read_words(heap->layout, step, fp);
 	bool is_javascript = v8_is_object(words.context) && v8_is_object(words.hints[0]);
 	struct v8_code *code = place.is_generated && (is_javascript || step->is_stopped)
-				       ? v8_codes_find(&v8->codes, &v8->functions, address, words.hints,
-						       ARRAY_LEN(words.hints))
+				       ? v8_codes_find(&v8->codes, &v8->functions, address, words.hints)
 				       : NULL;
 	if (code && code->function != NO_ID)
-		*frame = v8_code_frame(code, &v8->functions, address);
+		*frame = tenure_has_begun(&code->tenure, &heap->process->memory)
+				 ? v8_code_frame(code, &v8->functions, address)
+				 : missed_frame(v8);
 	if (step->is_stopped && step_frameless(v8, step, code, place))
 		return STEP_TAKEN;
 	if (!*frame && is_javascript)

@@ -5,10 +5,11 @@ import java.nio.charset.StandardCharsets;
 
 /**
  * Loads a class under one name after another, and has each compiled, run and unloaded. So each is likely to get
- * the addresses of the one before. Usage: Unloading SECONDS_EACH.
+ * the addresses of the one before. See tests/e2e/plugins.py for its input.
  */
 public class Unloading extends ClassLoader {
-    public static double seconds;
+    static Runnable plugin;
+    static double seconds;
     static volatile long sink;
 
     public static class Plugin0 implements Runnable {
@@ -20,7 +21,6 @@ public class Unloading extends ClassLoader {
     public static void spin() {
         if (seconds == 0)
             return;
-        Paths.print(new Throwable().getStackTrace());
         var clock = ManagementFactory.getThreadMXBean();
         for (double end = clock.getCurrentThreadCpuTime() + seconds * 1e9; clock.getCurrentThreadCpuTime() < end;)
             for (int round = 0; round < 200; round++)
@@ -34,22 +34,29 @@ public class Unloading extends ClassLoader {
         return defineClass(null, renamed, 0, renamed.length);
     }
 
-    static WeakReference<Class<?>> runPlugin(int number, double each) throws Exception {
-        Runnable plugin = (Runnable) new Unloading().definePlugin(number).getConstructor().newInstance();
+    static void load(int number) throws Exception {
+        plugin = (Runnable) new Unloading().definePlugin(number).getConstructor().newInstance();
         seconds = 0;
-        for (int i = 0; i < number % 2 * 1000; i++) // every other one stays interpreted
+        for (int i = 0; i < (number > 3 ? 1000 : 0); i++) // the first three stay interpreted
             plugin.run();
-        seconds = each;
-        plugin.run();
-        return new WeakReference<>(plugin.getClass());
+        seconds = 0.02;
+    }
+
+    static void drop() {
+        var loaded = new WeakReference<>(plugin.getClass());
+        for (plugin = null; loaded.get() != null;)
+            System.gc();
     }
 
     public static void main(String[] arguments) throws Exception {
         ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
-        for (int number = 1; number <= 8; number++)
-            for (var plugin = runPlugin(number, Double.parseDouble(arguments[0])); plugin.get() != null;)
-                System.gc();
-        Paths.print(new StackTraceElement[0]);
-        System.in.read();
+        for (int order; (order = System.in.read()) >= 0; System.out.println()) {
+            if (order == 'r')
+                plugin.run();
+            else if (order == 'd')
+                drop();
+            else
+                load(order - '0');
+        }
     }
 }
