@@ -120,27 +120,30 @@ static void read_code(struct v8_functions *functions, struct v8_code *code, cons
 	}
 }
 
-/* Another function may have got the addresses of this one, for itself and for its code. */
-static bool has_its_function(struct v8_functions *functions, const struct v8_code *code,
-			     const uint64_t hints[V8_HINTS])
+/* The function that now has the addresses of the code's own. */
+static uint32_t present_function(struct v8_functions *functions, const struct v8_code *code,
+				 const uint64_t hints[V8_HINTS])
 {
 	if (code->function == NO_ID)
-		return false;
+		return NO_ID;
 	const struct v8_function *function = &functions->all.data[code->function];
-	return code->function == (function->bytecode
-					  ? v8_function_of_bytecode(functions, function->bytecode, hints)
-					  : v8_function_of_shared(functions, function->shared));
+	return function->bytecode ? v8_function_of_bytecode(functions, function->bytecode, hints)
+				  : v8_function_of_shared(functions, function->shared);
 }
 
-/* Code whose function could not be found is read again for each batch of samples. */
+/* Code whose function could not be found is read again for each batch of samples. Each sample's hints are
+ * heard, since those of an earlier one may have led to a function that has been collected. */
 static bool is_current(struct v8_functions *functions, struct v8_code *code, const uint64_t hints[V8_HINTS])
 {
 	const struct v8_heap *heap = &functions->heap;
+	uint32_t function = present_function(functions, code, hints);
+	if (function != NO_ID && function != code->function)
+		return false;
 	if (tenure_is_fresh(&code->tenure, &heap->process->memory))
 		return true;
 	struct v8_code now = {.holder = code->holder};
-	if (!read_extent(heap, &now) || now.identity != code->identity ||
-	    (code->is_javascript && !has_its_function(functions, code, hints)))
+	if ((code->is_javascript && function == NO_ID) || !read_extent(heap, &now) ||
+	    now.identity != code->identity)
 		return false;
 	tenure_extend(&code->tenure, &heap->process->memory);
 	return true;
