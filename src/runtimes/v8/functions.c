@@ -127,15 +127,18 @@ static uint64_t wrapper_of(const struct v8_heap *heap, uint64_t bytecode)
 						  : v8_field(heap, bytecode, heap->layout->bytecode_wrapper);
 }
 
+/* An earlier search may have found a former owner, which must not come back. */
 static void note_bytecode(struct v8_functions *functions, uint32_t id)
 {
 	struct v8_function *all = functions->all.data;
-	uint32_t *owner = map_slot(&functions->by_bytecode, all[id].bytecode);
-	if (*owner != NO_ID && *owner != id)
-		tenure_follow(&all[id].tenure, &all[*owner].tenure,
-			      v8_is_same_function(functions, id, *owner));
+	uint32_t *owner = map_slot(&functions->by_bytecode, all[id].bytecode), former = *owner;
 	*owner = id;
 	all[id].wrapper = wrapper_of(&functions->heap, all[id].bytecode);
+	if (former != id)
+		*map_slot(&functions->shared_by_bytecode, all[id].bytecode) = NO_ID;
+	if (former != id && former != NO_ID)
+		tenure_follow(&all[id].tenure, &all[former].tenure,
+			      v8_is_same_function(functions, id, former));
 }
 
 /* Compiled code keeps the index of a function, so one that has changed gets a new one. */
