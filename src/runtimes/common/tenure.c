@@ -4,7 +4,7 @@
 
 /* A sample in this last part of the time between two looks is taken to be after the change. So an address
  * whose former holder last ran long ago is as good as a new one. */
-#define PARTS_BETWEEN_LOOKS 100
+#define PARTS_BETWEEN_LOOKS 25
 
 struct tenure tenure_begin(const struct target_memory *memory)
 {

@@ -120,23 +120,13 @@ static void read_code(struct v8_functions *functions, struct v8_code *code, cons
 	}
 }
 
-/* The function that now has the addresses of the code's own. */
-static uint32_t present_function(struct v8_functions *functions, const struct v8_code *code,
-				 const uint64_t hints[V8_HINTS])
-{
-	if (code->function == NO_ID)
-		return NO_ID;
-	const struct v8_function *function = &functions->all.data[code->function];
-	return function->bytecode ? v8_function_of_bytecode(functions, function->bytecode, hints)
-				  : v8_function_of_shared(functions, function->shared);
-}
-
 /* Code whose function could not be found is read again for each batch of samples. Each sample's hints are
  * heard, since those of an earlier one may have led to a function that has been collected. */
 static bool is_current(struct v8_functions *functions, struct v8_code *code, const uint64_t hints[V8_HINTS])
 {
 	const struct v8_heap *heap = &functions->heap;
-	uint32_t function = present_function(functions, code, hints);
+	uint32_t function =
+		code->function == NO_ID ? NO_ID : v8_function_successor(functions, code->function, hints);
 	if (function != NO_ID && function != code->function)
 		return false;
 	if (tenure_is_fresh(&code->tenure, &heap->process->memory))

@@ -237,25 +237,32 @@ static uint32_t find_hinted(struct v8_functions *functions, uint64_t bytecode, c
 	return NO_ID;
 }
 
-/* A function that has been collected may look as it did, while another has got its bytecode's address. So the
- * hints come first, and the bytecode's wrapper, in the versions that have one, must be the same. */
-static uint32_t find_owner(struct v8_functions *functions, uint64_t bytecode, const uint64_t hints[V8_HINTS])
+/* A function that has been collected may look as it did, while one of a new script has got its bytecode's
+ * address. */
+static bool is_in_doubt(struct v8_functions *functions, uint32_t id)
 {
-	const struct v8_heap *heap = &functions->heap;
-	uint32_t known = map_get(&functions->by_bytecode, bytecode),
-		 id = find_hinted(functions, bytecode, hints);
-	if (id != NO_ID)
+	return functions->all.data[id].vouched_at < functions->scripts.changed_at;
+}
+
+/* The hints tell, and so does the bytecode's wrapper in the versions that have one. That takes many reads. */
+static uint32_t settle_doubt(struct v8_functions *functions, uint32_t known, const uint64_t hints[V8_HINTS])
+{
+	uint64_t bytecode = functions->all.data[known].bytecode;
+	uint32_t id = find_hinted(functions, bytecode, hints);
+	if (id != NO_ID) {
+		functions->all.data[id].vouched_at = functions->heap.process->memory.sample_time;
 		return id;
-	if (known != NO_ID && wrapper_of(heap, bytecode) != functions->all.data[known].wrapper)
-		*map_slot(&functions->shared_by_bytecode, bytecode) = NO_ID;
-	else if (known != NO_ID)
-		id = v8_function_of_shared(functions, functions->all.data[known].shared);
-	if (has_bytecode(functions, id, bytecode))
-		return id;
-	/* Then it has been moved or flushed since the sample. */
-	if (!v8_cast(heap, bytecode, heap->layout->bytecode_type))
-		return known;
-	if ((id = find_searched(functions, bytecode)) != NO_ID)
+	}
+	if (wrapper_of(&functions->heap, bytecode) == functions->all.data[known].wrapper)
+		return v8_function_of_shared(functions, functions->all.data[known].shared);
+	*map_slot(&functions->shared_by_bytecode, bytecode) = NO_ID;
+	return NO_ID;
+}
+
+static uint32_t seek_owner(struct v8_functions *functions, uint64_t bytecode, const uint64_t hints[V8_HINTS])
+{
+	uint32_t id = find_hinted(functions, bytecode, hints);
+	if (id != NO_ID || (id = find_searched(functions, bytecode)) != NO_ID)
 		return id;
 	search_scripts(functions, bytecode);
 	return find_searched(functions, bytecode);
@@ -264,10 +271,29 @@ static uint32_t find_owner(struct v8_functions *functions, uint64_t bytecode, co
 uint32_t v8_function_of_bytecode(struct v8_functions *functions, uint64_t bytecode,
 				 const uint64_t hints[V8_HINTS])
 {
-	uint32_t id = v8_is_object(bytecode) ? find_owner(functions, bytecode, hints) : NO_ID;
-	if (id != NO_ID && tenure_is_fresh(&functions->all.data[id].tenure, &functions->heap.process->memory))
+	uint32_t known = map_get(&functions->by_bytecode, bytecode);
+	uint32_t id = known == NO_ID ? NO_ID
+		      : is_in_doubt(functions, known)
+			      ? settle_doubt(functions, known, hints)
+			      : v8_function_of_shared(functions, functions->all.data[known].shared);
+	if (!has_bytecode(functions, id, bytecode)) {
+		/* Then it has been moved or flushed since the sample. */
+		if (!v8_cast(&functions->heap, bytecode, functions->heap.layout->bytecode_type))
+			return known;
+		id = seek_owner(functions, bytecode, hints);
+	}
+	if (id != NO_ID && (id != known || is_in_doubt(functions, id)))
 		note_bytecode(functions, id);
 	return id;
+}
+
+uint32_t v8_function_successor(struct v8_functions *functions, uint32_t id, const uint64_t hints[V8_HINTS])
+{
+	const struct v8_function *function = &functions->all.data[id];
+	if (!is_in_doubt(functions, id))
+		return id;
+	return function->bytecode ? v8_function_of_bytecode(functions, function->bytecode, hints)
+				  : v8_function_of_shared(functions, function->shared);
 }
 
 uint32_t v8_function_frame(struct v8_functions *functions, uint32_t id, int32_t character,

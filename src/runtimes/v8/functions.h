@@ -18,6 +18,7 @@ struct v8_function {
 	struct tenure tenure; /* its start is that of its bytecode */
 	uint32_t function;    /* 0 for one of V8's own, which is native code */
 	uint32_t script;
+	int64_t vouched_at;	   /* the time of the last sample that showed it to be alive */
 	v8_position_vec positions; /* of its bytecode */
 };
 
@@ -41,6 +42,8 @@ uint32_t v8_function_of_closure(struct v8_functions *functions, uint64_t closure
 uint32_t v8_function_of_bytecode(struct v8_functions *functions, uint64_t bytecode,
 				 const uint64_t hints[V8_HINTS]);
 
+/* The function that has the addresses of this one now: mostly itself, or else another, or NO_ID. */
+uint32_t v8_function_successor(struct v8_functions *functions, uint32_t id, const uint64_t hints[V8_HINTS]);
 /* Whether these indices, which may be NO_ID, give the same name. */
 bool v8_is_same_function(const struct v8_functions *functions, uint32_t a, uint32_t b);
 /* The bytecode that a function's data, or baseline code's, leads to; else 0. */

@@ -2,6 +2,8 @@
 
 #include <sys/param.h>
 
+#include "base/clock.h"
+
 #define MOST_TRIES 4
 #define FARTHEST_ROOT (16 << 10)
 #define FIRST_SCRIPTS 4
@@ -17,6 +19,7 @@ void v8_scripts_deinit(struct v8_scripts *scripts)
 		vec_deinit(&script->line_starts);
 	vec_deinit(&scripts->all);
 	map_deinit(&scripts->by_identity);
+	map_deinit(&scripts->newest_by_isolate);
 }
 
 static bool find_lines(const struct v8_heap *heap, uint64_t source, id_vec *starts)
@@ -113,6 +116,25 @@ uint64_t v8_scripts_of_isolate(struct v8_scripts *scripts, const struct v8_heap 
 		if (is_script_list(heap, memory_u64(memory, roots + at)))
 			scripts->list_root = at;
 	return scripts->list_root ? memory_u64(memory, roots + scripts->list_root) : 0;
+}
+
+/* A list's length follows its capacity: in the same word if both are plain numbers, and else in the next. */
+static uint64_t last_of_list(const struct v8_heap *heap, uint64_t list)
+{
+	uint64_t word = v8_field(heap, list, 8);
+	uint32_t index = (uint32_t)word ? (uint32_t)(word >> 32) - 1
+					: (uint32_t)v8_integer(v8_field(heap, list, V8_ARRAY_DATA));
+	return v8_element(heap, list, index);
+}
+
+void v8_scripts_watch(struct v8_scripts *scripts, const struct v8_heap *heap, uint64_t roots)
+{
+	uint64_t last = last_of_list(heap, v8_scripts_of_isolate(scripts, heap, roots));
+	uint32_t number = (uint32_t)v8_integer(v8_script_number(heap, last));
+	uint32_t *newest = map_slot(&scripts->newest_by_isolate, roots);
+	if (!number || *newest != number)
+		scripts->changed_at = monotonic_ns();
+	*newest = number;
 }
 
 uint64_t v8_script_number(const struct v8_heap *heap, uint64_t script)

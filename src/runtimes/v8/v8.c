@@ -11,6 +11,7 @@ struct v8 {
 	struct v8_functions functions;
 	struct v8_codes codes;
 	struct ways_out builtin_ways;
+	int64_t watched_at;	     /* the sample at which the scripts were last looked at */
 	uint64_t interpreter_return; /* where the interpreter's handlers return to, once a frame has shown it
 				      */
 	bool was_stopped; /* the last step, which then may have left the interpreter's registers as they were
@@ -181,6 +182,9 @@ static enum step_result step_in_v8(struct v8 *v8, struct runtime_step *step, uin
 	step_frame_pointer(step, &fp);
 	if (step_register(step, heap->file->root_register, &roots))
 		v8->functions.roots = roots;
+	if (v8->watched_at != heap->process->memory.sample_time)
+		v8_scripts_watch(&v8->functions.scripts, heap, v8->functions.roots);
+	v8->watched_at = heap->process->memory.sample_time;
 	struct code_place place = runtime_locate(heap->process, address);
 	struct frame_words words = read_words(heap->layout, step, fp);
 	bool is_javascript = v8_is_object(words.context) && v8_is_object(words.hints[0]);
