@@ -47,10 +47,12 @@ def unmount(stack):
 
 
 def check_unloading(java):
+    """No sample has another's name, and it lacks its own only if the class came or went unwatched."""
     plugins = Plugins(java, "-Xbatch", "-cp", java_classes(), "Unloading")
     plugins.take_turns(6)
     with plugins.unwatched():
         plugins.replace(8)
         plugins.run(8)
         plugins.order("d")
-    plugins.assert_names_are_true()
+    for own, is_watched, names in plugins.names():
+        assert names == {own} or not (names or is_watched), (own, names)

@@ -26,9 +26,10 @@ def with_flags(node, flags):
 
 
 def check_collected_functions(node, flags):
+    """What V8 has freed may look as it did, so only the runs that follow a look are sure to have their names."""
     plugins = Plugins(*with_flags(node, flags), "--expose-gc", "--no-compilation-cache", public_program("plugins.js"))
     plugins.take_turns(6)
-    plugins.assert_names_are_true()
+    assert [names for _, is_watched, names in plugins.names() if is_watched] == [{f"Plugin{n}"} for n in range(1, 7)]
 
 
 def check_paths(node, engine, flags):

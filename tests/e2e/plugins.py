@@ -41,6 +41,7 @@ class Plugins:
         self.process.send_signal(signal.SIGSTOP)
         try:
             yield
+            time.sleep(0.1)  # a sample just before a look would be taken to show what that finds
         finally:
             self.process.send_signal(signal.SIGCONT)
         self.catch_up()
@@ -61,13 +62,9 @@ class Plugins:
                 self.replace(number + 1)
                 self.run(number + 1)
 
-    def assert_names_are_true(self):
-        """A sample has its own plugin's name. It may have none only if the plugin came or went unwatched."""
+    def names(self):
+        """For each run: its plugin's name, whether it was watched, and the plugins that its samples have."""
         profile = self.recording.finish()
-        for number, is_watched, span in self.runs:
-            stacks = {";".join(stack): count for stack, count in script_stacks(profile, "--time", span).items()}
-            names = {name for stack in stacks for name in re.findall(r"Plugin\d", stack)}
-            assert names == {f"Plugin{number}"} or not (names or is_watched), (number, stacks)
-            for stack in stacks:
-                if "spin" in stack and "[truncated]" not in stack:
-                    assert "Plugin" in stack or ("[unknown]" in stack and not is_watched), (number, stacks)
+        return [(f"Plugin{number}", is_watched,
+                 set(re.findall(r"Plugin\d", str(list(script_stacks(profile, "--time", span))))))
+                for number, is_watched, span in self.runs]

@@ -5,8 +5,9 @@
 #include "runtimes/v8/functions.h"
 #include "support.h"
 
+enum { SCRIPT_NUMBER = 8 }; /* the index of a word */
 enum { FUNCTION = 100, SHARED = 200, SCRIPT, BYTECODE, CODE };
-enum { OBJECT_WORDS = 16, MOST_OBJECTS = 16 };
+enum { OBJECT_WORDS = 16, MOST_OBJECTS = 32 };
 
 static const struct v8_file file = {.layout = {.map_type = 8,
 					       .first_function_type = FUNCTION,
@@ -63,10 +64,27 @@ static void bytecode_is_followed_when_it_moves_behind_baseline_code(void **state
 	memory_deinit(&process.memory);
 }
 
+static void a_new_script_at_all_the_old_addresses_is_another(void **state)
+{
+	SCOPED(script_frames_deinit) struct script_frames frames;
+	script_frames_init(&frames);
+	struct runtime_process process = {.frames = &frames};
+	SCOPED(v8_functions_deinit) struct v8_functions functions = {.heap = {&process, &file, &file.layout}};
+	uint64_t bytecode = new_object(BYTECODE, 0, 0), script = new_object(SCRIPT, 0, 0);
+	uint64_t closure = new_object(FUNCTION, new_object(SHARED, bytecode, script), 0);
+	uint32_t former = sample(&functions, bytecode, closure);
+
+	((uint64_t *)(uintptr_t)(script - 1))[SCRIPT_NUMBER] = UINT64_C(1) << 32;
+	uint32_t next = sample(&functions, bytecode, closure);
+	assert_true(next != NO_ID && next != former);
+	memory_deinit(&process.memory);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(bytecode_is_followed_when_it_moves_behind_baseline_code),
+		cmocka_unit_test(a_new_script_at_all_the_old_addresses_is_another),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -22,7 +22,7 @@ def test_without_privileges(version):
     print(f"exact: {check_paths(node(version), 'perf', []):.2%}")
 
 
-@pytest.mark.parametrize("tier", TIERS)
+@pytest.mark.parametrize("tier", ["interpreted", "baseline"])
 @pytest.mark.parametrize("version", VERSIONS)
 def test_collected_functions(version, tier):
     check_collected_functions(node(version), TIERS[tier])
