@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "runtimes/v8/functions.h"
+#include "runtimes/v8/owners.h"
 #include "support.h"
 
 enum { SCRIPT_NUMBER = 8 }; /* the index of a word */

@@ -110,9 +110,9 @@ static bool read_compiled(struct code_cache *cache, struct blob *blob)
 	const struct hotspot_layout *layout = cache->methods.layout;
 	struct target_memory *memory = &cache->methods.process->memory;
 	uint64_t start = blob->start, descs = memory_u32(memory, start + layout->pc_descs);
-	uint64_t address = memory_u64(memory, start + layout->method_of_code);
+	blob->method = memory_u64(memory, start + layout->method_of_code);
 	memory_refresh(memory); /* an earlier look could have found the method's predecessor */
-	const struct java_method *method = java_methods_find(&cache->methods, address);
+	const struct java_method *method = java_methods_find(&cache->methods, blob->method);
 	if (!method || method->tenure.end < memory->sample_time)
 		return false;
 	tenure_follow(&blob->tenure, &method->tenure, true);
@@ -225,6 +225,19 @@ struct blob *code_cache_find(struct code_cache *cache, uint64_t address)
 		map_deinit(&cache->blobs_by_pc);
 	*map_slot(&cache->blobs_by_pc, address) = id;
 	return address < cache->blobs.data[id]->end ? cache->blobs.data[id] : NULL;
+}
+
+/* Code that has been freed since is taken to have lasted until the sample, unless its method has gone too. */
+bool blob_was_running(struct code_cache *cache, const struct blob *blob)
+{
+	struct target_memory *memory = &cache->methods.process->memory;
+	if (!tenure_has_begun(&blob->tenure, memory))
+		return false;
+	if (memory->sample_time <= blob->tenure.end)
+		return true;
+	const struct java_method *method = java_methods_find(&cache->methods, blob->method);
+	return method && method->function == function_of(cache, blob) &&
+	       tenure_holds(&method->tenure, memory);
 }
 
 static size_t first_desc_from(const struct blob *blob, uint64_t pc)

@@ -34,7 +34,7 @@ struct blob {
 	struct ways_out ways;
 
 	/* Of a compiled method. */
-	uint64_t scopes, metadata;
+	uint64_t method, scopes, metadata;
 	uint64_t deoptimizer; /* where a frame returns to once its code is void */
 	uint32_t original_pc; /* where in such a frame its real return address is */
 	VEC(struct pc_desc) descs;
@@ -56,6 +56,8 @@ bool code_cache_holds(const struct code_cache *cache, uint64_t address);
 /* NULL if there is none. It stays where it is, but the next call may change it. */
 struct blob *code_cache_find(struct code_cache *cache, uint64_t address);
 
+/* Whether a compiled method's frames are known to be those of the present sample. */
+bool blob_was_running(struct code_cache *cache, const struct blob *blob);
 /* Whether a call of a compiled method returns to this address. */
 bool blob_has_call_before(const struct blob *blob, uint64_t pc);
 /* The frame at a return address. A stopped one takes the methods of the next place that has any. */

@@ -185,7 +185,7 @@ static enum step_result step_compiled(struct hotspot *jvm, struct blob *blob, st
 				      uint32_t *frame)
 {
 	uint64_t pc = step->machine->pc, sp = step->machine->sp;
-	bool is_replaced = !tenure_has_begun(&blob->tenure, &jvm->cache.methods.process->memory);
+	bool is_replaced = !blob_was_running(&jvm->cache, blob);
 	*frame = is_replaced ? replaced_frame(jvm) : blob->frame;
 	if (is_method(jvm, blob->frame, STR("jdk.internal.vm.Continuation.enterSpecial(")) &&
 	    !step->is_stopped)

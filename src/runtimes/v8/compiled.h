@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtimes/common/way_out.h"
-#include "runtimes/v8/functions.h"
+#include "runtimes/v8/owners.h"
 
 struct v8_inlining {
 	uint32_t function;

@@ -1,19 +1,12 @@
 #include "runtimes/v8/functions.h"
 
-#include <sys/param.h>
-
-#include "base/clock.h"
 #include "profile/names.h"
 
 #define FUNCTION_TYPES 17	  /* from JSFunction on */
 #define MOST_INLINED_VARIABLES 75 /* from this many on, a scope keeps their names in a table */
-#define MOST_SEARCHED 100000
-#define TIME_PER_SEARCH_TIME 10
-#define TIME_SAVED_FOR_SEARCHES NS_PER_SECOND
 
 /* Fields for which there are no constants, and the slots of a ScopeInfo. */
 enum { SHARED_DATA = 8, DEBUG_INFO_SCRIPT = 24, INTERPRETER_DATA_BYTECODE = 8, BYTECODE_POSITIONS = 32 };
-enum { FEEDBACK_SHARED_FIRST = 16, FEEDBACK_SHARED_LAST = 32 };
 enum { SCOPE_VARIABLE_COUNT = 2, SCOPE_START = 3 };
 
 void v8_functions_deinit(struct v8_functions *functions)
@@ -59,7 +52,7 @@ static int32_t read_scope(const struct v8_heap *heap, uint64_t scope, struct str
 		scope_slot(heap, scope, heap->layout->scope_variables > SCOPE_START ? SCOPE_START : slot));
 }
 
-static uint64_t bytecode_of_shared(const struct v8_heap *heap, uint64_t shared)
+uint64_t v8_bytecode_of_shared(const struct v8_heap *heap, uint64_t shared)
 {
 	return v8_bytecode_of(heap, v8_field(heap, shared, SHARED_DATA));
 }
@@ -69,7 +62,8 @@ static uint64_t bytecode_of_shared(const struct v8_heap *heap, uint64_t shared)
 static uint64_t identify(const struct v8_heap *heap, uint64_t shared)
 {
 	uint64_t script = v8_field(heap, shared, heap->layout->shared_script);
-	return hash_pair(v8_field(heap, shared, heap->layout->shared_name) + bytecode_of_shared(heap, shared),
+	return hash_pair(v8_field(heap, shared, heap->layout->shared_name) +
+				 v8_bytecode_of_shared(heap, shared),
 			 script + v8_script_number(heap, script));
 }
 
@@ -84,7 +78,7 @@ static void read_function(struct v8_functions *functions, struct v8_function *fu
 	function->script = v8_scripts_find(&functions->scripts, heap, script);
 	if (function->script == NO_ID)
 		return;
-	function->bytecode = bytecode_of_shared(heap, function->shared);
+	function->bytecode = v8_bytecode_of_shared(heap, function->shared);
 	int32_t positions = layout->bytecode_wrapper < 0 ? BYTECODE_POSITIONS : layout->bytecode_wrapper + 8;
 	v8_read_positions(heap, v8_field(heap, function->bytecode, positions), &function->positions);
 
@@ -121,19 +115,19 @@ bool v8_is_same_function(const struct v8_functions *functions, uint32_t a, uint3
 	return a != NO_ID && b != NO_ID && functions->all.data[a].function == functions->all.data[b].function;
 }
 
-static uint64_t wrapper_of(const struct v8_heap *heap, uint64_t bytecode)
+uint64_t v8_wrapper_of(const struct v8_heap *heap, uint64_t bytecode)
 {
 	return heap->layout->bytecode_wrapper < 0 ? 0
 						  : v8_field(heap, bytecode, heap->layout->bytecode_wrapper);
 }
 
 /* An earlier search may have found a former owner, which must not come back. */
-static void note_bytecode(struct v8_functions *functions, uint32_t id)
+void v8_note_bytecode(struct v8_functions *functions, uint32_t id)
 {
 	struct v8_function *all = functions->all.data;
 	uint32_t *owner = map_slot(&functions->by_bytecode, all[id].bytecode), former = *owner;
 	*owner = id;
-	all[id].wrapper = wrapper_of(&functions->heap, all[id].bytecode);
+	all[id].wrapper = v8_wrapper_of(&functions->heap, all[id].bytecode);
 	if (former != id)
 		*map_slot(&functions->shared_by_bytecode, all[id].bytecode) = NO_ID;
 	if (former != id && former != NO_ID)
@@ -155,7 +149,7 @@ uint32_t v8_function_of_shared(struct v8_functions *functions, uint64_t shared)
 	read_function(functions, &function);
 	id = *map_slot(&functions->by_shared, shared) = (uint32_t)vec_push(&functions->all, function);
 	if (function.bytecode)
-		note_bytecode(functions, id);
+		v8_note_bytecode(functions, id);
 	return id;
 }
 
@@ -165,135 +159,6 @@ uint32_t v8_function_of_closure(struct v8_functions *functions, uint64_t closure
 	if ((uint32_t)(v8_type(heap, closure) - heap->layout->first_function_type) >= FUNCTION_TYPES)
 		return NO_ID;
 	return v8_function_of_shared(functions, v8_field(heap, closure, heap->layout->function_shared));
-}
-
-static bool has_bytecode(const struct v8_functions *functions, uint32_t id, uint64_t bytecode)
-{
-	return id != NO_ID && functions->all.data[id].bytecode == bytecode;
-}
-
-static uint32_t follow_hint(struct v8_functions *functions, uint64_t hint)
-{
-	const struct v8_heap *heap = &functions->heap;
-	if (!v8_cast(heap, hint, heap->layout->feedback_type))
-		return v8_function_of_closure(functions, hint);
-	uint32_t id = NO_ID;
-	for (int offset = FEEDBACK_SHARED_FIRST; offset <= FEEDBACK_SHARED_LAST && id == NO_ID; offset += 8)
-		id = v8_function_of_shared(
-			functions, v8_cast(heap, v8_field(heap, hint, offset), heap->layout->shared_type));
-	return id;
-}
-
-/* Gives the number of functions that it has looked at. */
-static size_t search_script(struct v8_functions *functions, uint64_t script, size_t most)
-{
-	const struct v8_heap *heap = &functions->heap;
-	uint64_t list = v8_script_functions(heap, script);
-	size_t length = v8_length(heap, list), count = MIN(length, most);
-	for (uint32_t i = 0; i < count; i++) {
-		uint64_t shared = v8_element(heap, list, i);
-		*map_slot(&functions->shared_by_bytecode, bytecode_of_shared(heap, shared)) =
-			(uint32_t)vec_push(&functions->searched, shared);
-	}
-	return count;
-}
-
-/* Bytecode does not know its function, but each script lists its own. That is slow, so it may take only a
- * share of the time. Code that runs just once is mostly in the newest script. */
-static void search_scripts(struct v8_functions *functions, uint64_t bytecode)
-{
-	const struct v8_heap *heap = &functions->heap;
-	int64_t start = monotonic_ns();
-	if (start < functions->next_search)
-		return;
-	if (functions->searched.len > MOST_SEARCHED) {
-		map_deinit(&functions->shared_by_bytecode);
-		functions->searched.len = 0;
-	}
-	uint64_t scripts = v8_scripts_of_isolate(&functions->scripts, heap, functions->roots);
-	uint32_t before = map_get(&functions->shared_by_bytecode, bytecode);
-	size_t left = MOST_SEARCHED;
-	for (uint32_t i = v8_length(heap, scripts) + 1;
-	     i-- && --left && map_get(&functions->shared_by_bytecode, bytecode) == before;)
-		left -= search_script(functions, v8_element(heap, scripts, i), left - 1);
-	functions->next_search = MAX(functions->next_search, start - TIME_SAVED_FOR_SEARCHES) +
-				 (monotonic_ns() - start) * TIME_PER_SEARCH_TIME;
-}
-
-static uint32_t find_searched(struct v8_functions *functions, uint64_t bytecode)
-{
-	uint32_t index = map_get(&functions->shared_by_bytecode, bytecode);
-	uint32_t id =
-		index == NO_ID ? NO_ID : v8_function_of_shared(functions, functions->searched.data[index]);
-	return has_bytecode(functions, id, bytecode) ? id : NO_ID;
-}
-
-static uint32_t find_hinted(struct v8_functions *functions, uint64_t bytecode, const uint64_t hints[V8_HINTS])
-{
-	uint32_t id;
-	for (size_t i = 0; i < V8_HINTS; i++)
-		if (has_bytecode(functions, id = follow_hint(functions, hints[i]), bytecode))
-			return id;
-	return NO_ID;
-}
-
-/* A function that has been collected may look as it did, while one of a new script has got its bytecode's
- * address. */
-static bool is_in_doubt(struct v8_functions *functions, uint32_t id)
-{
-	return functions->all.data[id].vouched_at < functions->scripts.changed_at;
-}
-
-/* The hints tell, and so does the bytecode's wrapper in the versions that have one. That takes many reads. */
-static uint32_t settle_doubt(struct v8_functions *functions, uint32_t known, const uint64_t hints[V8_HINTS])
-{
-	uint64_t bytecode = functions->all.data[known].bytecode;
-	uint32_t id = find_hinted(functions, bytecode, hints);
-	if (id != NO_ID) {
-		functions->all.data[id].vouched_at = functions->heap.process->memory.sample_time;
-		return id;
-	}
-	if (wrapper_of(&functions->heap, bytecode) == functions->all.data[known].wrapper)
-		return v8_function_of_shared(functions, functions->all.data[known].shared);
-	*map_slot(&functions->shared_by_bytecode, bytecode) = NO_ID;
-	return NO_ID;
-}
-
-static uint32_t seek_owner(struct v8_functions *functions, uint64_t bytecode, const uint64_t hints[V8_HINTS])
-{
-	uint32_t id = find_hinted(functions, bytecode, hints);
-	if (id != NO_ID || (id = find_searched(functions, bytecode)) != NO_ID)
-		return id;
-	search_scripts(functions, bytecode);
-	return find_searched(functions, bytecode);
-}
-
-uint32_t v8_function_of_bytecode(struct v8_functions *functions, uint64_t bytecode,
-				 const uint64_t hints[V8_HINTS])
-{
-	uint32_t known = map_get(&functions->by_bytecode, bytecode);
-	uint32_t id = known == NO_ID ? NO_ID
-		      : is_in_doubt(functions, known)
-			      ? settle_doubt(functions, known, hints)
-			      : v8_function_of_shared(functions, functions->all.data[known].shared);
-	if (!has_bytecode(functions, id, bytecode)) {
-		/* Then it has been moved or flushed since the sample. */
-		if (!v8_cast(&functions->heap, bytecode, functions->heap.layout->bytecode_type))
-			return known;
-		id = seek_owner(functions, bytecode, hints);
-	}
-	if (id != NO_ID && (id != known || is_in_doubt(functions, id)))
-		note_bytecode(functions, id);
-	return id;
-}
-
-uint32_t v8_function_successor(struct v8_functions *functions, uint32_t id, const uint64_t hints[V8_HINTS])
-{
-	const struct v8_function *function = &functions->all.data[id];
-	if (!is_in_doubt(functions, id))
-		return id;
-	return function->bytecode ? v8_function_of_bytecode(functions, function->bytecode, hints)
-				  : v8_function_of_shared(functions, function->shared);
 }
 
 uint32_t v8_function_frame(struct v8_functions *functions, uint32_t id, int32_t character,

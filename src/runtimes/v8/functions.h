@@ -1,9 +1,4 @@
-/*
- * The functions of one process, each known by its SharedFunctionInfo.
- *
- * A frame holds a closure, which is often young and gone before the sample is read. Its bytecode is old, and
- * seldom moves. So a function is found through a closure once, and from then on by its bytecode.
- */
+/* The functions of one process, each known by its SharedFunctionInfo. */
 #pragma once
 
 #include "runtimes/common/tenure.h"
@@ -11,7 +6,6 @@
 #include "runtimes/v8/scripts.h"
 
 #define JAVASCRIPT_MODULE STR("[javascript]")
-#define V8_HINTS 3
 
 struct v8_function {
 	uint64_t shared, identity, bytecode, wrapper;
@@ -38,16 +32,16 @@ void v8_functions_deinit(struct v8_functions *functions);
 /* Each gives an index, or NO_ID. */
 uint32_t v8_function_of_shared(struct v8_functions *functions, uint64_t shared);
 uint32_t v8_function_of_closure(struct v8_functions *functions, uint64_t closure);
-/* `hints` are other words of its frame: the first may be its closure, and the others its feedback vector. */
-uint32_t v8_function_of_bytecode(struct v8_functions *functions, uint64_t bytecode,
-				 const uint64_t hints[V8_HINTS]);
 
-/* The function that has the addresses of this one now: mostly itself, or else another, or NO_ID. */
-uint32_t v8_function_successor(struct v8_functions *functions, uint32_t id, const uint64_t hints[V8_HINTS]);
+/* Makes the function the owner of its bytecode's address. */
+void v8_note_bytecode(struct v8_functions *functions, uint32_t id);
 /* Whether these indices, which may be NO_ID, give the same name. */
 bool v8_is_same_function(const struct v8_functions *functions, uint32_t a, uint32_t b);
 /* The bytecode that a function's data, or baseline code's, leads to; else 0. */
 uint64_t v8_bytecode_of(const struct v8_heap *heap, uint64_t data);
+uint64_t v8_bytecode_of_shared(const struct v8_heap *heap, uint64_t shared);
+/* 0 in the versions that have none. */
+uint64_t v8_wrapper_of(const struct v8_heap *heap, uint64_t bytecode);
 /* Without a character, the frame is at the function's first line. 0 for one of V8's own. */
 uint32_t v8_function_frame(struct v8_functions *functions, uint32_t id, int32_t character,
 			   uint32_t inlined_into);

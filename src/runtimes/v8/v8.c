@@ -12,10 +12,9 @@ struct v8 {
 	struct v8_codes codes;
 	struct ways_out builtin_ways;
 	int64_t watched_at;	     /* the sample at which the scripts were last looked at */
-	uint64_t interpreter_return; /* where the interpreter's handlers return to, once a frame has shown it
-				      */
-	bool was_stopped; /* the last step, which then may have left the interpreter's registers as they were
-			   */
+	uint64_t interpreter_return; /* where its handlers return to, once a frame has shown it */
+	/* The last step, which then may have left the interpreter's registers as they were. */
+	bool was_stopped;
 };
 
 /* The words under a frame pointer. Those that have not been pushed yet are 0. */
@@ -130,8 +129,8 @@ static uint32_t frame_from_words(struct v8 *v8, struct runtime_step *step, const
 		/* The frame is being made, or its code has called a builtin that could not be left. */
 		if (of_closure != NO_ID && step->is_stopped)
 			return v8_function_frame(functions, of_closure, -1, 0);
-		return is_compiled || is_script || !may_be_builtin(&functions->heap, words) ? missed_frame(v8)
-											    : 0;
+		bool is_builtin = !is_compiled && !is_script && may_be_builtin(&functions->heap, words);
+		return is_builtin ? 0 : missed_frame(v8);
 	}
 	if (id == of_closure && !is_compiled && !step->is_stopped)
 		v8->interpreter_return = step->machine->pc;
@@ -175,6 +174,15 @@ static enum step_result step_framed(struct v8 *v8, struct runtime_step *step, ui
 	return result;
 }
 
+/* Once for each sample, in a frame that is sure to have the isolate's roots. */
+static void watch_scripts(struct v8 *v8)
+{
+	const struct v8_heap *heap = &v8->functions.heap;
+	if (v8->watched_at != heap->process->memory.sample_time)
+		v8_scripts_watch(&v8->functions.scripts, heap, v8->functions.roots);
+	v8->watched_at = heap->process->memory.sample_time;
+}
+
 static enum step_result step_in_v8(struct v8 *v8, struct runtime_step *step, uint32_t *frame)
 {
 	const struct v8_heap *heap = &v8->functions.heap;
@@ -182,12 +190,11 @@ static enum step_result step_in_v8(struct v8 *v8, struct runtime_step *step, uin
 	step_frame_pointer(step, &fp);
 	if (step_register(step, heap->file->root_register, &roots))
 		v8->functions.roots = roots;
-	if (v8->watched_at != heap->process->memory.sample_time)
-		v8_scripts_watch(&v8->functions.scripts, heap, v8->functions.roots);
-	v8->watched_at = heap->process->memory.sample_time;
 	struct code_place place = runtime_locate(heap->process, address);
 	struct frame_words words = read_words(heap->layout, step, fp);
 	bool is_javascript = v8_is_object(words.context) && v8_is_object(words.hints[0]);
+	if (is_javascript)
+		watch_scripts(v8);
 	struct v8_code *code = place.is_generated && (is_javascript || step->is_stopped)
 				       ? v8_codes_find(&v8->codes, &v8->functions, address, words.hints)
 				       : NULL;
