@@ -16,12 +16,12 @@ public class Paths {
     /** Java has no such clock for a virtual thread. */
     static native double threadSeconds();
 
-    static void print(StackTraceElement[] trace) {
+    static String describe(StackTraceElement[] trace) {
         List<String> path = new ArrayList<>();
         for (int i = trace.length - 1; i > 0; i--)
             path.add("[\"" + trace[i].getClassName() + "." + trace[i].getMethodName() + "\", "
                     + trace[i].getLineNumber() + "]");
-        System.out.println("[" + System.currentTimeMillis() / 1e3 + ", " + path + "]");
+        return "[" + System.currentTimeMillis() / 1e3 + ", " + path + "]";
     }
 
     static long mix(long value) {
@@ -31,7 +31,7 @@ public class Paths {
 
     static void spin() {
         if (seconds > 0)
-            print(new Throwable().getStackTrace());
+            System.out.println(describe(new Throwable().getStackTrace()));
         long value = sink;
         for (double end = threadSeconds() + seconds; threadSeconds() < end;)
             for (int round = 0; round < 200; round++)
@@ -78,6 +78,7 @@ public class Paths {
 
     public static void main(String[] arguments) throws Throwable {
         System.load(arguments[1]);
+        describe(Thread.currentThread().getStackTrace()); // or the first path would pay for setting that up
         for (int i = 0; i < 300; i++) // to have the paths compiled
             takePaths();
         seconds = Double.parseDouble(arguments[0]);
@@ -89,7 +90,7 @@ public class Paths {
             Runnable task = Paths::onVirtualThread;
             ((Thread) Thread.class.getMethod("startVirtualThread", Runnable.class).invoke(null, task)).join();
         }
-        print(new StackTraceElement[0]);
+        System.out.println(describe(new StackTraceElement[0]));
         System.in.read();
     }
 }
