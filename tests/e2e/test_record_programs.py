@@ -8,20 +8,20 @@ from harness import EXAMPLES, PROGRAMS, folded, info, need, run, tool
 from recording import ENGINES, Recording, open_folder, record, weight_under, whole_share
 
 LEAST_SHARE = {"bpf": 0.995, "perf": 0.99}
+TWICE = ["sh", "-c", '"$@" && "$@"', "sh"]  # for enough samples to tell 99% from 99.5%
 
 
 @pytest.mark.parametrize("compiler, engine", [("clang++", "bpf"), ("clang++", "perf"), ("g++", "bpf")])
 def test_cpp_compilers(compiler, engine):
     source = shutil.copy(EXAMPLES / "words.cpp", open_folder())
-    profile = record(tool(compiler), "-O2", "-c", source, engine=engine)
+    profile = record(*TWICE, tool(compiler), "-O2", "-c", source, engine=engine)
     assert whole_share(profile) >= LEAST_SHARE[engine]
 
 
 @pytest.mark.parametrize("engine", ENGINES)
 def test_rustc(engine):
     source = shutil.copy(PROGRAMS / "count_words.rs", open_folder())
-    twice = '"$@" && "$@"'  # for enough samples to tell 99% from 99.5%
-    profile = record("sh", "-c", twice, "sh", tool("rustc"), "-O", source, engine=engine)
+    profile = record(*TWICE, tool("rustc"), "-O", source, engine=engine)
     assert whole_share(profile) >= LEAST_SHARE[engine]
 
 

@@ -24,6 +24,6 @@ local function branch(rounds)
 end
 
 for _, work in ipairs({spin, spill, branch}) do
-  local finish = os.clock() + 0.1
+  local finish = os.clock() + 0.2
   repeat work(20000) until os.clock() > finish
 end
