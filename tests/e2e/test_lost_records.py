@@ -40,4 +40,4 @@ def test_a_thread_whose_end_was_lost_does_not_wait_for_ever():
     need(IS_ROOT, "root")
     profile = record_stalled(MORE_THAN_A_RING, "fork", options=["--off-cpu"], engine="perf", user=0)
     waited = weight_under(folded(profile, "--metric", "off-cpu"), "ends_unseen")
-    assert 0 < waited < info(profile)["duration_ns"] - 0.1e9
+    assert 0.4e9 < waited < info(profile)["duration_ns"] - 0.1e9

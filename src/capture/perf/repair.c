@@ -69,14 +69,15 @@ static void look(struct repair *repair)
 			vec_push(&repair->gone, (uint32_t)thread->tid);
 }
 
-/* Or a thread that was last seen waiting would wait for ever. */
+/* Or a thread that was last seen waiting would wait for ever. Its wait counts until the look. */
 static void end_gone_threads(struct repair *repair)
 {
 	struct recording *recording = repair->handler->recording;
 	while (repair->gone.len) {
-		const struct live_thread *thread =
+		struct live_thread *thread =
 			threads_find(&recording->threads, (int32_t)vec_pop(&repair->gone));
 		if (thread && is_gone(thread)) {
+			waits_end(&repair->handler->waits, thread, repair->last_look);
 			resolver_exit(recording->resolver, thread->pid, thread->tid);
 			threads_exit(&recording->threads, thread->tid);
 		}

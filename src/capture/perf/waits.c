@@ -54,9 +54,7 @@ void waits_switch(const struct waits *waits, struct live_thread *thread, const s
 	if (!(record->side_band.misc & PERF_RECORD_MISC_SWITCH_OUT)) {
 		/* Its only wakeup came while it was still on its way off the CPU. */
 		thread->is_preempted |= thread->woken_at && thread->woken_at <= thread->blocked_since;
-		add_time(waits, thread, record->time);
-		waits_keep_stack(thread, NULL);
-		thread->woken_at = 0;
+		waits_end(waits, thread, record->time);
 		return;
 	}
 	thread->is_waiting = true;
@@ -83,12 +81,17 @@ void waits_account(const struct waits *waits, struct threads *threads, int64_t b
 			add_time(waits, thread, now);
 }
 
+void waits_end(const struct waits *waits, struct live_thread *thread, int64_t now)
+{
+	add_time(waits, thread, now);
+	waits_keep_stack(thread, NULL);
+	thread->woken_at = 0;
+}
+
 void waits_end_all(const struct waits *waits, struct threads *threads, int64_t now)
 {
 	vec_foreach (thread, &threads->each) {
-		add_time(waits, thread, now);
-		waits_keep_stack(thread, NULL);
+		waits_end(waits, thread, now);
 		thread->has_switched = false;
-		thread->woken_at = 0;
 	}
 }
