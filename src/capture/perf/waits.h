@@ -23,7 +23,7 @@ void waits_find_sleeper(struct live_thread *thread, int64_t time);
 
 /* Adds the time so far of the waits that began before `begun_before`, which then go on. */
 void waits_account(const struct waits *waits, struct threads *threads, int64_t begun_before, int64_t now);
-/* Ends the thread's wait, if it has one, though no switch has told of that. */
+/* Ends the thread's wait, if it has one. */
 void waits_end(const struct waits *waits, struct live_thread *thread, int64_t now);
 /* Ends all waits, as sampling has been disabled. */
 void waits_end_all(const struct waits *waits, struct threads *threads, int64_t now);
