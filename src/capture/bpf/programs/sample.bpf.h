@@ -70,7 +70,10 @@ static __always_inline void find_user_stack(struct sample *sample)
  * see. */
 static __always_inline bool sample_init_without_stack(struct sample *sample, __u16 kind)
 {
-	*sample = (struct sample){.task = bpf_get_current_task_btf(), .user = WIRE_USER_UNSAVED};
+	/* An initializer may clear a pointer in halves, and some verifiers then forget that it is NULL. */
+	__builtin_memset(sample, 0, sizeof *sample);
+	sample->task = bpf_get_current_task_btf();
+	sample->user = WIRE_USER_UNSAVED;
 	sample->pieces.ring = find_origin(&sample->origin, kind);
 	sample->registers = (const struct registers *)bpf_task_pt_regs(sample->task);
 	return sample->pieces.ring && sample->origin.tid;
