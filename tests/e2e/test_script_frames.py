@@ -79,6 +79,14 @@ def test_python_has_no_depth_limit():
     assert samples_in(profile, "<module>", *["<lambda>"] * 5001, "burn") >= 25
 
 
+def test_a_sample_that_interrupts_a_probe_leaves_its_python_frames_alone():
+    script = python_script("import os\ndown = lambda n: down(n - 1) if n else [os.getppid() for _ in range(50)]\n"
+                           "time.sleep(0.3)\ndown(300)")
+    profile = record(tool("python3"), script, options=["--calls", "^getppid$", "-F", 9999])
+    assert rows(profile)["getppid"]["calls"] == 50
+    assert any(stack.count("<lambda>") > 300 for stack in folded(profile))
+
+
 def test_python_code_that_is_freed_keeps_its_name():
     """Each function is gone before its samples are read, and the next is likely to get its address."""
     profile = record(tool("python3"), python_script(

@@ -29,7 +29,7 @@ static __always_inline void find_position(struct probe_hit *hit, const struct ta
 /* Counts and durations matter more than stacks, so half of the ring is kept for records without them. */
 static __always_inline bool has_room_for_stack(const struct sample *sample)
 {
-	__u64 used = bpf_ringbuf_query(sample->pieces.ring, BPF_RB_AVAIL_DATA);
+	__u64 used = bpf_ringbuf_query(sample->ring, BPF_RB_AVAIL_DATA);
 	return !is_behind && used + sample_stack_bytes(sample) < settings.ring_bytes / 2;
 }
 
@@ -62,6 +62,7 @@ static __always_inline void emit_entry(void *context, struct probe_hit *hit)
 
 static __always_inline int take_hit(void *context)
 {
+	keep_stack_of_thread(context);
 	struct task_struct *task = bpf_get_current_task_btf();
 	__u32 first = 0;
 	__u64 *count = bpf_map_lookup_elem(&hits, &first);

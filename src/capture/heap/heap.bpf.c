@@ -73,8 +73,7 @@ static __always_inline bool send_with_stack(void *context, const struct heap_eve
 	if (!sample_init(&sample, WIRE_KIND_OWN))
 		return false;
 	sample.is_dispensable = true;
-	__u64 bytes = sample_stack_bytes(&sample),
-	      used = bpf_ringbuf_query(sample.pieces.ring, BPF_RB_AVAIL_DATA);
+	__u64 bytes = sample_stack_bytes(&sample), used = bpf_ringbuf_query(sample.ring, BPF_RB_AVAIL_DATA);
 	if (is_behind || used + bytes > settings.ring_bytes / 4 * 3 || !sample_begin(&sample))
 		return false;
 	sample_add_payload(&sample, PAYLOAD_OWN, event, sizeof *event);
@@ -210,11 +209,12 @@ static __always_inline int take_return(void *context)
 }
 
 /* A program is loaded for one way of attaching it, and the kernel may lack the better way. */
-#define PROGRAM(name, body)           \
-	SEC("uprobe")                 \
-	int name(void *context)       \
-	{                             \
-		return body(context); \
+#define PROGRAM(name, body)                    \
+	SEC("uprobe")                          \
+	int name(void *context)                \
+	{                                      \
+		keep_stack_of_thread(context); \
+		return body(context);          \
 	}
 
 PROGRAM(on_many_entries, take_entry)

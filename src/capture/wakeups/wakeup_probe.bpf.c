@@ -17,7 +17,7 @@ int on_waking(struct bpf_raw_tracepoint_args *context)
 	}
 	struct wakeup wakeup = {visible_tid(woken), sample.task->flags & PF_KTHREAD};
 	bpf_get_current_comm(wakeup.name, sizeof wakeup.name);
-	if (!sample.pieces.ring || !sample_begin(&sample))
+	if (!sample.ring || !sample_begin(&sample))
 		return 0;
 	sample_add_payload(&sample, PAYLOAD_OWN, &wakeup, sizeof wakeup);
 	sample_submit(&sample, context, true);

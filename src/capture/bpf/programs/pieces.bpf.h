@@ -3,18 +3,17 @@
 
 #include "capture/bpf/programs/shared.bpf.h"
 
-/* The pieces of one sample so far. It is apart from the sample, so that bpf_loop() can be given it. */
+/* The pieces of one sample so far. */
 struct pieces {
-	void *ring;
 	__u32 sequence, count, bytes;
 	bool failed;
 };
 
 /* Room for `capacity` bytes after the piece, which is a constant of at most WIRE_PIECE_BYTES. Unless it is
  * NULL, pass it to piece_submit() or bpf_ringbuf_discard(). Without room, the whole sample is lost. */
-static __always_inline struct wire_piece *piece_reserve(struct pieces *pieces, __u32 capacity)
+static __always_inline struct wire_piece *piece_reserve(void *ring, struct pieces *pieces, __u32 capacity)
 {
-	struct wire_piece *piece = bpf_ringbuf_reserve(pieces->ring, sizeof *piece + capacity, 0);
+	struct wire_piece *piece = bpf_ringbuf_reserve(ring, sizeof *piece + capacity, 0);
 	if (!piece)
 		pieces->failed = true;
 	return piece;
@@ -43,6 +42,7 @@ struct copy {
 	__u64 next, end;
 	enum wire_type type;
 	enum payload_type payload;
+	void *ring;
 };
 
 /* Copies up to the end of a page. One that is not resident is a hole, and the stack goes on above it. */
@@ -54,7 +54,7 @@ static long copy_piece(__u32 index, struct copy *copy)
 	if (size > copy->end - address)
 		size = copy->end - address;
 	copy->next += size;
-	struct wire_piece *piece = piece_reserve(&copy->pieces, WIRE_PIECE_BYTES);
+	struct wire_piece *piece = piece_reserve(copy->ring, &copy->pieces, WIRE_PIECE_BYTES);
 	if (!piece)
 		return 1;
 	barrier_var(size);
@@ -66,4 +66,22 @@ static long copy_piece(__u32 index, struct copy *copy)
 	piece->payload = copy->payload;
 	piece_submit(&copy->pieces, piece, copy->type, size);
 	return 0;
+}
+
+/* `payload` matters only for the type WIRE_PAYLOAD. */
+VERIFIED_ONCE int copy_memory(struct pieces *pieces, __u64 start, __u64 end, enum wire_type type,
+			      enum payload_type payload)
+{
+	if (!pieces || start >= end)
+		return 0;
+	struct copy copy = {*pieces, start, end, type, payload};
+	if ((copy.ring = cpu_ring()))
+		bpf_loop(settings.ring_bytes / WIRE_PIECE_BYTES, copy_piece, &copy, 0);
+	*pieces = copy.pieces;
+	return 0;
+}
+
+static __always_inline void copy_stack(struct pieces *pieces, __u64 start, __u64 end)
+{
+	copy_memory(pieces, start, end, WIRE_STACK, PAYLOAD_OWN);
 }

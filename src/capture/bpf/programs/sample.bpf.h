@@ -24,6 +24,7 @@ struct {
 
 struct sample {
 	struct wire_origin origin;
+	void *ring;
 	struct task_struct *task;
 	const struct registers *registers; /* the user's */
 	enum wire_user user;
@@ -74,9 +75,9 @@ static __always_inline bool sample_init_without_stack(struct sample *sample, __u
 	__builtin_memset(sample, 0, sizeof *sample);
 	sample->task = bpf_get_current_task_btf();
 	sample->user = WIRE_USER_UNSAVED;
-	sample->pieces.ring = find_origin(&sample->origin, kind);
+	sample->ring = find_origin(&sample->origin, kind);
 	sample->registers = (const struct registers *)bpf_task_pt_regs(sample->task);
-	return sample->pieces.ring && sample->origin.tid;
+	return sample->ring && sample->origin.tid;
 }
 
 /* The same, and finds its stack too. */
@@ -105,29 +106,18 @@ static __always_inline void sample_leave_stack_out(struct sample *sample)
 static __always_inline void sample_add_payload(struct sample *sample, enum payload_type type,
 					       const void *payload, __u32 size)
 {
-	struct wire_piece *piece = piece_reserve(&sample->pieces, size);
+	struct wire_piece *piece = piece_reserve(sample->ring, &sample->pieces, size);
 	if (!piece)
 		return;
 	__builtin_memcpy(piece + 1, payload, size);
 	piece_submit_payload(&sample->pieces, piece, type, size);
 }
 
-static __always_inline void copy_extent(struct pieces *pieces, const struct extent *extent)
-{
-	if (extent->end <= extent->start)
-		return;
-	struct copy copy = {*pieces, extent->start, extent->end, WIRE_STACK};
-	bpf_loop(settings.ring_bytes / WIRE_PIECE_BYTES, copy_piece, &copy, 0);
-	*pieces = copy.pieces;
-}
-
 /* A payload of the process's own memory. */
 static __always_inline void sample_copy_payload(struct sample *sample, enum payload_type type, __u64 start,
 						__u64 end)
 {
-	struct copy copy = {sample->pieces, start, end, WIRE_PAYLOAD, type};
-	bpf_loop(settings.ring_bytes / WIRE_PIECE_BYTES, copy_piece, &copy, 0);
-	sample->pieces = copy.pieces;
+	copy_memory(&sample->pieces, start, end, WIRE_PAYLOAD, type);
 }
 
 /* After sample_begin(), which must guess whether a pc just past a breakpoint belongs to it. A uprobe's own
@@ -145,15 +135,15 @@ static __always_inline bool sample_begin(struct sample *sample)
 	__u32 first = 0;
 	__u64 *sequence = bpf_map_lookup_elem(&sequences, &first), size = sample_stack_bytes(sample);
 	__u64 needed = size + size / 64 + 5 * WIRE_PIECE_BYTES;
-	if (!sequence || bpf_ringbuf_query(pieces->ring, BPF_RB_AVAIL_DATA) + needed >= settings.ring_bytes ||
-	    !(sample->header = bpf_ringbuf_reserve(pieces->ring, sizeof *sample->header, 0))) {
+	if (!sequence || bpf_ringbuf_query(sample->ring, BPF_RB_AVAIL_DATA) + needed >= settings.ring_bytes ||
+	    !(sample->header = bpf_ringbuf_reserve(sample->ring, sizeof *sample->header, 0))) {
 		if (!sample->is_dispensable)
 			count_lost();
 		return false;
 	}
 	pieces->sequence = __sync_fetch_and_add(sequence, 1);
-	copy_extent(pieces, &sample->alternate);
-	copy_extent(pieces, &sample->stack);
+	copy_stack(pieces, sample->alternate.start, sample->alternate.end);
+	copy_stack(pieces, sample->stack.start, sample->stack.end);
 	struct wire_header *header = sample->header;
 	header->tag = (struct wire_tag){WIRE_HEADER, pieces->sequence};
 	header->origin = sample->origin;
@@ -170,7 +160,7 @@ static __always_inline bool sample_begin(struct sample *sample)
 		copy_ocaml_stacks(pieces, runtime->state, sample->is_on_own_stack, sample->task);
 	store_registers(header, sample->registers, &sample->task->thread);
 	if (sample->user == WIRE_USER_WHOLE || sample->user == WIRE_USER_GUESSED)
-		sample->is_urgent |= python_add_frames(sample->task, &sample->origin, pieces);
+		sample->is_urgent |= python_add_frames(sample->task, &sample->origin, sample->ring, pieces);
 	sample_set_pc(sample, pc_outside_uprobes(sample->task, sample->registers));
 	return true;
 }
@@ -188,6 +178,5 @@ static __always_inline void sample_submit(struct sample *sample, void *context, 
 		with_kernel_stack ? bpf_get_stack(context, header->kernel, sizeof header->kernel, 0) : 0;
 	header->kernel_frames = kernel > 0 ? (__u64)kernel / sizeof *header->kernel : 0;
 	header->pieces = sample->pieces.count, header->bytes = sample->pieces.bytes;
-	bpf_ringbuf_submit(header,
-			   sample->is_urgent ? BPF_RB_FORCE_WAKEUP : wakeup_flag(sample->pieces.ring));
+	bpf_ringbuf_submit(header, sample->is_urgent ? BPF_RB_FORCE_WAKEUP : wakeup_flag(sample->ring));
 }

@@ -113,6 +113,7 @@ int on_tracepoint(void *context)
 SEC("kprobe")
 int on_probe(void *context)
 {
+	keep_stack_of_thread(context);
 	return supply_stack(context);
 }
 

@@ -7,6 +7,14 @@
 /* The helpers that read memory are offered only to programs that declare this. */
 char LICENSE[] SEC("license") = "Dual MIT/GPL";
 
+/*
+ * The verifier follows a static function anew on each way to it, which takes up to a second at each start.
+ * One that is global it checks once, for any arguments: so a pointer may be NULL, what it points to can hold
+ * no pointers, and the result must be a number. A chain of calls has 512 bytes of stack, and older kernels
+ * round each frame up to 32.
+ */
+#define VERIFIED_ONCE __noinline
+
 const volatile struct wire_settings settings SEC(".rodata.shared");
 const volatile __u32 writer SEC(".rodata.writer");
 volatile struct wire_state state SEC(".data.shared");
@@ -72,14 +80,23 @@ static __always_inline bool is_wanted(__u32 pid)
 	return word && *word >> pid % 64 & 1;
 }
 
+static __always_inline void *cpu_ring(void)
+{
+	__u32 cpu = bpf_get_smp_processor_id();
+	return bpf_map_lookup_elem(&rings, &cpu);
+}
+
 /* Describes the present moment and thread, and gives its CPU's ring. */
 static __always_inline void *find_origin(struct wire_origin *origin, __u16 kind)
 {
 	struct task_struct *task = (struct task_struct *)bpf_get_current_task();
-	__u32 cpu = bpf_get_smp_processor_id();
-	*origin = (struct wire_origin){
-		bpf_ktime_get_ns(), visible_pid(task), visible_tid(task), cpu, writer, kind};
-	return bpf_map_lookup_elem(&rings, &cpu);
+	*origin = (struct wire_origin){bpf_ktime_get_ns(),
+				       visible_pid(task),
+				       visible_tid(task),
+				       bpf_get_smp_processor_id(),
+				       writer,
+				       kind};
+	return cpu_ring();
 }
 
 static __always_inline void count_lost(void)

@@ -16,6 +16,7 @@
 #define PYTHON_FLUSH_BYTES 2048
 #define PYTHON_STRING_HEAD_BYTES 96
 #define PYTHON_SAMPLES_PER_SEARCH 16
+#define PYTHON_WALKS_PER_CPU 8 /* a uprobe's program can be interrupted by a sample, and preempted */
 
 /* By python_space_key(). The recorder fills it as it finds the processes. */
 struct {
@@ -52,6 +53,7 @@ struct python_scratch {
 	struct python_walk walk;
 	struct python_item item; /* waits while the ranges are copied */
 	struct python_range ranges[4];
+	__u64 is_taken;
 	__u32 ranges_left, has_item, used, has_ended;
 	struct pieces_made {
 		__u32 count, bytes;
@@ -61,10 +63,21 @@ struct python_scratch {
 
 struct {
 	__uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
-	__uint(max_entries, 1);
+	__uint(max_entries, PYTHON_WALKS_PER_CPU);
 	__type(key, __u32);
 	__type(value, struct python_scratch);
 } python_scratch SEC(".maps");
+
+/* Gives its index, which is past the last if all are taken. */
+VERIFIED_ONCE __u32 python_take_scratch(void)
+{
+	for (__u32 i = 0; i < PYTHON_WALKS_PER_CPU; i++) {
+		struct python_scratch *scratch = bpf_map_lookup_elem(&python_scratch, &(__u32){i});
+		if (scratch && !__sync_lock_test_and_set(&scratch->is_taken, true))
+			return i;
+	}
+	return PYTHON_WALKS_PER_CPU;
+}
 
 struct python_copy {
 	void *ring;
@@ -83,8 +96,8 @@ PYTHON_INLINE bool python_read(void *context, __u64 address, void *buffer, __u32
 PYTHON_INLINE bool python_flush(const struct python_copy *copy)
 {
 	struct python_scratch *scratch = copy->scratch;
-	struct pieces pieces = {.ring = copy->ring, .sequence = copy->sequence};
-	struct wire_piece *piece = piece_reserve(&pieces, sizeof scratch->buffer);
+	struct pieces pieces = {.sequence = copy->sequence};
+	struct wire_piece *piece = piece_reserve(copy->ring, &pieces, sizeof scratch->buffer);
 	if (!piece)
 		return false;
 	__u64 size = scratch->used;
@@ -203,22 +216,26 @@ PYTHON_INLINE void python_begin(const struct python_copy *copy, struct python_sl
 
 /* Gives whether the recorder should be woken. */
 static __always_inline bool python_add_frames(struct task_struct *task, const struct wire_origin *origin,
-					      struct pieces *pieces)
+					      void *ring, struct pieces *pieces)
 {
 	struct mm_struct *mm = task->mm;
 	__u64 key = python_space_key(mm->start_code, mm->end_code, mm->start_stack);
-	__u32 first = 0;
-	struct python_copy copy = {pieces->ring,
-				   bpf_map_lookup_elem(&python_layouts, &key),
-				   bpf_map_lookup_elem(&python_scratch, &first),
-				   bpf_map_lookup_elem(&python_caches, &first),
-				   pieces->sequence,
-				   origin->pid};
-	struct python_scratch *scratch = copy.scratch;
-	if (!scratch || !copy.caches)
+	__u32 index = 0;
+	struct python_copy copy = {.ring = ring,
+				   .layout = bpf_map_lookup_elem(&python_layouts, &key),
+				   .caches = bpf_map_lookup_elem(&python_caches, &index),
+				   .sequence = pieces->sequence,
+				   .pid = origin->pid};
+	if (!copy.caches)
 		return false;
 	if (!copy.layout)
 		return python_is_new_program(copy.caches, key);
+	index = python_take_scratch();
+	struct python_scratch *scratch = copy.scratch = bpf_map_lookup_elem(&python_scratch, &index);
+	if (!scratch) {
+		pieces->failed = true;
+		return false;
+	}
 
 	struct python_slot *thread = &copy.caches->threads[origin->tid % PYTHON_THREAD_SLOTS];
 	if (thread->owner != key + origin->tid)
@@ -231,5 +248,7 @@ static __always_inline bool python_add_frames(struct task_struct *task, const st
 	thread->value = scratch->walk.found_thread;
 	pieces->count += scratch->made.count;
 	pieces->bytes += scratch->made.bytes;
+	barrier();
+	scratch->is_taken = false;
 	return false;
 }

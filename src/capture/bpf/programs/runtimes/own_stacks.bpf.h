@@ -44,7 +44,7 @@ struct {
 } thread_runtimes SEC(".maps");
 
 /* 0 if it cannot be read. A read that faults is slow, so what is no pointer is not tried. */
-static __noinline __u64 user_word(__u64 object, __u32 index)
+VERIFIED_ONCE __u64 user_word(__u64 object, __u32 index)
 {
 	__u64 word = 0;
 	if (object >> 16 && !(object >> 48) && !(object % sizeof word))
@@ -58,7 +58,7 @@ static __always_inline bool is_go_thread(__u64 m)
 }
 
 /* 0 unless it is a fiber. */
-static __noinline __u64 fiber_top(__u64 fiber)
+VERIFIED_ONCE __u64 fiber_top(__u64 fiber)
 {
 	__u64 handler = user_word(fiber, FIBER_HANDLER), size = handler - fiber;
 	return size < MOST_FIBER_BYTES && user_word(fiber, FIBER_SAVED_SP) - fiber - 1 < size
@@ -117,7 +117,7 @@ static __always_inline struct thread_runtime *find_runtime(struct task_struct *t
 }
 
 /* The goroutine that the thread works for, or 0. */
-static __noinline __u64 current_goroutine(__u64 m)
+VERIFIED_ONCE __u64 current_goroutine(__u64 m)
 {
 	__u64 first = user_word(m, M_CURG), second = user_word(m, M_CURG + 1);
 	return user_word(first, G_M) == m ? first : user_word(second, G_M) == m ? second : 0;
@@ -136,15 +136,11 @@ static __noinline __u64 own_stack_top(const struct thread_runtime *runtime, __u6
 	return low <= sp && sp < high ? high : 0;
 }
 
-static __noinline void copy_other_stack(struct pieces *pieces, __u64 start, __u64 end)
+static __always_inline void copy_other_stack(struct pieces *pieces, __u64 start, __u64 end)
 {
-	if (!start || start >= end)
-		return;
-	struct copy copy = {*pieces, start,
-			    end - start < MOST_OTHER_STACK_BYTES ? end : start + MOST_OTHER_STACK_BYTES,
-			    WIRE_STACK};
-	bpf_loop(MOST_OTHER_STACK_BYTES / WIRE_PIECE_BYTES + 1, copy_piece, &copy, 0);
-	*pieces = copy.pieces;
+	if (start && start < end)
+		copy_stack(pieces, start,
+			   end - start < MOST_OTHER_STACK_BYTES ? end : start + MOST_OTHER_STACK_BYTES);
 }
 
 static __always_inline void copy_left_stack(struct pieces *pieces, __u64 low, __u64 saved_sp, __u64 high)
@@ -168,20 +164,16 @@ static __always_inline void copy_go_stacks(struct pieces *pieces, __u64 m, bool 
 	copy_left_stack(pieces, user_word(other, G_LOW), sp, high);
 }
 
-struct fiber_walk {
-	struct pieces pieces;
-	__u64 top;
-};
-
-/* The tables of caml_runstack read the parent's stack pointer from its header. */
-static long copy_parent_fiber(__u32 index, struct fiber_walk *walk)
+/* Gives the parent's top, or 0 if there is none. The tables of caml_runstack read the parent's stack pointer
+ * from its header. */
+static __always_inline __u64 copy_parent_fiber(struct pieces *pieces, __u64 child_top)
 {
-	__u64 parent = user_word(walk->top - HANDLER_BYTES, HANDLER_PARENT);
-	if (!(walk->top = fiber_top(parent)))
-		return 1;
-	copy_other_stack(&walk->pieces, parent, parent + sizeof parent);
-	copy_other_stack(&walk->pieces, user_word(parent, FIBER_SAVED_SP), walk->top);
-	return 0;
+	__u64 parent = user_word(child_top - HANDLER_BYTES, HANDLER_PARENT), top = fiber_top(parent);
+	if (top) {
+		copy_other_stack(pieces, parent, parent + sizeof parent);
+		copy_other_stack(pieces, user_word(parent, FIBER_SAVED_SP), top);
+	}
+	return top;
 }
 
 static __always_inline void copy_ocaml_stacks(struct pieces *pieces, __u64 domain, bool is_on_own,
@@ -196,7 +188,7 @@ static __always_inline void copy_ocaml_stacks(struct pieces *pieces, __u64 domai
 	} else if (top) {
 		copy_left_stack(pieces, fiber, user_word(fiber, FIBER_SAVED_SP), top);
 	}
-	struct fiber_walk walk = {*pieces, top};
-	bpf_loop(MOST_PARENT_FIBERS, copy_parent_fiber, &walk, 0);
-	*pieces = walk.pieces;
+#pragma nounroll
+	for (int i = 0; i < MOST_PARENT_FIBERS && top; i++)
+		top = copy_parent_fiber(pieces, top);
 }
