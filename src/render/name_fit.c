@@ -9,11 +9,19 @@
 
 enum { DEEPEST_KEPT = 3, SHORTEST_SCOPE = 4 };
 
-/* How much of `rest` is an operator's name or an arrow, whose brackets open and close nothing. */
+/* How much of `rest` is an operator's name, an arrow or a last scope such as ".<init>", whose brackets open
+ * and close nothing. */
 static size_t unbracketed_length(struct str rest)
 {
 	if (str_starts_with(rest, STR("->")))
 		return 2;
+	if (str_starts_with(rest, STR(".<"))) {
+		size_t end = 2;
+		while (end < rest.len && islower((unsigned char)rest.ptr[end]))
+			end++;
+		struct str after = str_skip(rest, end);
+		return str_starts_with(after, STR(">")) && !str_starts_with(after, STR(">.")) ? end + 1 : 0;
+	}
 	size_t length = strlen("operator");
 	if (!str_starts_with(rest, STR("operator")))
 		return 0;

@@ -6,8 +6,8 @@ const SHORTEST_SCOPE = 4;
 
 const WIDE = /[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\ufe30-\ufe6f\uff00-\uff60\u{1f300}-\u{3fffd}]/u;
 const COMBINING = /\p{Mn}/u;
-/** The brackets of an operator's name or of an arrow open and close nothing. */
-const PIECES = /operator[<>=-]*|->|[^<>()o-]+|./gs;
+/** The brackets of an operator's name, of an arrow or of a last scope such as ".<init>" open and close nothing. */
+const PIECES = /operator[<>=-]*|->|(?<=\.)<[a-z]*>(?!\.)|[^<>()o-]+|./gs;
 /** What follows a dot may still belong to the name before it, as in "libc.so.6" or "parse.cold". */
 const SUFFIXES = "c|cc|cpp|cxx|h|hh|hpp|S|s|rs|go|py|js|ts|java|lua|rb|so|ko|tcc|cold|isra|part|constprop";
 const SEPARATORS = new RegExp(`(?!^)(::|(?<!operator)/|\\.(?!$|\\d|(?:${SUFFIXES})(?![A-Za-z_])))`);

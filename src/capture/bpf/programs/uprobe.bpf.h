@@ -1,20 +1,12 @@
-/* What a uprobe's own program must heed, and a sample that lands while the kernel handles one. */
+/*
+ * A sample that lands while the kernel handles a uprobe finds the pc out of place: just past the breakpoint,
+ * or in the page where the kernel steps through a copy of the probed instruction. This puts it back.
+ */
 #pragma once
 
 #include "capture/bpf/programs/extent.bpf.h"
 
 #define LONGEST_INSTRUCTION 16
-
-const volatile bool never SEC(".rodata.never");
-
-/* Each program for uprobes starts with this. From Linux 6.13 a program's stack belongs to the CPU, so when
- * one is preempted, the next thread to meet a probe overwrites it. A program with a tail call keeps the
- * thread's stack, even if it never makes the call. */
-static __always_inline void keep_stack_of_thread(void *context)
-{
-	if (never)
-		bpf_tail_call(context, NULL, 0);
-}
 
 /* Each slot serves an address and a thread, which hash to it apart. */
 struct uprobe_slot {
@@ -46,8 +38,6 @@ static __always_inline void note_uprobe_hit(const struct task_struct *task, cons
 	of_thread->last_sp = user->sp;
 }
 
-/* While the kernel handles a uprobe, the pc is just past the breakpoint, or in the page where the kernel
- * steps through a copy of the probed instruction. This puts it back. */
 static __always_inline __u64 pc_outside_uprobes(struct task_struct *task, const struct registers *user)
 {
 	struct uprobe_task *stepping = bpf_core_field_exists(task->utask) ? BPF_CORE_READ(task, utask) : NULL;
