@@ -117,6 +117,11 @@ def test_what_cannot_be_probed_is_said():
     assert "sudo" in refusal("leaf", **unprivileged())
 
 
+def test_a_function_that_is_never_called_is_said():
+    assert info(probe("^descend$", "often", 1))["warnings"] == [
+        "no function that --calls matches was called during the recording"]
+
+
 def test_without_debug_information_inlined_copies_are_not_ruled_out():
     bare = open_folder() / "bare"
     run(tool("objcopy"), "--strip-debug", known_calls(), bare)

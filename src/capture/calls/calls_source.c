@@ -23,7 +23,7 @@ struct calls_state {
 	struct call_probe *program;
 	struct probed_files files;
 	struct pairing pairing;
-	uint64_t hits, without_stack;
+	uint64_t hits, entries, without_stack;
 	struct map kernel_addresses;
 	uint64_t samples, samples_in_probes;
 	bool has_installed_calls;
@@ -140,6 +140,7 @@ static void handle(void *state, struct record **record)
 	if (hit.probe.roles & PROBE_ENTRY) {
 		struct call_entry entry = describe_entry(calls, *record, &hit.probe);
 		pairing_enter(&calls->pairing, &hit, &entry);
+		calls->entries++;
 	}
 	pairing_leave(&calls->pairing, &hit);
 }
@@ -219,6 +220,8 @@ static void finish(void *state)
 			     "%" PRIu64 " entries and exits were lost, so any count may be too low; probe "
 			     "functions that are called less often",
 			     counters[COUNTER_LOST_EVENTS]);
+	if (!calls->entries)
+		builder_warn(builder, "no function that --calls matches was called during the recording");
 	if (calls->without_stack)
 		builder_warn(builder,
 			     "calls came faster than their stacks could be read, so %" PRIu64
