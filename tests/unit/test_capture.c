@@ -4,6 +4,7 @@
 
 #include "capture/bpf/protocol.h"
 #include "capture/bpf/reassembly.h"
+#include "capture/bpf/ring_progress.h"
 #include "capture/host/cpus.h"
 #include "capture/host/kernel_version.h"
 #include "capture/perf/rings/ring_reading.h"
@@ -174,6 +175,17 @@ static void pieces_find_their_sample_around_an_interruption_and_a_hole(void **st
 	assert_int_equal(outer->pieces[1].address, 0x900);
 }
 
+static void a_ring_is_complete_only_up_to_a_read_that_has_been_made_good(void **state)
+{
+	struct ring_progress progress = {0};
+	assert_int_equal(ring_progress_update(&progress, 10, 100, 108), 10);
+	assert_int_equal(ring_progress_update(&progress, 20, 200, 150), 10);
+	assert_int_equal(ring_progress_update(&progress, 30, 300, 150), 10);
+	assert_int_equal(ring_progress_update(&progress, 40, 400, 250), 20); /* another writer holds it now */
+	assert_int_equal(ring_progress_update(&progress, 50, 500, 399), 20);
+	assert_int_equal(ring_progress_update(&progress, 60, 500, 500), 60);
+}
+
 static void keep_body(void *context, const struct perf_record *record)
 {
 	strbuf_add(context, (struct str){record->body.at, record->body.left});
@@ -260,6 +272,7 @@ int main(void)
 		cmocka_unit_test(pieces_find_their_sample_around_an_interruption_and_a_hole),
 		cmocka_unit_test(a_payload_comes_in_pieces),
 		cmocka_unit_test(a_malformed_piece_costs_its_sample_only),
+		cmocka_unit_test(a_ring_is_complete_only_up_to_a_read_that_has_been_made_good),
 		cmocka_unit_test(threads_that_race_for_a_ring_pass_each_record_on_once),
 		cmocka_unit_test(a_record_that_runs_over_the_end_of_its_ring),
 	};

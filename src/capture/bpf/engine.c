@@ -10,6 +10,7 @@
 #include "base/clock.h"
 #include "capture/bpf/protocol.h"
 #include "capture/bpf/reassembly.h"
+#include "capture/bpf/ring_progress.h"
 #include "capture/host/kernel_version.h"
 #include "capture/host/permissions.h"
 #include "capture/host/system.h"
@@ -18,6 +19,7 @@
 
 #define FIRST_PID_NAMESPACE 0xeffffffc /* PROC_PID_INIT_INO */
 #define MEMBER_BYTES (WIRE_MEMBER_WORDS * sizeof(uint64_t))
+#define POSITIONS_BYTES (2 * (size_t)getpagesize())
 #define KERNEL_BTF "/sys/kernel/btf/vmlinux"
 
 enum {
@@ -30,6 +32,8 @@ enum {
 struct cpu_ring {
 	int fd;
 	struct ring_buffer *reader;
+	uint64_t *positions; /* a page that starts with the reader's, and one with the writers' */
+	struct ring_progress progress;
 	struct reassembly reassembly;
 	struct record_batch *batch; /* during a read, */
 	size_t bytes_read;	    /* as is this */
@@ -52,6 +56,8 @@ static struct error *check_support(void)
 		return err;
 	}
 	struct kernel_version version = kernel_version_running();
+	if (version.major < 5 || (version.major == 5 && version.minor < 17))
+		return error_new("it needs Linux 5.17 or later");
 	if (kernel_can_freeze_on_user_reads(version))
 		return error_new(
 			"Linux %u.%u.%u can freeze when BPF reads a stack in an interrupt (fixed in 6.1.36, "
@@ -86,9 +92,8 @@ static struct error *load_program(struct bpf_engine *engine, const struct bpf_en
 	bpf_program__set_autoload(program->progs.on_thread_exit, options->has_members);
 	bpf_program__set_autoload(program->progs.on_fork, options->has_members);
 	if (sampler__load(program) < 0)
-		return errno == EPERM ? error_errno("the kernel refuses BPF programs")
-				      : error_errno("the kernel rejects the BPF program (Linux 5.17 or later "
-						    "is needed)");
+		return error_errno(errno == EPERM ? "the kernel refuses BPF programs"
+						  : "the kernel rejects the BPF program");
 	engine->state = &program->data_shared->state;
 	void *members = mmap(NULL, MEMBER_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED,
 			     bpf_map__fd(program->maps.members), 0);
@@ -151,7 +156,9 @@ static struct error *add_ring(struct bpf_engine *engine, uint32_t cpu)
 								  .most_bytes = engine->ring_bytes}});
 	struct cpu_ring *ring = &vec_last(&engine->rings);
 	ring->reader = ring_buffer__new(fd, read_entry, ring, NULL);
-	if (!ring->reader ||
+	void *positions = mmap(NULL, POSITIONS_BYTES, PROT_READ, MAP_SHARED, fd, 0);
+	ring->positions = positions == MAP_FAILED ? NULL : positions;
+	if (!ring->reader || !ring->positions ||
 	    bpf_map_update_elem(bpf_map__fd(engine->program->maps.rings), &cpu, &fd, BPF_ANY) < 0)
 		return error_errno("cannot map a BPF ring");
 	return NULL;
@@ -178,6 +185,8 @@ void bpf_engine_destroy(struct bpf_engine *engine)
 		return;
 	vec_foreach (ring, &engine->rings) {
 		ring_buffer__free(ring->reader);
+		if (ring->positions)
+			munmap(ring->positions, POSITIONS_BYTES);
 		close(ring->fd);
 		reassembly_deinit(&ring->reassembly);
 	}
@@ -251,9 +260,15 @@ void bpf_engine_list_fds(const struct bpf_engine *engine, fd_vec *fds)
 
 void bpf_engine_read(struct bpf_engine *engine, struct record_batch *batch)
 {
+	int64_t now = batch->horizon;
 	vec_foreach (ring, &engine->rings) {
 		ring->batch = batch;
 		ring->bytes_read = 0;
+		uint64_t written =
+			__atomic_load_n(&ring->positions[getpagesize() / sizeof written], __ATOMIC_ACQUIRE);
 		ring_buffer__consume(ring->reader);
+		int64_t complete_until =
+			ring_progress_update(&ring->progress, now, written, ring->positions[0]);
+		batch->horizon = MIN(batch->horizon, complete_until);
 	}
 }

@@ -14,7 +14,7 @@ struct assembly {
 struct reassembly {
 	const writer_vec *writers;
 	size_t most_bytes;	   /* of one sample: the ring's size */
-	VEC(struct assembly) open; /* more than one only where a sample interrupted another */
+	VEC(struct assembly) open; /* more than one only where a sample interrupted or preempted another */
 };
 
 void reassembly_deinit(struct reassembly *reassembly);

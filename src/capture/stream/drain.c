@@ -8,7 +8,9 @@
 #include "capture/stream/pacer.h"
 #include "capture/stream/queue.h"
 
-enum { MOST_QUEUED_BYTES = 384 << 20 };
+#define MOST_PATIENCE_NS (2 * NS_PER_SECOND) /* with a thread that holds up a ring */
+
+enum { MOST_QUEUED_BYTES = 384 << 20, RETRY_US = 200 };
 
 struct drain {
 	const source_vec *sources;
@@ -25,6 +27,11 @@ struct drain {
 	struct record *taken; /* the consumer's */
 	int64_t reached;
 };
+
+static int64_t kernel_now(const struct drain *drain)
+{
+	return monotonic_ns() - drain->clock_offset;
+}
 
 static int by_time(const void *left, const void *right, void *context)
 {
@@ -67,13 +74,15 @@ static void free_all(struct record *first)
 	}
 }
 
-int64_t drain_catch_up(struct drain *drain)
+/* Gives the time up to which all records are queued now, which is no earlier than `least`. */
+static int64_t read_and_queue(struct drain *drain, int64_t least)
 {
 	pthread_mutex_lock(&drain->reading);
 	free_all(record_queue_take(&drain->spent));
-	int64_t horizon = monotonic_ns() - drain->clock_offset;
+	drain->batch.horizon = kernel_now(drain);
 	vec_foreach (open, drain->sources)
 		read_source(open, &drain->batch);
+	int64_t horizon = MAX(drain->batch.horizon, MAX(drain->horizon, least));
 	bool wakes = queue_until(drain, horizon);
 	pthread_mutex_unlock(&drain->reading);
 	if (wakes) /* only now, as the consumer may preempt this thread */
@@ -81,9 +90,18 @@ int64_t drain_catch_up(struct drain *drain)
 	return horizon;
 }
 
-static void read_sources(void *drain)
+int64_t drain_catch_up(struct drain *drain)
 {
-	drain_catch_up(drain);
+	int64_t start = kernel_now(drain), horizon;
+	while ((horizon = read_and_queue(drain, kernel_now(drain) - MOST_PATIENCE_NS)) < start)
+		usleep(RETRY_US);
+	return horizon;
+}
+
+static bool read_sources(void *drain)
+{
+	int64_t start = kernel_now(drain);
+	return read_and_queue(drain, 0) >= start;
 }
 
 static void rescue_sources(void *context)

@@ -3,7 +3,8 @@
  * queue: all rings merged in order of time, within a budget of memory.
  *
  * A record is written before anything that depends on it can happen. So once all rings have been read, the
- * records from before the reading began are in their final order; later ones wait for the next round.
+ * records from before the reading began are in their final order; later ones wait for the next round. Where a
+ * ring cannot be read to its end yet, the records of all rings wait for it.
  */
 #pragma once
 

@@ -88,7 +88,9 @@ static void *keep_reading(void *context)
 			if (fd->revents & POLLHUP)
 				fd->fd = -1;
 		crowding_check(&pacer->crowding);
-		pacer->options.read(pacer->options.context);
+		/* A ring that is held up stays readable, and its writer may be waiting for this CPU. */
+		if (!pacer->options.read(pacer->options.context))
+			usleep(FIRST_ECHO_NS / 1000);
 	}
 	return NULL;
 }

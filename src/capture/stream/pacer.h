@@ -11,7 +11,7 @@
 #include "capture/stream/source.h"
 
 struct pacer_options {
-	void (*read)(void *context);
+	bool (*read)(void *context);   /* false if a ring is held up by an unfinished record */
 	void (*rescue)(void *context); /* for the threads that stand by */
 	void *context;
 	fd_vec urgent_fds; /* taken over */

@@ -65,6 +65,7 @@ struct record_batch {
 	size_t in_use; /* atomic */
 	uint64_t dropped, dropped_side_band; /* atomic */
 	uint64_t arrivals;
+	int64_t horizon; /* when this reading began; a source that still owes earlier records lowers it */
 };
 
 bool record_batch_is_full(const struct record_batch *batch);

@@ -90,6 +90,7 @@ int on_sample(struct sample_context *context)
  * only supply a stack, and the kernel's own sample says whether that is wanted. */
 static __always_inline int supply_stack(void *context)
 {
+	keep_stack_of_thread(context);
 	struct sample sample;
 	if (state.paused || !is_thread_wanted() || !sample_init(&sample, WIRE_KIND_STACK))
 		return 1;
@@ -113,7 +114,6 @@ int on_tracepoint(void *context)
 SEC("kprobe")
 int on_probe(void *context)
 {
-	keep_stack_of_thread(context);
 	return supply_stack(context);
 }
 

@@ -38,6 +38,17 @@ struct {
 	__type(value, __u64);
 } members SEC(".maps");
 
+const volatile bool never SEC(".rodata.never");
+
+/* A program that can be preempted, as those of uprobes and tracepoints can, starts with this. From Linux 6.13
+ * its stack belongs to the CPU, so the next thread to run it would overwrite that. A program with a tail call
+ * keeps the thread's stack, even if it never makes the call. */
+static __always_inline void keep_stack_of_thread(void *context)
+{
+	if (never)
+		bpf_tail_call(context, NULL, 0);
+}
+
 /* The id as the recorder's namespace has it, or 0 if it cannot see the task. */
 static __always_inline __u32 visible_id(struct pid *pid)
 {
