@@ -7,6 +7,7 @@ import shutil
 from harness import ROOT, compile_program, run
 from machine import Machine
 from recording import open_folder
+from roots import debian_root, packages
 
 COMPILERS = {"gcc": ("aarch64-linux-gnu-gcc", []),
              "clang": ("clang", ["--target=aarch64-linux-gnu", "-fuse-ld=lld"])}
@@ -29,7 +30,8 @@ def shared_folder():
 @functools.cache
 def machine():
     """It has the portable file as its `cairn`, and runs until renew_machine()."""
-    booted = Machine(shared_folder())
+    libraries = (name for name in packages("build") if name.endswith("-dev"))
+    booted = Machine("arm64", debian_root("arm64", None, *packages("guest"), *libraries), shared_folder())
     atexit.register(booted.close)
     return booted
 

@@ -1,4 +1,4 @@
-"""Debian's arm64 kernel and programs under QEMU, which the tests drive from outside, where compilers are fast."""
+"""A Debian kernel and its programs under QEMU, which the tests drive from outside, where compilers are fast."""
 import itertools
 import select
 import shlex
@@ -9,17 +9,20 @@ import time
 from pathlib import Path
 
 from harness import ROOT, run, tool
-from roots import debian_root, packages
 
 # The clocks and counters follow the instructions, at 2^this nanoseconds and cycles each. So the load on the host
-# does not show, and there is an `instructions` event. There is one CPU, as several would take turns on that clock.
+# does not show, and arm64 has an `instructions` event. There is one CPU, as several would take turns on that clock.
 NANOSECONDS_SHIFT = 1
-MODULES = ["virtio_pci_modern_dev", "virtio_pci_legacy_dev", "virtio_pci", "netfs", "fscache", "9pnet",
-           "9pnet_virtio", "9p"]
+# The emulator with its options, and those of the kernel.
+BOARDS = {"arm64": (["qemu-system-aarch64", "-M", "virt", "-cpu", "max,pauth-impdef=on"], "console=ttyAMA0"),
+          "amd64": (["qemu-system-x86_64", "-M", "q35", "-cpu", "Nehalem"], "console=ttyS0 preempt=full")}
+# In the order of their loading. A kernel has some of them built in.
+MODULES = ["virtio_ring", "virtio", "virtio_pci_modern_dev", "virtio_pci_legacy_dev", "virtio_pci", "netfs", "fscache",
+           "9pnet", "9pnet_virtio", "9p"]
 
 # It runs each script whose path comes over the console, and answers with the exit status.
 INIT = """#!/busybox sh
-for module in {modules}; do /busybox insmod /$module.ko; done
+for module in {modules}; do /busybox insmod /$module; done
 /busybox mount -t 9p -o trans=virtio,version=9p2000.L,msize=512000,cache=loose,ro root /root
 cd /root
 /busybox mount -t proc proc proc
@@ -37,10 +40,11 @@ _scripts = itertools.count()
 
 def _initrd(root, folder, work):
     shutil.copy(root / "bin" / "busybox", work)
-    for module in MODULES:
-        shutil.copy(next((root / "lib" / "modules").rglob(f"{module}.ko")), work)
+    modules = [path for module in MODULES for path in (root / "lib" / "modules").rglob(f"{module}.ko*")]
+    for module in modules:
+        shutil.copy(module, work)
     (work / "root").mkdir()
-    (work / "init").write_text(INIT.format(modules=" ".join(MODULES), folder=folder))
+    (work / "init").write_text(INIT.format(modules=" ".join(module.name for module in modules), folder=folder))
     (work / "init").chmod(0o755)
     names = "\n".join(path.name for path in work.iterdir()).encode()
     archive = run(tool("cpio"), "--create", "--format=newc", input=names, text=False, cwd=work).stdout
@@ -51,18 +55,16 @@ def _initrd(root, folder, work):
 class Machine:
     """`folder` has the same path inside and outside. `root` is the rest of the machine's files."""
 
-    def __init__(self, folder):
-        self.folder = Path(folder)
-        self.root = debian_root("arm64", None, *packages("guest"),
-                                *(name for name in packages("build") if name.endswith("-dev")))
+    def __init__(self, architecture, root, folder):
+        self.root, self.folder = root, Path(folder)
+        (emulator, *board), settings = BOARDS[architecture]
         self._work = tempfile.TemporaryDirectory()
         self._qemu = subprocess.Popen(
-            [tool("qemu-system-aarch64"), "-M", "virt", "-cpu", "max,pauth-impdef=on", "-m", "3G",
-             "-icount", f"shift={NANOSECONDS_SHIFT}",
+            [tool(emulator), *board, "-m", "3G", "-icount", f"shift={NANOSECONDS_SHIFT}",
              "-nodefaults", "-display", "none", "-serial", "stdio", "-no-reboot",
-             "-kernel", next((self.root / "boot").glob("vmlinuz-*")),
+             "-kernel", next(itertools.chain(root.glob("boot/vmlinuz-*"), root.glob("lib/modules/*/vmlinuz"))),
              "-initrd", _initrd(self.root, self.folder, Path(self._work.name)),
-             "-append", "console=ttyAMA0 quiet panic=-1 cryptomgr.notests",
+             "-append", f"{settings} quiet panic=-1 cryptomgr.notests",
              "-virtfs", f"local,path={self.root},mount_tag=root,security_model=none,readonly=on",
              "-virtfs", f"local,path={self.folder},mount_tag=folder,security_model=none"],
             stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0, cwd=ROOT)
