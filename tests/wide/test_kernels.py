@@ -41,9 +41,15 @@ def cairn_built_by(clang):
     return shutil.copy(build / "installed" / "cairn-x86_64", shared_folder() / f"cairn-{clang}")
 
 
+def new_folder():
+    folder = shared_folder() / str(next(_numbers))
+    folder.mkdir()
+    return folder
+
+
 @functools.cache
 def build(source, *flags):
-    return compile_program(shared_folder() / source.stem, source, "-pthread", *flags,
+    return compile_program(new_folder() / source.stem, source, "-pthread", *flags,
                            compiler="g++" if source.suffix == ".cpp" else "gcc")
 
 
@@ -56,9 +62,9 @@ def machine(request):
 
 @pytest.fixture(params=CLANGS, ids="clang-{}".format)
 def record(machine, request):
-    def record_there(*arguments):
-        profile = shared_folder() / f"{next(_numbers)}.cairn"
-        machine.run(cairn_built_by(request.param), "record", "--engine", "bpf", "-o", profile, *arguments)
+    def record_there(*arguments, within=()):
+        profile = new_folder() / "profile.cairn"
+        machine.run(*within, cairn_built_by(request.param), "record", "--engine", "bpf", "-o", profile, *arguments)
         return profile
     return record_there
 
@@ -92,6 +98,13 @@ def test_exact_calls(record):
     profile = record("--calls", "^(descend|leaf)$", "--", build(PROGRAMS / "known_calls.cpp"), "recursion", 5)
     assert test_calls.counts(profile) == {"descend": 2000, "leaf": 20}
     assert not any(row["inexact"] for row in rows(profile).values())
+
+
+def test_from_within_a_container(record):
+    """There the programs also search for each task's pid, which the verifier must follow."""
+    profile = record("--heap", "--calls", "^leaf$", "--", build(PROGRAMS / "known_calls.cpp", "-static"), "often", 7,
+                     within=["busybox", "unshare", "--pid", "--fork", "--mount-proc"])
+    assert rows(profile, "--metric", "time")["leaf"]["calls"] == 7
 
 
 def test_the_heap_through_uprobes(record):
