@@ -21,4 +21,5 @@ struct mapping_event {
 	struct str path;
 	struct str build_id;	/* raw bytes; empty when unknown */
 	uint64_t device, inode; /* 0 when unknown */
+	int64_t live_time; /* when a live process mapped it, by the clock of its samples; 0 when unknown */
 };

@@ -2,6 +2,7 @@
 import functools
 import shlex
 import shutil
+import subprocess
 
 import pytest
 
@@ -75,11 +76,37 @@ def test_a_program_rebuilt_during_the_recording(flags, replace, engine):
     assert_share(matching(stacks, "^other;.*;in_"), whole("other"))
 
 
+@pytest.mark.parametrize("replace", ["rm {path}; cp -p {other} {path}", "cp -p {other} {path}"],
+                         ids=["anew", "in place"])
+def test_a_program_rebuilt_before_the_recorder_could_open_it(replace):
+    folder = open_folder()
+    script = "cp {first} {path}; kill -STOP $PPID; {path} 0.05; " + replace + "; kill -CONT $PPID"
+    stacks = record_script(script, "bpf", path=folder / "program", **{name: plugin(name) for name in PADDING})
+    assert total(matching(stacks, r"^program;.*program\+0x")) > 10 and not matching(stacks, "in_other")
+
+
+def perf_record(data, *options):
+    return [tool("perf"), "record", "-N", "-e", "cpu-clock:u", "--call-graph", "dwarf", "-o", data, *options]
+
+
+def test_perf_records_unharmed_while_cairn_does(tmp_path):
+    recording = Recording("--", "cat", stdin=subprocess.PIPE).wait_for("recording with")
+    recorded = run(*perf_record(tmp_path / "perf.data"), plugin("first"), status=None)
+    recording.finish()
+    assert recorded.returncode == 0, recorded.stderr
+    assert "in_first" in run(tool("perf"), "script", "-i", tmp_path / "perf.data", "-F", "ip,sym").stdout
+
+
+def test_cairn_records_unharmed_while_perf_asks_for_build_ids(tmp_path):
+    profile = record(*perf_record(tmp_path / "perf.data", "--buildid-mmap"), plugin("first"), 0.2,
+                     options=["--sampling", "task"])
+    assert_share(matching(user_stacks(profile), "^first;.*(;in_|truncated)"), whole("first"), share=0.95)
+
+
 def test_a_program_rebuilt_after_perf_recorded_it(tmp_path):
     program = shutil.copy(plugin("first"), tmp_path / "program")
     data = tmp_path / "perf.data"
-    recorded = run(tool("perf"), "record", "-N", "--buildid-mmap", "-e", "cpu-clock:u",
-                   "--call-graph", "dwarf", "-o", data, program, status=None)
+    recorded = run(*perf_record(data, "--buildid-mmap"), program, status=None)
     need(recorded.returncode == 0, "permission to run perf record")
     assert matching(folded(data), whole("first"))
     shutil.copy(plugin("other"), program)

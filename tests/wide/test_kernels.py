@@ -75,6 +75,16 @@ def test_whole_stacks(record, options):
     assert_share(matching(stacks, "^deep;.*;leaf"), MAIN + "(descend;){100}leaf", at_least=200)
 
 
+def test_a_program_that_its_container_has_changed(record):
+    """Such a file of an overlay has one inode in stat() and, on older kernels, another where it is mapped."""
+    inside = ("busybox insmod /lib/modules/*/kernel/fs/overlayfs/overlay.ko*; cd $(mktemp -d);"
+              "mkdir image changes work root; cp $1 image;"
+              "busybox mount -t overlay -o lowerdir=image,upperdir=changes,workdir=work none root &&"
+              "chmod 700 root/deep && root/deep 5 3")
+    profile = record("--", "busybox", "unshare", "--mount", "sh", "-c", inside, "sh", build(EXAMPLES / "deep.c"))
+    assert rows(profile)["leaf"]["samples"] > 200
+
+
 def test_python_frames(record):
     profile = record("--", "python3", "-c", "def spin():\n for _ in range(10**6): pass\nspin()")
     assert rows(profile, "--frames", "script")["spin"]["samples"] > 0.5 * info(profile)["samples"] > 100

@@ -1,13 +1,42 @@
 #include "binary/locate/locate.h"
 
 #include <inttypes.h>
+#include <linux/magic.h>
 #include <sys/auxv.h>
 #include <sys/param.h>
+#include <sys/vfs.h>
 
+#include "base/clock.h"
 #include "base/process_memory.h"
 #include "binary/locate/search.h"
 
 #define MAX_VDSO_BYTES (32 << 10)
+
+/* A new file often gets the inode of the one that it replaces. A change in the future is another host's
+ * clock. */
+static bool has_changed_since(const struct image *image, int64_t time)
+{
+	int64_t changed = image->opened.st_ctim.tv_sec * NS_PER_SECOND + image->opened.st_ctim.tv_nsec;
+	return changed > time && changed <= clock_ns(CLOCK_REALTIME);
+}
+
+static bool is_on_overlay(const struct image *image)
+{
+	struct statfs system;
+	return fstatfs(image->fd, &system) == 0 && system.f_type == OVERLAYFS_SUPER_MAGIC;
+}
+
+static bool is_mapped_file(const struct search *search, const struct image *image)
+{
+	const struct binary_request *request = search->context;
+	if (request->mapped_at && has_changed_since(image, request->mapped_at))
+		return false;
+	if (!request->inode || !image->opened.st_ino || image->opened.st_ino == request->inode)
+		return true;
+	/* For a file of an overlay, the kernel may have given a layer's own inode. Then the path must do. */
+	bool was_at_path = str_equal(request->path, str_from(search->locator->path));
+	return request->mapped_at && was_at_path && search->locator->view.has_root && is_on_overlay(image);
+}
 
 static struct error *check_binary(const struct search *search, struct image *image)
 {
@@ -17,8 +46,7 @@ static struct error *check_binary(const struct search *search, struct image *ima
 	if (request->machine && image->machine != request->machine && !is_32_bit_guest &&
 	    !search->build_id.len)
 		return error_new("%s is for another kind of CPU, so it is not used", image->name);
-	if (request->pid > 0 && request->inode && !search->build_id.len && image->opened.st_ino &&
-	    image->opened.st_ino != request->inode)
+	if (request->pid > 0 && !search->build_id.len && !is_mapped_file(search, image))
 		return error_new("%s was replaced after it was loaded, so it is not used", image->name);
 	return image->segments.len ? NULL
 				   : error_new("%s: damaged ELF file: it has no segments", image->name);
@@ -29,10 +57,14 @@ static void try_live_process(struct search *search, const struct binary_request 
 {
 	if (!search->build_id.len && !request->inode)
 		return;
+	struct binary_request at_any_time = *request;
+	at_any_time.mapped_at = 0;
+	search->context = &at_any_time;
 	search_path(search, &process_links,
 		    xasprintf("/proc/%d/map_files/%" PRIx64 "-%" PRIx64, request->pid, request->start,
 			      request->end));
 	search_path(search, &process_links, xasprintf("/proc/%d/exe", request->pid));
+	search->context = request;
 	error_destroy(TAKE(search->refusal)); /* the process may have moved on to another program */
 	if (search->found) {
 		free(search->found->name);

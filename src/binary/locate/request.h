@@ -14,4 +14,5 @@ struct binary_request {
 	int32_t pid;
 	uint64_t start, end; /* of that mapping */
 	uint64_t inode;
+	int64_t mapped_at; /* by the wall clock, in nanoseconds; 0 when unknown */
 };

@@ -81,13 +81,11 @@ static struct error *plan_mapping(struct probed_files *files, const struct mappi
 	    str_starts_with(str_basename(mapping->path), STR(HEAP_LIBRARY_PREFIX)))
 		return NULL;
 	SCOPED(strbuf_deinit) struct strbuf identity = {0};
-	strbuf_printf(&identity, "%.*s %" PRIu64 " ", STR_ARG(mapping->path), mapping->inode);
-	strbuf_add(&identity, mapping->build_id);
+	strbuf_printf(&identity, "%.*s %" PRIu64, STR_ARG(mapping->path), mapping->inode);
 	size_t known = files->mappings.items.len;
 	if (strset_add(&files->mappings, strbuf_str(&identity)) < known)
 		return NULL;
 	return plan_file(files, &(struct binary_request){.path = mapping->path,
-							 .build_id = mapping->build_id,
 							 .pid = mapping->pid,
 							 .start = mapping->start,
 							 .end = mapping->start + mapping->size,

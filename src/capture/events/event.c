@@ -120,9 +120,6 @@ struct error *event_negotiate(struct event *event)
 		PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING | PERF_FORMAT_LOST;
 	if (!opens(event)) /* before Linux 6.0 */
 		attr->read_format &= ~(uint64_t)PERF_FORMAT_LOST;
-	attr->build_id = event->role == ROLE_TASKS;
-	if (attr->build_id && !opens(event)) /* before Linux 5.12 */
-		attr->build_id = false;
 	return NULL;
 }
 

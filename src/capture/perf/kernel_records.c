@@ -98,6 +98,7 @@ static void take_side_band(struct kernel_reader *reader, const struct perf_recor
 		return;
 	note_fork(reader, raw);
 	record_set_side_band(record, raw);
+	record->side_band.live_time = (int64_t)trailer.time;
 	add_record(reader, record, &trailer);
 }
 

@@ -30,7 +30,9 @@ static void deliver_first(struct record_order *order, size_t count)
 		if (i + 1 < count)
 			prefetch(waiting + 1);
 		struct cursor body = cursor_over("", (struct str){waiting->body, waiting->size}, 0);
-		order->deliver(order->context, &(struct perf_record){waiting->type, waiting->misc, body});
+		order->deliver(
+			order->context,
+			&(struct perf_record){.type = waiting->type, .misc = waiting->misc, .body = body});
 		order->bytes -= memory_of(waiting);
 		if (waiting->owned)
 			free((char *)waiting->body);

@@ -1,5 +1,6 @@
 #include "resolve/modules/modules.h"
 
+#include "base/clock.h"
 #include "resolve/modules/placement.h"
 #include "unwind/sources/binary_rules.h"
 
@@ -121,6 +122,9 @@ static struct binary *open_live(const struct modules *modules, const struct mapp
 					 .start = event->start,
 					 .end = event->start + event->size,
 					 .inode = event->inode};
+	if (event->live_time)
+		request.mapped_at = event->live_time + modules->options.clock_offset - monotonic_ns() +
+				    clock_ns(CLOCK_REALTIME);
 	return binary_create(modules->options.paths, &request);
 }
 

@@ -7,9 +7,11 @@
 #define BRANCH_COUNTERS (UINT64_C(1) << 19)
 #define CONTEXT_USER_DEFERRED ((uint64_t)-640)
 
+enum { MOST_BUILD_ID_BYTES = 20 };
+
 bool perf_record_read(struct cursor *records, struct perf_record *record)
 {
-	record->type = cursor_u32(records);
+	*record = (struct perf_record){.type = cursor_u32(records)};
 	record->misc = cursor_u16(records);
 	record->body =
 		cursor_slice(records, cursor_u16(records) - (uint64_t)sizeof(struct perf_event_header));
@@ -143,11 +145,21 @@ void perf_chain_split(struct perf_chain *chain, struct cursor entries, bool in_k
 	}
 }
 
+/* Once Linux has set the flag for one listener, it leaves it set for the next, whose record has a device and
+ * an inode. That crashes `perf record`, so Cairn's own events never ask for build ids. */
+static bool has_build_id(const struct perf_record *record, struct cursor identity)
+{
+	uint8_t size = cursor_u8(&identity), padding = cursor_u8(&identity);
+	return (record->misc & PERF_RECORD_MISC_MMAP_BUILD_ID) && !record->live_time && size &&
+	       size <= MOST_BUILD_ID_BYTES && !padding;
+}
+
 /* Reads what MMAP2 adds, and says whether the memory is executable. */
-static bool read_file_identity(struct cursor *body, uint16_t misc, struct mapping_event *mapping)
+static bool read_file_identity(const struct perf_record *record, struct cursor *body,
+			       struct mapping_event *mapping)
 {
 	struct cursor identity = cursor_slice(body, 24);
-	if (misc & PERF_RECORD_MISC_MMAP_BUILD_ID) {
+	if (has_build_id(record, identity)) {
 		uint8_t size = cursor_u8(&identity);
 		cursor_skip(&identity, 3);
 		mapping->build_id = cursor_bytes(&identity, size);
@@ -166,12 +178,12 @@ bool perf_mapping_decode(const struct perf_record *record, struct mapping_event 
 	if (record->type != PERF_RECORD_MMAP && record->type != PERF_RECORD_MMAP2)
 		return false;
 	struct cursor body = record->body;
-	*mapping = (struct mapping_event){.pid = (int32_t)cursor_u32(&body)};
+	*mapping = (struct mapping_event){.pid = (int32_t)cursor_u32(&body), .live_time = record->live_time};
 	cursor_u32(&body);
 	mapping->start = cursor_u64(&body);
 	mapping->size = cursor_u64(&body);
 	mapping->offset = cursor_u64(&body);
-	if (record->type == PERF_RECORD_MMAP2 && !read_file_identity(&body, record->misc, mapping))
+	if (record->type == PERF_RECORD_MMAP2 && !read_file_identity(record, &body, mapping))
 		return false;
 	mapping->path = cursor_text(&body, body.left);
 	if ((record->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL)

@@ -10,6 +10,7 @@ struct perf_record {
 	uint32_t type;
 	uint16_t misc;
 	struct cursor body; /* after the header */
+	int64_t live_time;  /* of a record of Cairn's own events; else 0 */
 };
 
 /* Takes the next record from `records`. False if its length is impossible, or runs past their end. */

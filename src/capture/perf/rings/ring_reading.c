@@ -91,8 +91,8 @@ static struct ring_copy *copy_record(struct ring_reader *reader, struct perf_rec
 		end = mempcpy(end, stack.ptr, stack.len);
 		memcpy(end, &filled, sizeof filled);
 	}
-	copy->record = (struct perf_record){record.type, record.misc,
-					    cursor_over("perf ring", (struct str){copy->body, size}, 0)};
+	copy->record = record;
+	copy->record.body = cursor_over("perf ring", (struct str){copy->body, size}, 0);
 	return copy;
 }
 
