@@ -167,7 +167,7 @@ def test_addresses_are_not_matched_across_builds(tmp_path):
         cairn("record", "-o", tmp_path / f"{name}.cairn", "--", program)
         return tmp_path / f"{name}.cairn"
 
-    one, again, rebuilt = record("one"), record("again"), record("rebuilt", "-Wl,--build-id=0x1234")
+    one, again, rebuilt = record("one"), record("again"), record("rebuilt", "-Wl,--build-id=0x12345678")
     assert any(name.startswith("app+0x") for name in diff(one, again)["rows"])
     rows = diff(one, rebuilt)["rows"]
     assert rows["[app]"]["status"] == "both" and not any(name.startswith("app+0x") for name in rows)
