@@ -14,7 +14,7 @@ enum { MOST_QUEUED_BYTES = 384 << 20, RETRY_US = 200 };
 
 struct drain {
 	const source_vec *sources;
-	int64_t clock_offset;
+	const struct recording *recording;
 	int ready_fd;
 	struct pacer *pacer;
 
@@ -27,11 +27,6 @@ struct drain {
 	struct record *taken; /* the consumer's */
 	int64_t reached;
 };
-
-static int64_t kernel_now(const struct drain *drain)
-{
-	return monotonic_ns() - drain->clock_offset;
-}
 
 static int by_time(const void *left, const void *right, void *context)
 {
@@ -79,7 +74,7 @@ static int64_t read_and_queue(struct drain *drain, int64_t least)
 {
 	pthread_mutex_lock(&drain->reading);
 	free_all(record_queue_take(&drain->spent));
-	drain->batch.horizon = kernel_now(drain);
+	drain->batch.horizon = recording_now(drain->recording);
 	vec_foreach (open, drain->sources)
 		read_source(open, &drain->batch);
 	int64_t horizon = MAX(drain->batch.horizon, MAX(drain->horizon, least));
@@ -92,15 +87,16 @@ static int64_t read_and_queue(struct drain *drain, int64_t least)
 
 int64_t drain_catch_up(struct drain *drain)
 {
-	int64_t start = kernel_now(drain), horizon;
-	while ((horizon = read_and_queue(drain, kernel_now(drain) - MOST_PATIENCE_NS)) < start)
+	int64_t start = recording_now(drain->recording), horizon;
+	while ((horizon = read_and_queue(drain, recording_now(drain->recording) - MOST_PATIENCE_NS)) < start)
 		usleep(RETRY_US);
 	return horizon;
 }
 
-static bool read_sources(void *drain)
+static bool read_sources(void *context)
 {
-	int64_t start = kernel_now(drain);
+	struct drain *drain = context;
+	int64_t start = recording_now(drain->recording);
 	return read_and_queue(drain, 0) >= start;
 }
 
@@ -117,8 +113,9 @@ void drain_hurry(struct drain *drain)
 	pacer_hurry(drain->pacer);
 }
 
-static struct error *start_pacer(struct drain *drain, const struct recording *recording)
+static struct error *start_pacer(struct drain *drain)
 {
+	const struct recording *recording = drain->recording;
 	if (drain->ready_fd < 0)
 		return error_errno("cannot make an eventfd");
 	struct pacer_options options = {.read = read_sources,
@@ -139,11 +136,11 @@ struct error *drain_create(const struct recording *recording, const source_vec *
 	alloc_keep_freed_memory(); /* for the copies of deep stacks */
 	struct drain *drain = xmalloc(sizeof *drain);
 	*drain = (struct drain){.sources = sources,
-				.clock_offset = recording->clock_offset,
+				.recording = recording,
 				.ready_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
 				.reading = PTHREAD_MUTEX_INITIALIZER,
 				.batch.budget = MIN(MOST_QUEUED_BYTES, memory / 8)};
-	struct error *err = start_pacer(drain, recording);
+	struct error *err = start_pacer(drain);
 	if (err)
 		drain_destroy(drain);
 	else

@@ -12,7 +12,7 @@
 
 struct drain;
 
-/* Borrows the sources, which nobody else may read from meanwhile. */
+/* Borrows the recording, and the sources, which nobody else may read from meanwhile. */
 struct error *drain_create(const struct recording *recording, const source_vec *sources,
 			   struct drain **result);
 void drain_destroy(struct drain *drain);
